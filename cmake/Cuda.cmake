@@ -1,0 +1,55 @@
+# Finds nvcc and compiles kernels to fatbins. Nothing links against the Toolkit: the CUDA runner
+# opens the driver when it starts.
+find_program(GPUFARM_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATH_SUFFIXES bin
+             PATHS /usr/local/cuda /opt/cuda ${PROJECT_SOURCE_DIR}/.cuda)
+if(NOT GPUFARM_NVCC)
+  return()
+endif()
+
+# nvcc may be a wrapper far from its Toolkit, so it is asked where the headers are.
+execute_process(COMMAND ${GPUFARM_NVCC} --dryrun -E -x cu /dev/null ERROR_VARIABLE nvcc_plan)
+string(REGEX MATCH "INCLUDES=\"-I([^\"]+)\"" unused "${nvcc_plan}")
+get_filename_component(CUDA_INCLUDE_DIR "${CMAKE_MATCH_1}" ABSOLUTE)
+execute_process(COMMAND ${GPUFARM_NVCC} --version OUTPUT_VARIABLE nvcc_banner)
+string(REGEX MATCH "V([0-9]+\\.[0-9]+\\.[0-9]+)" unused "${nvcc_banner}")
+set(CUDA_TOOLKIT_VERSION "${CMAKE_MATCH_1}")
+if(CUDA_TOOLKIT_VERSION VERSION_LESS 12.4)
+  message(WARNING "${GPUFARM_NVCC} is CUDA ${CUDA_TOOLKIT_VERSION}; gpufarm needs 12.4 or newer")
+  return()
+endif()
+execute_process(COMMAND ${GPUFARM_NVCC} --list-gpu-code OUTPUT_VARIABLE nvcc_targets)
+
+set(GPUFARM_CUDA_ARCHITECTURES "70;75;80;86;89;90;100;120" CACHE STRING
+    "Architectures to build native code for, as far as the Toolkit knows them")
+set(GPUFARM_CUDA_PTX 90 CACHE STRING "The PTX to embed, for cards that have no native code")
+
+set(nvcc_flags -std=c++17 -I${PROJECT_SOURCE_DIR} -Wno-deprecated-gpu-targets
+               -gencode=arch=compute_${GPUFARM_CUDA_PTX},code=compute_${GPUFARM_CUDA_PTX})
+foreach(arch IN LISTS GPUFARM_CUDA_ARCHITECTURES)
+  # The sources have a path for each of these, so one front-end pass serves several architectures.
+  foreach(generation 70 75 80 90)
+    if(arch GREATER_EQUAL generation)
+      set(source_arch ${generation})
+    endif()
+  endforeach()
+  if(nvcc_targets MATCHES "sm_${arch}\n")
+    list(APPEND nvcc_flags -gencode=arch=compute_${source_arch},code=sm_${arch})
+  endif()
+endforeach()
+if(GPUFARM_WERROR)
+  list(APPEND nvcc_flags --Werror=all-warnings)
+endif()
+set(CUDA_FOUND TRUE)
+
+# Appends the path of NAME.fatbin, built from SOURCE, to the list OUTPUTS.
+function(add_fatbin outputs name source)
+  set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+  add_custom_command(
+    OUTPUT ${fatbin}
+    COMMAND ${GPUFARM_NVCC} ${nvcc_flags} -fatbin -Xfatbin=-compress-all -MD -MF ${fatbin}.d
+            -o ${fatbin} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    DEPENDS ${source}
+    DEPFILE ${fatbin}.d
+    COMMENT "Building CUDA kernels ${source}")
+  set(${outputs} ${${outputs}} ${fatbin} PARENT_SCOPE)
+endfunction()

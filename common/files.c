@@ -1,0 +1,42 @@
+#include "common/files.h"
+
+#include "common/error.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+gboolean make_private_dir(const char *path, GError **error)
+{
+    return g_mkdir_with_parents(path, 0700) == 0 || fail_errno(error, "cannot create %s", path);
+}
+
+gboolean write_private_file(const char *path, const void *data, gssize size, GError **error)
+{
+    return g_file_set_contents_full(path, data, size,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                    0600, error);
+}
+
+gboolean sync_file(FILE *file, const char *path, GError **error)
+{
+    /* EINVAL is from a pipe or a terminal, which have nothing to sync. */
+    return (fflush(file) == 0 && !ferror(file) && (fsync(fileno(file)) == 0 || errno == EINVAL)) ||
+           fail_errno(error, "cannot write %s", path);
+}
+
+char *read_secret_file(const char *path, GError **error)
+{
+    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error))
+        return NULL;
+    gsize skipped = g_str_has_prefix(text, BYTE_ORDER_MARK) ? sizeof BYTE_ORDER_MARK - 1 : 0;
+    return g_strdup(g_strstrip(text + skipped));
+}
+
+char *sibling_program(const char *name)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
+    return g_build_filename(folder, name, NULL);
+}

@@ -1,0 +1,21 @@
+/* Files that hold secrets or results: private to their owner, and whole after a crash. */
+#pragma once
+
+#include <glib.h>
+#include <stdio.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+gboolean make_private_dir(const char *path, GError **error);
+
+/* Replaces the file at once, with mode 0600, and returns when it is on disk. */
+gboolean write_private_file(const char *path, const void *data, gssize size, GError **error);
+
+/* Fails if any write to the file has. `path` is for the message. */
+gboolean sync_file(FILE *file, const char *path, GError **error);
+
+/* A token or key, without the white space or byte order mark that an editor may have added. */
+char *read_secret_file(const char *path, GError **error);
+
+/* The path of a program that is installed beside the running one. */
+char *sibling_program(const char *name);

@@ -1,0 +1,23 @@
+/* Jansson, in the manner of the rest of the code. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* A member of an object; NULL or 0 when it is absent or of another type. */
+const char *json_text_at(const json_t *object, const char *key);
+gint64 json_integer_at(const json_t *object, const char *key);
+double json_number_at(const json_t *object, const char *key);
+
+/* Compact. Free with g_free(). */
+char *json_to_text(const json_t *value);
+/* The same text for equal values, whatever the order of their keys. */
+char *json_to_key(const json_t *value);
+json_t *json_from_text(const char *text, gsize size, GError **error);
+
+/* The array or object under `key`, which starts as `empty()` the first time it is asked for. */
+json_t *json_member(json_t *object, const char *key, json_t *(*empty)(void));
+/* Copies the named members that `from` has. `keys` ends with NULL. */
+void json_copy_members(json_t *to, const json_t *from, const char *const *keys);

@@ -1,0 +1,12 @@
+/* The rules that a run and a result must meet before they are stored, wherever they come from. */
+#pragma once
+
+#include "common/json.h"
+#include "proto/record.pb-c.h"
+
+gboolean record_check_run(const Pb__Run *run, GError **error);
+gboolean record_check_result(const Pb__Result *result, GError **error);
+
+/* Appends a row for each figure, with the keys of the `measurements` view. `id` and `job` are
+ * null: only a farm gives them. */
+void record_append_rows(json_t *rows, const Pb__Run *run, const Pb__Result *result);

@@ -1,0 +1,23 @@
+/* Supervises one runner process from the default main loop. Whatever the process does (hang,
+ * crash, write rubbish), the owner hears of its end exactly once. */
+#pragma once
+
+#include "proto/runner.pb-c.h"
+
+#include <glib.h>
+
+typedef struct Runner Runner;
+
+typedef struct {
+    /* Returning FALSE stops the runner with that error. */
+    gboolean (*on_event)(const Pb__RunnerEvent *event, gpointer data, GError **error);
+    /* `error` is NULL after a clean exit. The Runner is gone once this returns. */
+    void (*on_end)(const GError *error, gpointer data);
+} RunnerHandlers;
+
+/* A runner that writes nothing for `patience_s` is killed. */
+Runner *runner_start(const char *program, const Pb__RunnerRequest *request, guint patience_s,
+                     const RunnerHandlers *handlers, gpointer data, GError **error);
+
+/* Kills the process. The events that it had already written still arrive. */
+void runner_stop(Runner *runner, const char *reason);

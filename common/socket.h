@@ -1,0 +1,25 @@
+/* ZeroMQ sockets in a GLib main loop. Nothing here ever blocks. */
+#pragma once
+
+#include <glib.h>
+#include <zmq.h>
+
+/* With limits on frame size and queue length, and TCP keepalives. ZMTP's own heartbeats stay off:
+ * libzmq 4.3 aborts the process when they meet a full queue. */
+void *socket_new(void *context, int type);
+
+void socket_set_int(void *socket, int option, int value);
+void socket_set_text(void *socket, int option, const char *value);
+
+/* Attaches the socket to "HOST:PORT", with an IPv6 address in brackets. */
+gboolean socket_bind(void *socket, const char *address, GError **error);
+gboolean socket_connect(void *socket, const char *address, GError **error);
+
+/* Calls `on_readable` from the default main loop while a message waits. Returns the source's id. */
+guint socket_watch(void *socket, GSourceFunc on_readable, gpointer data);
+
+/* The frames of one message as GBytes, or NULL if none waits. If `user_id` is given, it is set to
+ * the name that the ZAP handler gave the sender, or to NULL. */
+GPtrArray *socket_receive(void *socket, char **user_id);
+
+gboolean socket_send(void *socket, GBytes *const *frames, gsize count);

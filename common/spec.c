@@ -1,0 +1,287 @@
+#include "common/spec.h"
+
+#include "common/embedded.h"
+#include "common/error.h"
+#include "common/sweep.h"
+#include "common/text.h"
+
+#include <string.h>
+
+extern const EmbeddedFile suite_files[];
+
+enum { MAX_NAME_CHARACTERS = 200 };
+
+typedef struct {
+    Spec *spec;
+    Arena *arena;
+    json_t *param_overrides; /* sweep text by parameter name */
+    GHashTable *param_names; /* of every benchmark in the spec */
+    GHashTable *seen_points;
+    double work; /* values and points expanded so far, repeats too */
+} Reader;
+
+static void experiment_free(gpointer data)
+{
+    Experiment *experiment = data;
+    json_decref(experiment->points);
+    g_free(experiment);
+}
+
+void spec_free(Spec *spec)
+{
+    g_free(spec->name);
+    json_decref(spec->targets.selector);
+    g_ptr_array_unref(spec->experiments);
+    g_free(spec);
+}
+
+static Experiment *experiment_for(Spec *spec, const Benchmark *benchmark)
+{
+    for (guint i = 0; i < spec->experiments->len; i++) {
+        Experiment *experiment = spec->experiments->pdata[i];
+        if (experiment->benchmark == benchmark)
+            return experiment;
+    }
+    Experiment *experiment = g_new(Experiment, 1);
+    *experiment = (Experiment){benchmark, json_array()};
+    g_ptr_array_add(spec->experiments, experiment);
+    return experiment;
+}
+
+static gboolean read_axis(Reader *reader, const Param *param, const Node *given, GArray *values,
+                          GError **error)
+{
+    g_hash_table_add(reader->param_names, (gpointer)param->name);
+    const char *override = json_text_at(reader->param_overrides, param->name);
+    if (given) {
+        const Node **scalars = node_scalars(reader->arena, given, param->name, error);
+        if (!scalars)
+            return FALSE;
+        for (; *scalars; scalars++)
+            if (!sweep_parse(param, (*scalars)->text, values, error))
+                return node_blame(*scalars, error);
+    }
+    if (override) {
+        g_array_set_size(values, 0);
+        return sweep_parse(param, override, values, error) || fail_in(error, "--param");
+    }
+    return given || sweep_parse(param, param->defaults, values, error);
+}
+
+/* The product of the axes, with the last one changing fastest. */
+static void add_points(Reader *reader, const Benchmark *benchmark, GPtrArray *axes, gsize count)
+{
+    Experiment *experiment = experiment_for(reader->spec, benchmark);
+    for (gsize index = 0; index < count; index++) {
+        g_autoptr(json_t) point = json_object();
+        gsize stride = count;
+        for (guint a = 0; a < axes->len; a++) {
+            const GArray *axis = axes->pdata[a];
+            stride /= axis->len;
+            gint64 value = g_array_index(axis, gint64, index / stride % axis->len);
+            json_object_set_new(point, benchmark->params[a].name,
+                                sweep_value_to_json(&benchmark->params[a], value));
+        }
+        g_autofree char *params = json_to_text(point);
+        if (g_hash_table_add(reader->seen_points, g_strconcat(benchmark->name, params, NULL)))
+            json_array_append(experiment->points, point);
+    }
+}
+
+static gboolean read_params(Reader *reader, const Benchmark *benchmark, const Node *entry,
+                            const Node *params, GError **error)
+{
+    g_autofree const char **names = benchmark_param_names(benchmark);
+    g_autofree char *noun = g_strdup_printf("%s parameter", benchmark->name);
+    const Node **given = arena_alloc(reader->arena, g_strv_length((GStrv)names) * sizeof(Node *));
+    if (params && (!node_expect(params, NODE_MAP, "params", error) ||
+                   !node_read_map(params, noun, names, given, error)))
+        return FALSE;
+
+    g_autoptr(GPtrArray) axes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    double points = 1, longest_axis = 0;
+    for (gsize i = 0; names[i]; i++) {
+        GArray *values = g_array_new(FALSE, FALSE, sizeof(gint64));
+        g_ptr_array_add(axes, values);
+        if (!read_axis(reader, &benchmark->params[i], given[i], values, error))
+            return FALSE;
+        longest_axis = MAX(longest_axis, values->len);
+        sweep_normalise(values);
+        points *= values->len;
+    }
+    reader->work += MAX(points, longest_axis);
+    if (reader->work > MAX_POINTS) {
+        fail(error, ERROR_TOO_LARGE, "this brings the spec to %.0f points; the limit is %d",
+             reader->work, MAX_POINTS);
+        return node_blame(entry, error);
+    }
+    add_points(reader, benchmark, axes, (gsize)points);
+    return TRUE;
+}
+
+static gboolean read_experiment(Reader *reader, const Node *entry, GError **error)
+{
+    enum { BENCHMARK, PARAMS, KEY_COUNT };
+    static const char *const KEYS[] = {"benchmark", "params", NULL};
+    const Node *values[KEY_COUNT];
+    if (!node_expect(entry, NODE_MAP, "an experiment", error) ||
+        !node_read_map(entry, "key", KEYS, values, error))
+        return FALSE;
+    if (!values[BENCHMARK]) {
+        fail(error, ERROR_INPUT, "the experiment names no benchmark");
+        return node_blame(entry, error);
+    }
+    if (!node_expect(values[BENCHMARK], NODE_SCALAR, "benchmark", error))
+        return FALSE;
+    const Benchmark *benchmark = catalogue_find(values[BENCHMARK]->text, error);
+    if (!benchmark)
+        return node_blame(values[BENCHMARK], error);
+    return read_params(reader, benchmark, entry, values[PARAMS], error);
+}
+
+static gboolean set_name(Spec *spec, const char *name, GError **error)
+{
+    if (!*name || g_utf8_strlen(name, -1) > MAX_NAME_CHARACTERS)
+        return fail(error, ERROR_INPUT, "the name should be 1 to %d characters long",
+                    MAX_NAME_CHARACTERS);
+    g_free(spec->name);
+    spec->name = g_strdup(name);
+    return TRUE;
+}
+
+static gboolean read_root(Reader *reader, const Node *root, GError **error)
+{
+    enum { NAME, TARGETS, EXPERIMENTS, KEY_COUNT };
+    static const char *const KEYS[] = {"name", "targets", "experiments", NULL};
+    const Node *values[KEY_COUNT];
+    if (!node_expect(root, NODE_MAP, "a spec", error) ||
+        !node_read_map(root, "key", KEYS, values, error))
+        return FALSE;
+    if (values[NAME] && !node_expect(values[NAME], NODE_SCALAR, "name", error))
+        return FALSE;
+    if (values[NAME] && !set_name(reader->spec, values[NAME]->text, error))
+        return node_blame(values[NAME], error);
+    if (values[TARGETS] &&
+        !targets_read(&reader->spec->targets, reader->arena, values[TARGETS], error))
+        return FALSE;
+
+    const Node *entries = values[EXPERIMENTS];
+    if (entries && !node_expect(entries, NODE_LIST, "experiments", error))
+        return FALSE;
+    if (!entries || entries->n_items == 0) {
+        fail(error, ERROR_INPUT, "the spec has no experiments");
+        return node_blame(entries ? entries : root, error);
+    }
+    for (gsize i = 0; i < entries->n_items; i++)
+        if (!read_experiment(reader, entries->items[i], error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean collect_param_overrides(Reader *reader, const json_t *pairs, GError **error)
+{
+    for (gsize i = 0; i < json_array_size(pairs); i++) {
+        const char *sweep;
+        g_autofree char *typed =
+            text_split_pair(json_string_value(json_array_get(pairs, i)), &sweep, error);
+        if (!typed)
+            return fail_in(error, "--param");
+        g_autofree char *name = g_ascii_strdown(typed, -1);
+        if (json_object_get(reader->param_overrides, name))
+            return fail(error, ERROR_INPUT, "--param: %s is given twice; join values with commas",
+                        name);
+        json_object_set_new(reader->param_overrides, name, json_string(sweep));
+    }
+    return TRUE;
+}
+
+static gboolean apply_overrides(Reader *reader, json_t *overrides, GError **error)
+{
+    g_autofree gpointer *known = g_hash_table_get_keys_as_array(reader->param_names, NULL);
+    const char *key;
+    json_t *value;
+    json_object_foreach (reader->param_overrides, key, value)
+        if (text_lookup("parameter", key, (const char *const *)known, error) < 0)
+            return fail_in(error, "--param");
+
+    json_object_foreach (overrides, key, value) {
+        if (g_str_equal(key, "name")) {
+            if (!set_name(reader->spec, json_string_value(json_array_get(value, 0)), error))
+                return FALSE;
+        } else if (!g_str_equal(key, "param") &&
+                   !targets_override(&reader->spec->targets, key, value, error)) {
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static GBytes *built_in_text(const char *name, GError **error)
+{
+    const EmbeddedFile *suite = embedded_find(suite_files, name);
+    if (suite)
+        return g_bytes_new_static(suite->data, suite->end - suite->data);
+
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const Benchmark *const *benchmark = CATALOGUE; *benchmark; benchmark++)
+        g_ptr_array_add(names, (gpointer)(*benchmark)->name);
+    for (suite = suite_files; suite->name; suite++)
+        g_ptr_array_add(names, (gpointer)suite->name);
+    g_ptr_array_add(names, NULL);
+    int index = text_lookup("file, suite or benchmark", name, (const char **)names->pdata, error);
+    if (index < 0)
+        return NULL;
+    char *text = g_strdup_printf("experiments: [{benchmark: %s}]", CATALOGUE[index]->name);
+    return g_bytes_new_take(text, strlen(text));
+}
+
+gboolean spec_is_built_in(const char *name)
+{
+    return embedded_find(suite_files, name) || catalogue_find(name, NULL);
+}
+
+Spec *spec_read(const char *source, GBytes *text, json_t *overrides, GError **error)
+{
+    g_autoptr(GBytes) yaml = text ? g_bytes_ref(text) : built_in_text(source, error);
+    if (!yaml)
+        return NULL;
+    g_autoptr(Spec) spec = g_new0(Spec, 1);
+    spec->name = g_filename_display_basename(source);
+    spec->targets.selector = json_object();
+    spec->experiments = g_ptr_array_new_with_free_func(experiment_free);
+
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(json_t) param_overrides = json_object();
+    g_autoptr(GHashTable) param_names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reader reader = {spec, arena, param_overrides, param_names, seen, 0};
+
+    gsize size;
+    const char *data = g_bytes_get_data(yaml, &size);
+    const Node *root = yaml_tree_read(arena, source, size ? data : "", size, error);
+    gboolean ok = root &&
+                  collect_param_overrides(&reader, json_object_get(overrides, "param"), error) &&
+                  read_root(&reader, root, error) && apply_overrides(&reader, overrides, error);
+    return ok ? g_steal_pointer(&spec) : NULL;
+}
+
+static gboolean fail_unmatched(const Spec *spec, const char *noun, GError **error)
+{
+    if (json_object_size(spec->targets.selector) == 0)
+        return fail(error, ERROR_INPUT, "no %s is known", noun);
+    g_autofree char *selector = json_to_text(spec->targets.selector);
+    return fail(error, ERROR_INPUT, "no known %s matches the targets %s", noun, selector);
+}
+
+gboolean spec_may_skip(const Spec *spec, const Experiment *experiment, GError **error)
+{
+    const Benchmark *benchmark = experiment->benchmark;
+    return spec->targets.skip_unmatched ||
+           fail_unmatched(spec, benchmark->kind == ON_GPU ? "GPU" : "host", error) ||
+           fail_in(error, "%s", benchmark->name);
+}
+
+gboolean spec_fail_unmatched(const Spec *spec, GError **error)
+{
+    return fail_unmatched(spec, "device", error);
+}

@@ -1,0 +1,33 @@
+/* A job's spec: read, checked against the catalogue and expanded into points. */
+#pragma once
+
+#include "common/targets.h"
+#include "kernels/benchmark.h"
+
+/* All that a spec asks of one benchmark, however many entries name it. */
+typedef struct {
+    const Benchmark *benchmark;
+    json_t *points; /* objects that hold every parameter, in base units; no two alike */
+} Experiment;
+
+typedef struct {
+    char *name;
+    Targets targets;
+    GPtrArray *experiments;
+} Spec;
+
+/* `source` names where `text` came from. With no text, it names a suite or a benchmark.
+ * `overrides` holds the command line's options as arrays of text, under "name", "param" and the
+ * keys that targets_override() takes. */
+Spec *spec_read(const char *source, GBytes *text, json_t *overrides, GError **error);
+
+void spec_free(Spec *spec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
+
+gboolean spec_is_built_in(const char *name);
+
+/* What to do when no device of the experiment's kind matches the targets: TRUE to go on without
+ * it, or FALSE with an error. */
+gboolean spec_may_skip(const Spec *spec, const Experiment *experiment, GError **error);
+/* The error for a spec of which nothing is left to do. Returns FALSE. */
+gboolean spec_fail_unmatched(const Spec *spec, GError **error);

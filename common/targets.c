@@ -1,0 +1,104 @@
+#include "common/targets.h"
+
+#include "common/error.h"
+#include "common/text.h"
+#include "kernels/benchmark.h"
+
+const char *const SPREAD_NAMES[] = {"per-model", "each", "any", NULL};
+
+static const char *const KEYS[] = {"kind",   "model",  "arch",      "host", "device",
+                                   "labels", "spread", "unmatched", NULL};
+static const char *const KINDS[] = {"gpu", "host", NULL};
+static const char *const UNMATCHED_POLICIES[] = {"refuse", "skip", NULL};
+
+static gboolean add_value(Targets *targets, const char *key, const char *text, GError **error)
+{
+    int index = 0;
+    if (g_str_equal(key, "spread")) {
+        index = text_lookup("spread", text, SPREAD_NAMES, error);
+        targets->spread = MAX(index, 0);
+    } else if (g_str_equal(key, "unmatched")) {
+        index = text_lookup("value", text, UNMATCHED_POLICIES, error);
+        targets->skip_unmatched = index == 1;
+    } else if (g_str_equal(key, "label")) {
+        const char *value;
+        g_autofree char *name = text_split_pair(text, &value, error);
+        if (!name)
+            return FALSE;
+        json_object_set_new(json_member(targets->selector, "labels", json_object), name,
+                            json_string(value));
+    } else {
+        index = g_str_equal(key, "kind") ? text_lookup("kind", text, KINDS, error) : 0;
+        json_array_append_new(json_member(targets->selector, key, json_array), json_string(text));
+    }
+    return index >= 0;
+}
+
+static gboolean read_labels(Targets *targets, const Node *map, GError **error)
+{
+    if (!node_expect(map, NODE_MAP, "labels", error))
+        return FALSE;
+    for (gsize i = 0; i < map->n_items; i += 2) {
+        if (!node_expect(map->items[i + 1], NODE_SCALAR, "a label", error))
+            return FALSE;
+        json_object_set_new(json_member(targets->selector, "labels", json_object),
+                            map->items[i]->text, json_string(map->items[i + 1]->text));
+    }
+    return TRUE;
+}
+
+static gboolean read_value(Targets *targets, Arena *arena, const char *key, const Node *node,
+                           GError **error)
+{
+    if (g_str_equal(key, "labels"))
+        return read_labels(targets, node, error);
+    gboolean takes_one = g_str_equal(key, "spread") || g_str_equal(key, "unmatched");
+    if (takes_one && !node_expect(node, NODE_SCALAR, key, error))
+        return FALSE;
+    const Node **scalars = node_scalars(arena, node, key, error);
+    for (const Node **scalar = scalars; scalar && *scalar; scalar++)
+        if (!add_value(targets, key, (*scalar)->text, error))
+            return node_blame(*scalar, error);
+    return scalars != NULL;
+}
+
+gboolean targets_read(Targets *targets, Arena *arena, const Node *map, GError **error)
+{
+    const Node *values[G_N_ELEMENTS(KEYS)];
+    if (!node_expect(map, NODE_MAP, "targets", error) ||
+        !node_read_map(map, "key", KEYS, values, error))
+        return FALSE;
+    for (gsize i = 0; KEYS[i]; i++)
+        if (values[i] && !read_value(targets, arena, KEYS[i], values[i], error))
+            return FALSE;
+    return TRUE;
+}
+
+gboolean targets_override(Targets *targets, const char *key, const json_t *texts, GError **error)
+{
+    json_object_del(targets->selector, key);
+    for (gsize i = 0; i < json_array_size(texts); i++)
+        if (!add_value(targets, key, json_string_value(json_array_get(texts, i)), error))
+            return fail_in(error, "--%s", key);
+    return TRUE;
+}
+
+static gboolean matches(const Targets *targets, const char *key, const char *text)
+{
+    const json_t *patterns = json_object_get(targets->selector, key);
+    g_autofree char *folded = g_utf8_strdown(text ? text : "", -1);
+    for (gsize i = 0; i < json_array_size(patterns); i++) {
+        g_autofree char *glob = g_utf8_strdown(json_string_value(json_array_get(patterns, i)), -1);
+        if (g_pattern_match_simple(glob, folded))
+            return TRUE;
+    }
+    return !patterns;
+}
+
+gboolean targets_select(const Targets *targets, const Pb__Device *device, const char *host)
+{
+    return matches(targets, "kind", device_kind_name(device->kind)) &&
+           matches(targets, "model", device->model) && matches(targets, "arch", device->arch) &&
+           matches(targets, "host", host) && matches(targets, "device", device->uuid) &&
+           !json_object_get(targets->selector, "labels");
+}

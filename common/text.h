@@ -1,0 +1,17 @@
+/* Names that people type, and text that goes back to their terminals. */
+#pragma once
+
+#include <glib.h>
+
+/* The index of `name` in the NULL-terminated `known`, ignoring letter case. Otherwise -1, with an
+ * error that calls it an unknown `what` and offers the nearest known name. */
+int text_lookup(const char *what, const char *name, const char *const *known, GError **error);
+
+/* A copy in which control characters and broken UTF-8 cannot act on a terminal or a log. */
+char *text_printable(const char *text);
+
+/* Splits NAME=VALUE: returns the name, and points `value` into `pair`. */
+char *text_split_pair(const char *pair, const char **value, GError **error);
+
+/* "s" unless the count is one. */
+const char *text_plural(gint64 count);

@@ -1,0 +1,28 @@
+/* Quantities as people write and read them. Inside gpufarm they are always in base units. */
+#pragma once
+
+#include <glib.h>
+
+#define KiB G_GINT64_CONSTANT(1024)
+#define MiB (1024 * KiB)
+#define GiB (1024 * MiB)
+
+typedef enum { UNIT_COUNT, UNIT_BYTES } Unit;
+
+/* "64", or for bytes also "64KiB" and "1.5 GiB". "64KB" is refused: it has two meanings. */
+gboolean quantity_parse(const char *text, Unit unit, gint64 *value, GError **error);
+
+/* Exact: quantity_parse() gives the same value back. */
+char *quantity_format(gint64 value, Unit unit);
+
+/* Four significant digits, or all the digits before the point, and never an exponent. */
+char *figure_format(double value);
+
+/* Six significant digits: finer than any measurement here, and exact in PostgreSQL's `real`. */
+double figure_round(double value);
+
+/* An ISO 8601 date or time (UTC unless it has an offset), or an age such as "90m" or "7d". */
+GDateTime *time_parse(const char *text, GDateTime *now, GError **error);
+
+/* ISO 8601 in UTC, with microseconds. */
+char *time_format(gint64 time_us);

@@ -1,0 +1,37 @@
+if(GPUFARM_CUDA)
+  include(${PROJECT_SOURCE_DIR}/cmake/Cuda.cmake)
+endif()
+
+add_library(catalogue STATIC catalogue.c)
+target_link_libraries(catalogue PUBLIC common)
+
+set(fatbins "")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS benchmarks.def)
+file(STRINGS benchmarks.def entries REGEX "^(GPU|HOST)_BENCHMARK")
+foreach(entry IN LISTS entries)
+  string(REGEX MATCH "^([A-Z]+)_BENCHMARK\\(([a-z_]+), ([a-z_]+)\\)" unused ${entry})
+  set(stem ${CMAKE_MATCH_2}/${CMAKE_MATCH_3})
+  target_sources(catalogue PRIVATE ${stem}.c)
+  if(CUDA_FOUND AND CMAKE_MATCH_1 STREQUAL GPU)
+    add_fatbin(fatbins ${CMAKE_MATCH_2}_${CMAKE_MATCH_3} ${stem}.cu)
+  endif()
+endforeach()
+
+add_library(harness STATIC harness/serve.c harness/trial.c)
+target_link_libraries(harness PUBLIC catalogue statistics)
+
+add_executable(gpufarm-runner-host host/runner.c host/machine.c)
+target_link_libraries(gpufarm-runner-host PRIVATE harness Threads::Threads)
+
+if(NOT CUDA_FOUND)
+  message(STATUS "No CUDA Toolkit: building the host runner alone")
+  return()
+endif()
+message(STATUS "Building the CUDA runner with CUDA ${CUDA_TOOLKIT_VERSION}")
+add_executable(gpufarm-runner-cuda cuda/card.c cuda/driver.c cuda/launch.c cuda/memory.c
+                                   cuda/nvml.c cuda/runner.c cuda/timing.c)
+add_fatbin(fatbins harness cuda/harness.cu)
+embed_files(gpufarm-runner-cuda fatbin_files ${fatbins})
+target_include_directories(gpufarm-runner-cuda SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+target_compile_definitions(gpufarm-runner-cuda PRIVATE TOOLKIT_VERSION="${CUDA_TOOLKIT_VERSION}")
+target_link_libraries(gpufarm-runner-cuda PRIVATE harness ${CMAKE_DL_LIBS})

@@ -1,0 +1,132 @@
+#include "kernels/async/copy.cuh"
+
+enum { THREADS = 128, MAX_STAGES = 8 };
+
+struct Stream {
+    const uint4 *data;
+    const void *tensor_map;
+    uint32_t tiles, stages, arithmetic;
+    float one;
+};
+
+/* A thread sums what another warp fetched, so the tile really has to pass through shared memory. */
+template <int VECTORS> DEVICE uint32_t consume(const uint4 *tile, const Stream &stream)
+{
+    uint32_t sum = 0;
+#pragma unroll
+    for (int i = 0; i < VECTORS; i += THREADS)
+        sum += word_sum(tile[i + (threadIdx.x + WARP) % THREADS]);
+    return sum + do_arithmetic(sum, stream.arithmetic, stream.one);
+}
+
+/* Through registers. With PREFETCH, the next tile's loads are issued before this one is used. */
+template <int VECTORS, bool PREFETCH> DEVICE uint32_t load_and_store(const Stream &stream)
+{
+    uint4 held[VECTORS / THREADS];
+    auto fetch = [&](uint32_t tile) {
+#pragma unroll
+        for (int i = 0; i < VECTORS / THREADS; i++)
+            held[i] = __ldcg(stream.data + size_t(tile) * VECTORS + i * THREADS + threadIdx.x);
+    };
+    uint32_t sum = 0;
+    if (PREFETCH)
+        fetch(blockIdx.x);
+    for (uint32_t tile = blockIdx.x; tile < stream.tiles; tile += gridDim.x) {
+        if (!PREFETCH)
+            fetch(tile);
+        __syncthreads();
+#pragma unroll
+        for (int i = 0; i < VECTORS / THREADS; i++)
+            shared_vectors[i * THREADS + threadIdx.x] = held[i];
+        if (PREFETCH && tile + gridDim.x < stream.tiles)
+            fetch(tile + gridDim.x);
+        __syncthreads();
+        sum += consume<VECTORS>(shared_vectors, stream);
+    }
+    return sum;
+}
+
+/* Keeps `stages` tiles on their way. `issue` is also called for tiles past the end. */
+template <int VECTORS, class Issue, class Await>
+DEVICE uint32_t run_ring(const Stream &stream, Issue issue, Await await)
+{
+    for (uint32_t stage = 0; stage < stream.stages; stage++)
+        issue(stage, blockIdx.x + stage * gridDim.x);
+    uint32_t sum = 0, stage = 0, lap = 0;
+    for (uint32_t tile = blockIdx.x; tile < stream.tiles; tile += gridDim.x) {
+        await(stage, lap);
+        sum += consume<VECTORS>(shared_vectors + stage * VECTORS, stream);
+        __syncthreads();
+        issue(stage, tile + stream.stages * gridDim.x);
+        if (++stage == stream.stages) {
+            stage = 0;
+            lap++;
+        }
+    }
+    return sum;
+}
+
+template <int VECTORS, int BYTES> DEVICE uint32_t with_cp_async(const Stream &stream)
+{
+    auto issue = [&](uint32_t stage, uint32_t tile) {
+        char *to = (char *)(shared_vectors + stage * VECTORS) + threadIdx.x * BYTES;
+        const char *from =
+            (const char *)(stream.data + size_t(tile) * VECTORS) + threadIdx.x * BYTES;
+        if (tile < stream.tiles)
+#pragma unroll
+            for (int offset = 0; offset < VECTORS * 16; offset += THREADS * BYTES)
+                cp_async<BYTES>(to + offset, from + offset);
+        cp_async_commit();
+    };
+    return run_ring<VECTORS>(stream, issue, [&](uint32_t, uint32_t) {
+        cp_async_wait(stream.stages - 1);
+        __syncthreads();
+    });
+}
+
+template <int VECTORS, bool TENSOR> DEVICE uint32_t with_tma(const Stream &stream)
+{
+    __shared__ Barrier arrivals[MAX_STAGES];
+    if (threadIdx.x < MAX_STAGES)
+        arrivals[threadIdx.x].init(1);
+    __syncthreads();
+    auto issue = [&](uint32_t stage, uint32_t tile) {
+        uint4 *to = shared_vectors + stage * VECTORS;
+        size_t first = size_t(tile) * VECTORS;
+        if (threadIdx.x > 0 || tile >= stream.tiles)
+            return;
+        if (TENSOR)
+            copy_tensor(to, stream.tensor_map, first * 16, VECTORS * 16, &arrivals[stage]);
+        else
+            copy_bulk(to, stream.data + first, VECTORS * 16, &arrivals[stage]);
+    };
+    return run_ring<VECTORS>(stream, issue,
+                             [&](uint32_t stage, uint32_t lap) { arrivals[stage].wait(lap); });
+}
+
+#define PIPELINE(name, bytes, function, variant)                                                   \
+    KERNEL __launch_bounds__(THREADS)                                                              \
+        name##_##bytes(BlockLog *logs, const uint4 *data, const void *tensor_map, uint32_t tiles,  \
+                       uint32_t stages, uint32_t arithmetic, uint32_t one)                         \
+    {                                                                                              \
+        log_start(logs);                                                                           \
+        uint32_t sum = function<bytes / 16, variant>(                                              \
+            {data, tensor_map, tiles, stages, arithmetic, float(one)});                            \
+        log_end(logs);                                                                             \
+        log_output(logs, sum);                                                                     \
+    }
+
+#define PIPELINES(bytes)                                                                           \
+    PIPELINE(plain, bytes, load_and_store, false)                                                  \
+    PIPELINE(prefetch, bytes, load_and_store, true)                                                \
+    PIPELINE(cp_async_4, bytes, with_cp_async, 4)                                                  \
+    PIPELINE(cp_async_8, bytes, with_cp_async, 8)                                                  \
+    PIPELINE(cp_async_16, bytes, with_cp_async, 16)                                                \
+    PIPELINE(bulk, bytes, with_tma, false)                                                         \
+    PIPELINE(tensor, bytes, with_tma, true)
+
+PIPELINES(2048)
+PIPELINES(4096)
+PIPELINES(8192)
+PIPELINES(16384)
+PIPELINES(32768)

@@ -1,0 +1,61 @@
+#include "kernels/cuda/gpu.h"
+
+enum { READ, WRITE, COPY, MEMCPY };
+
+const Benchmark bandwidth_dram = {
+    .name = "bandwidth.dram",
+    .version = "1",
+    .kind = ON_GPU,
+    .purpose = "The most that the card's memory can read, write and copy",
+    .method = "TBD",
+    .params = PARAMS({"operation", "what is done to the buffer", "read, write, copy, memcpy",
+                      CHOICES("read", "write", "copy", "memcpy")}),
+    .metrics = METRICS(DRAM_METRICS("bytes read plus bytes written")),
+};
+
+enum { THREADS = 256, READ_VECTORS = 4, TOTALS_BYTES = 32 * KiB };
+
+static void measure_read(Trial *trial, gsize bytes)
+{
+    GpuPointer data = gpu_alloc_noise(trial, bytes), totals = gpu_alloc_zeros(trial, TOTALS_BYTES);
+    GpuKernel read = gpu_kernel(trial, SHAPE(bytes / 16 / THREADS / READ_VECTORS, THREADS), "read");
+    guint32 expected = 0;
+    while (trial_next_round(trial)) {
+        gpu_record_dram_traffic(trial, (double)bytes, gpu_time(trial, &read, ARGS(totals, data)));
+        expected += noise_sum(0, bytes / 4);
+    }
+    trial_check(trial, "the sum read", gpu_sum(trial, totals, TOTALS_BYTES), expected);
+}
+
+static void measure_write(Trial *trial, gsize bytes)
+{
+    GpuPointer data = gpu_alloc_zeros(trial, bytes);
+    GpuKernel write = gpu_kernel(trial, SHAPE(bytes / 16 / THREADS, THREADS), "write");
+    while (trial_next_round(trial))
+        gpu_record_dram_traffic(trial, (double)bytes, gpu_time(trial, &write, ARGS(data)));
+    trial_check(trial, "the sum written", gpu_sum(trial, data, bytes), ramp_sum(bytes / 4));
+}
+
+static void measure_copy(Trial *trial, gsize bytes, gboolean by_driver)
+{
+    GpuPointer from = gpu_alloc_noise(trial, bytes), to = gpu_alloc_zeros(trial, bytes);
+    GpuKernel copy = gpu_kernel(trial, SHAPE(bytes / 16 / THREADS, THREADS), "copy");
+    while (trial_next_round(trial))
+        gpu_record_dram_traffic(trial, 2.0 * (double)bytes,
+                                by_driver ? gpu_time_copy(trial, to, from, bytes)
+                                          : gpu_time(trial, &copy, ARGS(to, from)));
+    trial_check(trial, "the sum copied", gpu_sum(trial, to, bytes), noise_sum(0, bytes / 4));
+}
+
+void bandwidth_dram_measure(Trial *trial)
+{
+    gint64 operation = trial_param(trial, "operation");
+    gsize bytes = gpu_info()->stream_bytes;
+    trial_fact(trial, "buffer_bytes", (double)bytes);
+    if (operation == READ)
+        measure_read(trial, bytes);
+    else if (operation == WRITE)
+        measure_write(trial, bytes);
+    else
+        measure_copy(trial, bytes, operation == MEMCPY);
+}

@@ -1,0 +1,160 @@
+/* The kernels' half of the harness: clocks, and the records in harness/records.h. */
+#pragma once
+
+#include "kernels/harness/patterns.h"
+#include "kernels/harness/records.h"
+
+#define KERNEL extern "C" __global__ void
+#define DEVICE static __device__ __forceinline__
+
+DEVICE uint32_t sm_id()
+{
+    uint32_t id;
+    asm volatile("mov.u32 %0, %%smid;" : "=r"(id));
+    return id;
+}
+
+/* The clobber keeps the compiler from moving memory accesses across a reading. */
+DEVICE uint64_t read_cycles()
+{
+    uint64_t cycles;
+    asm volatile("mov.u64 %0, %%clock64;" : "=l"(cycles)::"memory");
+    return cycles;
+}
+
+DEVICE uint64_t read_ns()
+{
+    uint64_t ns;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns)::"memory");
+    return ns;
+}
+
+/* The timer moves in steps of up to a microsecond. Just after a step, a reading is exact. */
+DEVICE uint64_t await_timer_step()
+{
+    uint64_t before = read_ns(), now;
+    while ((now = read_ns()) == before) {
+    }
+    return now;
+}
+
+/* Counts the SM's clock rate over the life of the object. For one thread of a launch. */
+class ClockCounter
+{
+    uint64_t start_ns = await_timer_step();
+    uint64_t start_cycle = read_cycles();
+
+  public:
+    __device__ void finish(Probe *probe) const
+    {
+        const uint64_t SHORTEST_NS = 20000;
+        uint64_t ns, cycle;
+        do {
+            ns = await_timer_step();
+            cycle = read_cycles();
+        } while (ns - start_ns < SHORTEST_NS);
+        probe->clock_ns = ns - start_ns;
+        probe->clock_cycles = cycle - start_cycle;
+        probe->sm = sm_id();
+    }
+};
+
+/* TRUE in exactly one block of a launch that covers the card: one that runs on the given SM. */
+DEVICE bool claim_sm(Probe *probe, uint32_t sm)
+{
+    bool here = sm == ANY_SM || sm == sm_id();
+    return __syncthreads_or(here && threadIdx.x == 0 && atomicExch(&probe->claimed, 1) == 0);
+}
+
+/* Runs `lap` PROBE_LAPS times after an untimed one, which loads the instruction cache. One clock
+ * reading ends a lap and starts the next, so a load still in flight at a reading is counted in the
+ * next lap, and the bookkeeping hides behind it. */
+template <class Lap> DEVICE void time_laps(Probe *probe, Lap lap)
+{
+    ClockCounter clock;
+    uint64_t last = read_cycles();
+#pragma unroll 1
+    for (int i = -1; i < PROBE_LAPS; i++) {
+        lap();
+        uint64_t now = read_cycles();
+        if (threadIdx.x == 0)
+            probe->cycles[max(i, 0)] = now - last;
+        last = now;
+    }
+    if (threadIdx.x == 0)
+        clock.finish(probe);
+}
+
+DEVICE void log_start(BlockLog *logs)
+{
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        logs[blockIdx.x].sm = sm_id();
+        logs[blockIdx.x].start_ns = read_ns();
+        logs[blockIdx.x].start_cycle = read_cycles();
+    }
+}
+
+DEVICE void log_end(BlockLog *logs)
+{
+    /* A barrier with a result cannot be passed, or moved, before every warp has reached it. */
+    if (__syncthreads_count(true) > 0 && threadIdx.x == 0) {
+        logs[blockIdx.x].end_cycle = read_cycles();
+        logs[blockIdx.x].end_ns = read_ns();
+    }
+}
+
+/* Adds each thread's value to *total. For whole warps. */
+DEVICE void add_to_total(uint32_t *total, uint32_t value)
+{
+#if __CUDA_ARCH__ >= 800
+    value = __reduce_add_sync(~0U, value);
+#else
+    for (int distance = WARP / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(~0U, value, distance);
+#endif
+    if (threadIdx.x % WARP == 0)
+        atomicAdd(total, value);
+}
+
+DEVICE void log_output(BlockLog *logs, uint32_t output)
+{
+    add_to_total(&logs[blockIdx.x].output, output);
+}
+
+DEVICE uint32_t word_sum(uint32_t word)
+{
+    return word;
+}
+
+DEVICE uint32_t word_sum(uint2 words)
+{
+    return words.x + words.y;
+}
+
+DEVICE uint32_t word_sum(uint4 words)
+{
+    return words.x + words.y + words.z + words.w;
+}
+
+/* Does `count` FMAs, a multiple of 8, that wait for `seed`, and returns how many it did. `one`
+ * is 1, but only the host knows that. */
+DEVICE uint32_t do_arithmetic(uint32_t seed, uint32_t count, float one)
+{
+    const int CHAINS = 8;
+    if (count == 0)
+        return 0;
+    float start = float(seed & 1), chains[CHAINS], total = 0;
+#pragma unroll
+    for (int c = 0; c < CHAINS; c++)
+        chains[c] = start + c;
+#pragma unroll 4
+    for (uint32_t done = 0; done < count; done += CHAINS)
+#pragma unroll
+        for (int c = 0; c < CHAINS; c++)
+            chains[c] = fmaf(chains[c], one, one);
+#pragma unroll
+    for (int c = 0; c < CHAINS; c++)
+        total += chains[c];
+    return uint32_t(total - CHAINS * start) - CHAINS * (CHAINS - 1) / 2;
+}

@@ -1,0 +1,63 @@
+#include "kernels/cuda/driver.h"
+
+#include "common/error.h"
+
+#include <dlfcn.h>
+
+Driver driver;
+
+gboolean driver_check(CUresult result, const char *call, GError **error)
+{
+    if (result == CUDA_SUCCESS)
+        return TRUE;
+    const char *name = NULL, *meaning = NULL;
+    driver.cuGetErrorName(result, &name);
+    driver.cuGetErrorString(result, &meaning);
+    return fail(error, ERROR_FAILED, "%s: %s (%s, %d)", call, meaning ? meaning : "unknown error",
+                name ? name : "no name", result);
+}
+
+gboolean driver_check_trial(Trial *trial, CUresult result, const char *call)
+{
+    g_autoptr(GError) error = NULL;
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        trial_unsupported(trial, "the card has too little free memory");
+    else if (!driver_check(result, call, &error))
+        trial_fail(trial, "%s", error->message);
+    return result == CUDA_SUCCESS;
+}
+
+static gboolean find_function(void *library, const char *name, void **slot, GError **error)
+{
+    *slot = dlsym(library, name);
+    return *slot || fail(error, ERROR_FAILED, "the NVIDIA driver is too old: it lacks %s", name);
+}
+
+static gboolean check_version(GError **error)
+{
+    int version = 0;
+    if (!CUDA(error, cuDriverGetVersion, &version))
+        return FALSE;
+    return version / 1000 >= CUDA_VERSION / 1000 ||
+           fail(error, ERROR_FAILED,
+                "the NVIDIA driver runs CUDA up to %d.%d, and gpufarm was built with %s; update "
+                "the driver, or build with an older Toolkit",
+                version / 1000, version % 1000 / 10, TOOLKIT_VERSION);
+}
+
+gboolean driver_open(GError **error)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (!library)
+        return fail(error, ERROR_FAILED, "there is no NVIDIA driver (%s)", dlerror());
+#define FIND(name, parameters) find_function(library, #name, (void **)&driver.name, error) &&
+    if (!(DRIVER_FUNCTIONS(FIND) TRUE))
+        return FALSE;
+
+    CUresult started = driver.cuInit(0);
+    const char *visible = g_getenv("CUDA_VISIBLE_DEVICES");
+    if (started == CUDA_ERROR_NO_DEVICE && visible)
+        return fail(error, ERROR_FAILED, "the driver shows no GPU with CUDA_VISIBLE_DEVICES='%s'",
+                    visible);
+    return driver_check(started, "cuInit", error) && check_version(error);
+}

@@ -1,0 +1,110 @@
+/* All that a GPU benchmark sees of CUDA. A call that goes wrong fails the trial, or finds it
+ * unsupported, and then returns zeros; see trial.h. */
+#pragma once
+
+#include "kernels/harness/patterns.h"
+#include "kernels/harness/records.h"
+#include "kernels/harness/trial.h"
+
+typedef struct {
+    /* What the loaded kernels were compiled for: 70, 75, 80 or 90, and no newer than the card. */
+    int arch;
+    guint sm_count;
+    guint max_threads_per_sm, max_blocks_per_sm;
+    gsize shared_per_sm, max_shared_per_block;
+    gsize l2_bytes;
+    /* A power of two, far beyond any cache, of which two fit in memory with room to spare. */
+    gsize stream_bytes;
+    double pin_rate; /* GB/s; 0 if the driver does not tell */
+    guint sm_ids[MAX_SM_IDS];
+} GpuInfo;
+
+const GpuInfo *gpu_info(void);
+
+/* Finds the trial unsupported on cards older than `arch`. */
+void gpu_require(Trial *trial, int arch, const char *feature);
+
+/* Memory. It lasts until the trial ends. */
+
+typedef guint64 GpuPointer;
+
+/* Holds whatever an earlier trial left there. */
+GpuPointer gpu_alloc(Trial *trial, gsize bytes);
+GpuPointer gpu_alloc_zeros(Trial *trial, gsize bytes);
+/* Holds noise_word()s. */
+GpuPointer gpu_alloc_noise(Trial *trial, gsize bytes);
+/* Each line starts with the address of the next, in the order of chain_line(). */
+GpuPointer gpu_alloc_chain(Trial *trial, guint lines);
+/* A TMA descriptor of the buffer as rows of 1 KiB, to be fetched `box_bytes` at a time. */
+GpuPointer gpu_tensor_map(Trial *trial, GpuPointer buffer, gsize bytes, gsize box_bytes);
+
+/* A copy on the host. */
+const void *gpu_read(Trial *trial, GpuPointer source, gsize bytes);
+/* The sum of 32-bit words, modulo 2^32, formed on the card. */
+guint32 gpu_sum(Trial *trial, GpuPointer source, gsize bytes);
+
+/* Kernels. Each argument goes as 64 bits, of which a narrower parameter takes the low ones. */
+
+typedef struct {
+    guint blocks, threads;
+    gsize shared_bytes;
+} GpuShape;
+
+typedef struct {
+    void *function;
+    GpuShape shape;
+    guint max_resident_blocks; /* on one SM */
+} GpuKernel;
+
+enum { GPU_MAX_ARGS = 10 };
+typedef struct {
+    guint64 values[GPU_MAX_ARGS];
+} GpuArgs;
+
+#define SHAPE(...) ((GpuShape){__VA_ARGS__})
+#define ARGS(...) ((GpuArgs){{__VA_ARGS__}})
+
+/* From the benchmark's .cu file. A '.' or '-' in the name stands for '_'. */
+GpuKernel gpu_kernel(Trial *trial, GpuShape shape, const char *name_format, ...)
+    G_GNUC_PRINTF(3, 4);
+/* Finds the trial unsupported unless an SM can hold this many of the kernel's blocks. */
+void gpu_require_resident(Trial *trial, const GpuKernel *kernel, guint blocks);
+
+/* Untimed. */
+void gpu_launch(Trial *trial, const GpuKernel *kernel, GpuArgs args);
+
+/* Timing. These also record the kernel's registers, local bytes and occupancy. */
+
+/* Seconds, between two events. */
+double gpu_time(Trial *trial, const GpuKernel *kernel, GpuArgs args);
+/* The same of the driver's own copy. */
+double gpu_time_copy(Trial *trial, GpuPointer to, GpuPointer from, gsize bytes);
+
+typedef struct {
+    double seconds;         /* of the whole launch, between two events */
+    double logged_seconds;  /* from the first block's start to the last one's end */
+    double cycles;          /* for which an SM had logged work, on average */
+    double resident_blocks; /* on an SM during those cycles, on average */
+    guint32 output;
+} GridRun;
+
+/* For a kernel whose first parameter is a BlockLog array, which `args` leaves out. */
+GridRun gpu_time_grid(Trial *trial, const GpuKernel *kernel, GpuArgs args);
+
+/* For a kernel whose first parameter is a Probe, which `args` leaves out. */
+Probe gpu_probe(Trial *trial, const GpuKernel *kernel, GpuArgs args);
+/* Records each lap, divided by its operations, as the metrics "cycles" and "ns". */
+void gpu_record_laps(Trial *trial, const Probe *probe, double operations);
+/* Records the metrics "bandwidth" and "pin_share", and holds them to the pin rate. */
+void gpu_record_dram_traffic(Trial *trial, double bytes, double seconds);
+
+#define LATENCY_METRICS(what)                                                                      \
+    {"cycles", "cycles", LOWER, what ", in SM clock cycles"},                                      \
+    {                                                                                              \
+        "ns", "ns", LOWER, "the same, at the clock counted in the kernel"                          \
+    }
+#define DRAM_METRICS(what)                                                                         \
+    {"bandwidth", "GB/s", HIGHER, what},                                                           \
+    {                                                                                              \
+        "pin_share", "%", HIGHER, "the same, as a share of the pin rate"                           \
+    }

@@ -1,0 +1,129 @@
+/* Finding kernels, checking that they fit the card, and launching them. */
+#include "kernels/cuda/parts.h"
+
+#include <math.h>
+
+enum { HELPER_THREADS = 256, HELPER_BLOCKS_PER_SM = 16 };
+
+static CUmodule harness_module, benchmark_module;
+
+gboolean launch_load_modules(const char *harness_fatbin, const char *benchmark_fatbin,
+                             GError **error)
+{
+    return CUDA(error, cuModuleLoadData, &harness_module, harness_fatbin) &&
+           CUDA(error, cuModuleLoadData, &benchmark_module, benchmark_fatbin);
+}
+
+static int attribute(CUfunction function, CUfunction_attribute which)
+{
+    int value = 0;
+    driver.cuFuncGetAttribute(&value, which, function);
+    return value;
+}
+
+int launch_code_arch(void)
+{
+    CUfunction any = NULL;
+    driver.cuModuleGetFunction(&any, harness_module, "count_clock");
+    return attribute(any, CU_FUNC_ATTRIBUTE_PTX_VERSION);
+}
+
+void gpu_require(Trial *trial, int arch, const char *feature)
+{
+    if (gpu_info()->arch < arch)
+        trial_unsupported(trial, "%s needs sm_%d or newer", feature, arch);
+}
+
+static CUresult launch(CUfunction function, GpuShape shape, GpuArgs args)
+{
+    void *parameters[GPU_MAX_ARGS];
+    for (int i = 0; i < GPU_MAX_ARGS; i++)
+        parameters[i] = &args.values[i];
+    return driver.cuLaunchKernel(function, shape.blocks, 1, 1, shape.threads, 1, 1,
+                                 shape.shared_bytes, NULL, parameters, NULL);
+}
+
+void gpu_launch(Trial *trial, const GpuKernel *kernel, GpuArgs args)
+{
+    if (trial_ok(trial))
+        driver_check_trial(trial, launch(kernel->function, kernel->shape, args), "cuLaunchKernel");
+}
+
+gboolean launch_harness_kernel(const char *name, GpuShape shape, GpuArgs args, GError **error)
+{
+    CUfunction function;
+    return CUDA(error, cuModuleGetFunction, &function, harness_module, name) &&
+           driver_check(launch(function, shape, args), name, error);
+}
+
+void launch_helper(Trial *trial, const char *name, GpuArgs args)
+{
+    GpuShape shape = {gpu_info()->sm_count * HELPER_BLOCKS_PER_SM, HELPER_THREADS};
+    g_autoptr(GError) error = NULL;
+    if (trial_ok(trial) && !launch_harness_kernel(name, shape, args, &error))
+        trial_fail(trial, "%s", error->message);
+}
+
+static void check_fit(Trial *trial, CUfunction function, GpuShape shape)
+{
+    gsize shared = shape.shared_bytes + attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    guint max_threads = attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    if (shared > gpu_info()->max_shared_per_block)
+        trial_unsupported(trial, "a block may have only %zu KiB of shared memory",
+                          gpu_info()->max_shared_per_block / KiB);
+    if (shape.threads > max_threads)
+        trial_unsupported(trial, "a block of this kernel may have only %u threads", max_threads);
+}
+
+GpuKernel gpu_kernel(Trial *trial, GpuShape shape, const char *name_format, ...)
+{
+    va_list args;
+    va_start(args, name_format);
+    g_autofree char *name = g_strdelimit(g_strdup_vprintf(name_format, args), ".-", '_');
+    va_end(args);
+
+    CUfunction function = NULL;
+    int resident = 0;
+    if (CUDA_IN(trial, cuModuleGetFunction, &function, benchmark_module, name))
+        check_fit(trial, function, shape);
+    /* Shared memory is carved out of L1. A kernel that uses none gets all the L1 there is. */
+    int carveout =
+        shape.shared_bytes ? CU_SHAREDMEM_CARVEOUT_DEFAULT : CU_SHAREDMEM_CARVEOUT_MAX_L1;
+    gboolean ready =
+        CUDA_IN(trial, cuFuncSetAttribute, function,
+                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shape.shared_bytes) &&
+        CUDA_IN(trial, cuFuncSetAttribute, function,
+                CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, carveout) &&
+        CUDA_IN(trial, cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident, function,
+                (int)shape.threads, shape.shared_bytes);
+    return (GpuKernel){function, shape, ready ? resident : 0};
+}
+
+void gpu_require_resident(Trial *trial, const GpuKernel *kernel, guint blocks)
+{
+    const GpuInfo *gpu = gpu_info();
+    if (blocks <= kernel->max_resident_blocks)
+        return;
+    if (blocks * kernel->shape.threads > gpu->max_threads_per_sm)
+        trial_unsupported(trial, "an SM holds only %u warps", gpu->max_threads_per_sm / WARP);
+    else if (blocks > gpu->max_blocks_per_sm)
+        trial_unsupported(trial, "an SM holds only %u blocks", gpu->max_blocks_per_sm);
+    /* The driver may set 1 KiB aside for each block. */
+    else if (blocks * (kernel->shape.shared_bytes + KiB) >= gpu->shared_per_sm)
+        trial_unsupported(trial, "an SM has only %zu KiB of shared memory",
+                          gpu->shared_per_sm / KiB);
+    else
+        trial_unsupported(trial, "an SM has too few registers for this many threads");
+}
+
+void launch_record_resources(Trial *trial, const GpuKernel *kernel, double resident_blocks)
+{
+    if (!trial_ok(trial))
+        return;
+    double warps = resident_blocks * ceil(kernel->shape.threads / (double)WARP);
+    trial_fact(trial, "registers", attribute(kernel->function, CU_FUNC_ATTRIBUTE_NUM_REGS));
+    trial_fact(trial, "local_bytes",
+               attribute(kernel->function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES));
+    trial_fact(trial, "occupancy",
+               round(1e3 * warps * WARP / gpu_info()->max_threads_per_sm) / 1e3);
+}

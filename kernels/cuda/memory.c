@@ -1,0 +1,95 @@
+/* Device memory for trials. Allocating gigabytes takes longer than measuring them, so a trial's
+ * n-th buffer reuses the n-th of the trial before whenever that is large enough. */
+#include "kernels/cuda/parts.h"
+
+enum { MAX_BUFFERS = 16, TENSOR_ROW_WORDS = 256 };
+
+typedef struct {
+    CUdeviceptr address;
+    gsize bytes;
+} Buffer;
+
+static Buffer buffers[MAX_BUFFERS];
+static gsize buffers_in_use;
+
+static void release(Buffer *buffer)
+{
+    if (buffer->address)
+        driver.cuMemFree_v2(buffer->address);
+    *buffer = (Buffer){0};
+}
+
+void memory_end_trial(void)
+{
+    buffers_in_use = 0;
+}
+
+GpuPointer gpu_alloc(Trial *trial, gsize bytes)
+{
+    if (buffers_in_use == MAX_BUFFERS)
+        trial_fail(trial, "the benchmark asks for more than %d buffers", MAX_BUFFERS);
+    if (!trial_ok(trial))
+        return 0;
+    Buffer *buffer = &buffers[buffers_in_use++];
+    if (buffer->bytes >= bytes)
+        return buffer->address;
+
+    /* Spares go too, so that what an earlier trial kept never makes this one unsupported. */
+    for (Buffer *spare = buffer; spare < buffers + MAX_BUFFERS; spare++)
+        release(spare);
+    if (CUDA_IN(trial, cuMemAlloc_v2, &buffer->address, bytes))
+        buffer->bytes = bytes;
+    return buffer->address;
+}
+
+GpuPointer gpu_alloc_zeros(Trial *trial, gsize bytes)
+{
+    GpuPointer buffer = gpu_alloc(trial, bytes);
+    return CUDA_IN(trial, cuMemsetD8_v2, buffer, 0, bytes) ? buffer : 0;
+}
+
+GpuPointer gpu_alloc_noise(Trial *trial, gsize bytes)
+{
+    GpuPointer buffer = gpu_alloc(trial, bytes);
+    launch_helper(trial, "fill_noise", ARGS(buffer, bytes / 16));
+    return buffer;
+}
+
+GpuPointer gpu_alloc_chain(Trial *trial, guint lines)
+{
+    GpuPointer chain = gpu_alloc(trial, (gsize)lines * LINE_BYTES);
+    launch_helper(trial, "link_chain", ARGS(chain, lines));
+    return chain;
+}
+
+GpuPointer gpu_tensor_map(Trial *trial, GpuPointer buffer, gsize bytes, gsize box_bytes)
+{
+    const cuuint64_t row_bytes = TENSOR_ROW_WORDS * sizeof(guint32);
+    const cuuint64_t extent[] = {TENSOR_ROW_WORDS, bytes / row_bytes};
+    const cuuint32_t box[] = {TENSOR_ROW_WORDS, box_bytes / row_bytes}, steps[] = {1, 1};
+    void *address = GSIZE_TO_POINTER(buffer); /* NOLINT(performance-no-int-to-ptr) */
+    CUtensorMap map;
+    GpuPointer copy = gpu_alloc(trial, sizeof map);
+    gboolean made = CUDA_IN(trial, cuTensorMapEncodeTiled, &map, CU_TENSOR_MAP_DATA_TYPE_UINT32, 2,
+                            address, extent, &row_bytes, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
+                            CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE,
+                            CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) &&
+                    CUDA_IN(trial, cuMemcpyHtoD_v2, copy, &map, sizeof map);
+    return made ? copy : 0;
+}
+
+const void *gpu_read(Trial *trial, GpuPointer source, gsize bytes)
+{
+    void *copy = trial_scratch(trial, bytes);
+    (void)CUDA_IN(trial, cuMemcpyDtoH_v2, copy, source, bytes);
+    return copy;
+}
+
+guint32 gpu_sum(Trial *trial, GpuPointer source, gsize bytes)
+{
+    GpuPointer total = gpu_alloc_zeros(trial, sizeof(guint32));
+    launch_helper(trial, "sum_words", ARGS(source, bytes / 16, total));
+    const guint32 *sum = gpu_read(trial, total, sizeof(guint32));
+    buffers_in_use -= total != 0;
+    return *sum;
+}

@@ -1,0 +1,134 @@
+/* Declares the few functions that it calls, because not every Toolkit has nvml.h. They take
+ * scalars and strings alone, so no structure's layout can differ between drivers. */
+#include "kernels/cuda/nvml.h"
+
+#include <dlfcn.h>
+
+enum { NVML_SUCCESS = 0, NVML_CLOCK_MEMORY = 2, NVML_TEMPERATURE_GPU = 0, TEXT_BYTES = 96 };
+
+/* Calls a function by name. TRUE if it exists and succeeds. */
+#define NVML(name, parameter_types, ...)                                                           \
+    (find(name) && ((int(*) parameter_types)find(name))(__VA_ARGS__) == NVML_SUCCESS)
+
+static void *open_library(void)
+{
+    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    int (*init)(void) = library ? dlsym(library, "nvmlInit_v2") : NULL;
+    return init && init() == NVML_SUCCESS ? library : NULL;
+}
+
+static void *find(const char *name)
+{
+    static gboolean tried;
+    static void *library;
+    if (!tried)
+        library = open_library();
+    tried = TRUE;
+    return library ? dlsym(library, name) : NULL;
+}
+
+static gboolean read_number(const char *name, NvmlCard *card, unsigned *value)
+{
+    return card && NVML(name, (NvmlCard *, unsigned *), card, value);
+}
+
+static gboolean read_sensor(const char *name, NvmlCard *card, int sensor, unsigned *value)
+{
+    return card && NVML(name, (NvmlCard *, int, unsigned *), card, sensor, value);
+}
+
+static char *read_text(Arena *arena, const char *name, NvmlCard *card)
+{
+    char text[TEXT_BYTES] = "";
+    gboolean known = card && NVML(name, (NvmlCard *, char *, unsigned), card, text, sizeof text);
+    return known ? wire_text(arena, text) : NULL;
+}
+
+NvmlCard *nvml_find_card(const char *pci_address)
+{
+    NvmlCard *card = NULL;
+    gboolean found =
+        NVML("nvmlDeviceGetHandleByPciBusId_v2", (const char *, NvmlCard **), pci_address, &card);
+    return found ? card : NULL;
+}
+
+char *nvml_driver_version(Arena *arena)
+{
+    char text[TEXT_BYTES] = "";
+    gboolean known = NVML("nvmlSystemGetDriverVersion", (char *, unsigned), text, sizeof text);
+    return known ? wire_text(arena, text) : NULL;
+}
+
+char *nvml_card_uuid(Arena *arena, NvmlCard *card)
+{
+    return read_text(arena, "nvmlDeviceGetUUID", card);
+}
+
+void nvml_add_properties(Arena *arena, NvmlCard *card, Pb__Device *device)
+{
+    static const struct {
+        const char *property, *function;
+        unsigned divisor;
+    } NUMBERS[] = {
+        {"power_limit_w", "nvmlDeviceGetEnforcedPowerLimit", 1000},
+        {"pcie_generation", "nvmlDeviceGetMaxPcieLinkGeneration", 1},
+        {"pcie_lanes", "nvmlDeviceGetCurrPcieLinkWidth", 1},
+    };
+    const char *vbios = read_text(arena, "nvmlDeviceGetVbiosVersion", card);
+    if (vbios)
+        ARENA_APPEND(arena, device, properties, field_new_text(arena, "vbios", vbios));
+
+    unsigned value = 0, pending = 0;
+    if (card &&
+        NVML("nvmlDeviceGetMigMode", (NvmlCard *, unsigned *, unsigned *), card, &value, &pending))
+        ARENA_APPEND(arena, device, properties, field_new_text(arena, "mig", value ? "on" : "off"));
+    for (gsize i = 0; i < G_N_ELEMENTS(NUMBERS); i++)
+        if (read_number(NUMBERS[i].function, card, &value))
+            ARENA_APPEND(arena, device, properties,
+                         field_new_integer(arena, NUMBERS[i].property, value / NUMBERS[i].divisor));
+}
+
+void nvml_read_sensors(NvmlCard *card, Pb__Telemetry *telemetry)
+{
+    unsigned clock = 0, temperature = 0, milliwatts = 0;
+    telemetry->has_memory_clock_mhz =
+        read_sensor("nvmlDeviceGetClockInfo", card, NVML_CLOCK_MEMORY, &clock);
+    telemetry->has_temperature_c =
+        read_sensor("nvmlDeviceGetTemperature", card, NVML_TEMPERATURE_GPU, &temperature);
+    telemetry->has_power_w = read_number("nvmlDeviceGetPowerUsage", card, &milliwatts);
+    telemetry->memory_clock_mhz = clock;
+    telemetry->temperature_c = temperature;
+    telemetry->power_w = figure_round(milliwatts / 1000.0);
+}
+
+gboolean nvml_read_throttling(NvmlCard *card, guint64 *mask)
+{
+    /* Renamed in driver 535. */
+    static const char *const NAMES[] = {"nvmlDeviceGetCurrentClocksEventReasons",
+                                        "nvmlDeviceGetCurrentClocksThrottleReasons"};
+    for (gsize i = 0; card && i < G_N_ELEMENTS(NAMES); i++) {
+        unsigned long long reasons = 0;
+        if (NVML(NAMES[i], (NvmlCard *, unsigned long long *), card, &reasons)) {
+            *mask |= reasons;
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+char *nvml_describe_throttling(Arena *arena, guint64 mask)
+{
+    /* The other bits (idle, a clock setting, sync boost) are not the card holding itself back. */
+    static const struct {
+        guint64 bit;
+        const char *name;
+    } REASONS[] = {
+        {0x4, "power-cap"},         {0x8, "hardware-slowdown"}, {0x20, "software-thermal"},
+        {0x40, "hardware-thermal"}, {0x80, "power-brake"},
+    };
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(REASONS); i++)
+        if (mask & REASONS[i].bit)
+            g_string_append_printf(names, "%s%s", names->len ? " " : "", REASONS[i].name);
+    return arena_strdup(arena, names->len ? names->str : "none");
+}

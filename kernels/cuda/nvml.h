@@ -1,0 +1,23 @@
+/* What only NVML knows of a card. The library, and any one reading, may be missing: then the
+ * value stays unknown, and nothing fails. */
+#pragma once
+
+#include "common/wire.h"
+
+/* NULL if NVML is missing or does not know the card. */
+typedef struct NvmlCard NvmlCard;
+NvmlCard *nvml_find_card(const char *pci_address);
+
+/* NULL when unknown. */
+char *nvml_driver_version(Arena *arena);
+/* For a slice, this is the UUID of the whole card. */
+char *nvml_card_uuid(Arena *arena, NvmlCard *card);
+
+/* VBIOS, power limit, MIG mode, PCIe link. */
+void nvml_add_properties(Arena *arena, NvmlCard *card, Pb__Device *device);
+
+/* Memory clock, temperature and power. */
+void nvml_read_sensors(NvmlCard *card, Pb__Telemetry *telemetry);
+/* ORs the present reasons into *mask. FALSE when unknown. */
+gboolean nvml_read_throttling(NvmlCard *card, guint64 *mask);
+char *nvml_describe_throttling(Arena *arena, guint64 mask);

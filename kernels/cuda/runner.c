@@ -1,0 +1,119 @@
+/* gpufarm-runner-cuda: the harness, on an NVIDIA GPU. */
+#include "common/embedded.h"
+#include "common/error.h"
+#include "kernels/cuda/parts.h"
+#include "kernels/harness/backend.h"
+
+#define HOST_BENCHMARK(family, name)
+#define GPU_BENCHMARK(family, name)                                                                \
+    extern const Benchmark family##_##name;                                                        \
+    void family##_##name##_measure(Trial *trial);
+#include "kernels/benchmarks.def"
+#undef GPU_BENCHMARK
+
+static const Entry ENTRIES[] = {
+#define GPU_BENCHMARK(family, name)                                                                \
+    {&family##_##name, family##_##name##_measure, #family "_" #name},
+#include "kernels/benchmarks.def"
+    {0},
+};
+
+extern const EmbeddedFile fatbin_files[];
+
+static GpuInfo info;
+
+const GpuInfo *gpu_info(void)
+{
+    return &info;
+}
+
+static void add_note(Arena *arena, Pb__Inventory *inventory, const char *what, GError **error)
+{
+    fail_in(error, "%s", what);
+    ARENA_APPEND(arena, inventory, notes, wire_text(arena, (*error)->message));
+    g_clear_error(error);
+}
+
+static void discover(Arena *arena, const char *host G_GNUC_UNUSED, Pb__Inventory *inventory)
+{
+    GError *error = NULL;
+    int count = 0;
+    if (!driver_open(&error) || !CUDA(&error, cuDeviceGetCount, &count))
+        add_note(arena, inventory, "no GPU is offered", &error);
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        const Card *card = card_describe(arena, ordinal, &error);
+        if (card)
+            ARENA_APPEND(arena, inventory, devices, card->device);
+        else
+            add_note(arena, inventory, "a GPU is not offered", &error);
+    }
+}
+
+static gboolean find_sm_ids(GError **error)
+{
+    guint8 present[MAX_SM_IDS];
+    CUdeviceptr marks;
+    GpuShape everywhere = {info.sm_count * info.max_blocks_per_sm, WARP};
+    if (!CUDA(error, cuMemAlloc_v2, &marks, sizeof present) ||
+        !CUDA(error, cuMemsetD8_v2, marks, 0, sizeof present) ||
+        !launch_harness_kernel("roll_call", everywhere, ARGS(marks), error) ||
+        !CUDA(error, cuMemcpyDtoH_v2, present, marks, sizeof present))
+        return FALSE;
+    guint found = 0;
+    for (guint id = 0; id < MAX_SM_IDS; id++)
+        if (present[id])
+            info.sm_ids[found++] = id;
+    return found >= info.sm_count ||
+           fail(error, ERROR_FAILED, "only %u of the card's %u SMs ran a block", found,
+                info.sm_count);
+}
+
+static gboolean open_card(Arena *arena, const char *uuid, const Entry *entry, Pb__Run *run,
+                          GError **error)
+{
+    /* The UUID came from discovery, under the variable's first value. Narrowing it keeps the
+     * driver off every other card. */
+    g_setenv("CUDA_VISIBLE_DEVICES", uuid, TRUE);
+    const Card *card = driver_open(error) ? card_describe(arena, 0, error) : NULL;
+    if (!card)
+        return FALSE;
+    if (!g_str_equal(card->device->uuid, uuid))
+        return fail(error, ERROR_FAILED, "asked for %s, the driver gave %s", uuid,
+                    card->device->uuid);
+
+    const EmbeddedFile *fatbin = embedded_find(fatbin_files, entry->source_name);
+    run->device = card->device;
+    run->toolkit = TOOLKIT_VERSION;
+    run->kernel_hash = arena_adopt(arena, g_compute_checksum_for_data(G_CHECKSUM_SHA256,
+                                                                      (const guchar *)fatbin->data,
+                                                                      fatbin->end - fatbin->data));
+    CUcontext context;
+    if (!CUDA(error, cuDevicePrimaryCtxRetain, &context, card->handle) ||
+        !CUDA(error, cuCtxSetCurrent, context) ||
+        !launch_load_modules(embedded_find(fatbin_files, "harness")->data, fatbin->data, error))
+        return FALSE;
+    info = card->info;
+    info.arch = launch_code_arch();
+    return find_sm_ids(error) && timing_open(card->nvml, error);
+}
+
+static void begin_trial(Trial *trial, const Benchmark *benchmark)
+{
+    gpu_require(trial, benchmark->min_arch, benchmark->name);
+}
+
+static gboolean end_trial(Trial *trial, Arena *arena, Pb__Telemetry **telemetry, GError **error)
+{
+    *telemetry = timing_end_trial(arena);
+    memory_end_trial();
+    /* After a fault in a kernel every call fails, for the rest of the process. */
+    CUresult state = driver.cuStreamSynchronize(NULL);
+    driver_check_trial(trial, state, "a kernel");
+    return driver_check(state, "a kernel", error);
+}
+
+int main(void)
+{
+    static const Backend BACKEND = {ENTRIES, 0.0025, discover, open_card, begin_trial, end_trial};
+    return harness_serve(&BACKEND, "gpufarm-runner-cuda");
+}

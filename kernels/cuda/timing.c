@@ -1,0 +1,201 @@
+/* The three ways to time a kernel, and the telemetry that is read while it runs. */
+#include "kernels/cuda/parts.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_LOGGED_BLOCKS = 16384, WARM_UP_STEADY_READINGS = 200, WARM_UP_BUDGET_US = 500000 };
+
+static NvmlCard *sensors;
+static CUevent start_event, stop_event;
+static CUdeviceptr device_probe, device_logs;
+
+/* What is known so far of the card's state during this trial. */
+static struct {
+    gboolean sensors_read;
+    Pb__Telemetry telemetry;
+    guint64 throttling;
+    double clock_cycles, clock_ns;
+} observed;
+
+static gboolean read_clock_ghz(double *ghz, GError **error)
+{
+    Probe probe;
+    if (!launch_harness_kernel("count_clock", SHAPE(1, 1), ARGS(device_probe), error) ||
+        !CUDA(error, cuMemcpyDtoH_v2, &probe, device_probe, sizeof probe))
+        return FALSE;
+    *ghz = (double)probe.clock_cycles / (double)probe.clock_ns;
+    return TRUE;
+}
+
+/* An idle card runs slowly. This keeps it busy until its clock has stopped rising. */
+static gboolean await_steady_clock(GError **error)
+{
+    gint64 deadline = g_get_monotonic_time() + WARM_UP_BUDGET_US;
+    double fastest = 0, ghz = 0;
+    for (int steady = 0; steady < WARM_UP_STEADY_READINGS && g_get_monotonic_time() < deadline;) {
+        if (!read_clock_ghz(&ghz, error))
+            return FALSE;
+        steady = ghz > 1.005 * fastest ? 0 : steady + 1;
+        fastest = MAX(fastest, ghz);
+    }
+    return TRUE;
+}
+
+gboolean timing_open(NvmlCard *card, GError **error)
+{
+    sensors = card;
+    return CUDA(error, cuEventCreate, &start_event, CU_EVENT_DEFAULT) &&
+           CUDA(error, cuEventCreate, &stop_event, CU_EVENT_DEFAULT) &&
+           CUDA(error, cuMemAlloc_v2, &device_probe, sizeof(Probe)) &&
+           CUDA(error, cuMemAlloc_v2, &device_logs, MAX_LOGGED_BLOCKS * sizeof(BlockLog)) &&
+           await_steady_clock(error);
+}
+
+/* Waits for the card, and returns the probe that the last kernel to write one left. */
+static Probe await_probe(Trial *trial)
+{
+    /* Asked now, while the card is at work. */
+    if (trial_ok(trial) && trial_is_warm(trial) && !observed.sensors_read) {
+        pb__telemetry__init(&observed.telemetry);
+        nvml_read_throttling(sensors, &observed.throttling);
+        nvml_read_sensors(sensors, &observed.telemetry);
+        observed.sensors_read = TRUE;
+    }
+    Probe probe = {0};
+    if (CUDA_IN(trial, cuMemcpyDtoH_v2, &probe, device_probe, sizeof probe) &&
+        trial_is_warm(trial)) {
+        observed.clock_cycles += (double)probe.clock_cycles;
+        observed.clock_ns += (double)probe.clock_ns;
+    }
+    return probe;
+}
+
+Pb__Telemetry *timing_end_trial(Arena *arena)
+{
+    Pb__Telemetry *telemetry = NULL;
+    if (observed.sensors_read) {
+        telemetry = wire_copy(arena, &observed.telemetry.base);
+        if (nvml_read_throttling(sensors, &observed.throttling))
+            telemetry->throttle_reasons = nvml_describe_throttling(arena, observed.throttling);
+        telemetry->has_sm_clock_mhz = observed.clock_ns > 0;
+        telemetry->sm_clock_mhz = round(1e3 * observed.clock_cycles / MAX(observed.clock_ns, 1));
+    }
+    memset(&observed, 0, sizeof observed);
+    return telemetry;
+}
+
+/* The card is kept busy while the host queues the event and the work behind it. Otherwise the
+ * host's delay between the two would be timed too. */
+static void start_events(Trial *trial)
+{
+    g_autoptr(GError) error = NULL;
+    if (trial_ok(trial) &&
+        !launch_harness_kernel("count_clock", SHAPE(1, 1), ARGS(device_probe), &error))
+        trial_fail(trial, "%s", error->message);
+    (void)CUDA_IN(trial, cuEventRecord, start_event, NULL);
+}
+
+static double stop_events(Trial *trial)
+{
+    float milliseconds = 0;
+    (void)CUDA_IN(trial, cuEventRecord, stop_event, NULL);
+    await_probe(trial);
+    (void)CUDA_IN(trial, cuEventElapsedTime, &milliseconds, start_event, stop_event);
+    trial_took(trial, milliseconds / 1e3);
+    return milliseconds / 1e3;
+}
+
+double gpu_time(Trial *trial, const GpuKernel *kernel, GpuArgs args)
+{
+    double launched = ceil(kernel->shape.blocks / (double)gpu_info()->sm_count);
+    launch_record_resources(trial, kernel, MIN(launched, kernel->max_resident_blocks));
+    start_events(trial);
+    gpu_launch(trial, kernel, args);
+    return stop_events(trial);
+}
+
+double gpu_time_copy(Trial *trial, GpuPointer to, GpuPointer from, gsize bytes)
+{
+    start_events(trial);
+    (void)CUDA_IN(trial, cuMemcpyAsync, to, from, bytes, NULL);
+    return stop_events(trial);
+}
+
+static GpuArgs prepend(GpuPointer first, GpuArgs args)
+{
+    GpuArgs all = {{first}};
+    memcpy(all.values + 1, args.values, sizeof all.values - sizeof first);
+    return all;
+}
+
+static void summarise_logs(const BlockLog *logs, guint blocks, GridRun *run)
+{
+    /* Cycle counters are not in step between SMs, so each SM's span is taken by itself. */
+    guint64 first_cycle[MAX_SM_IDS], last_cycle[MAX_SM_IDS] = {0};
+    memset(first_cycle, 0xff, sizeof first_cycle);
+    guint64 first_ns = G_MAXUINT64, last_ns = 0;
+    double block_cycles = 0, sm_cycles = 0, sms = 0;
+    for (const BlockLog *log = logs; log < logs + blocks; log++) {
+        guint sm = log->sm % MAX_SM_IDS;
+        first_cycle[sm] = MIN(first_cycle[sm], log->start_cycle);
+        last_cycle[sm] = MAX(last_cycle[sm], log->end_cycle);
+        first_ns = MIN(first_ns, log->start_ns);
+        last_ns = MAX(last_ns, log->end_ns);
+        block_cycles += (double)(log->end_cycle - log->start_cycle);
+        run->output += log->output;
+    }
+    for (guint sm = 0; sm < MAX_SM_IDS; sm++) {
+        if (last_cycle[sm]) {
+            sm_cycles += (double)(last_cycle[sm] - first_cycle[sm]);
+            sms++;
+        }
+    }
+    run->logged_seconds = (double)(last_ns - first_ns) / 1e9;
+    run->cycles = sm_cycles / MAX(sms, 1);
+    run->resident_blocks = block_cycles / MAX(sm_cycles, 1);
+}
+
+GridRun gpu_time_grid(Trial *trial, const GpuKernel *kernel, GpuArgs args)
+{
+    guint blocks = kernel->shape.blocks;
+    if (blocks > MAX_LOGGED_BLOCKS)
+        trial_fail(trial, "only %d blocks can be logged", MAX_LOGGED_BLOCKS);
+    (void)CUDA_IN(trial, cuMemsetD8_v2, device_logs, 0, blocks * sizeof(BlockLog));
+    start_events(trial);
+    gpu_launch(trial, kernel, prepend(device_logs, args));
+    GridRun run = {.seconds = stop_events(trial)};
+    summarise_logs(gpu_read(trial, device_logs, blocks * sizeof(BlockLog)), blocks, &run);
+    trial_took(trial, run.logged_seconds);
+    launch_record_resources(trial, kernel, run.resident_blocks);
+    return run;
+}
+
+Probe gpu_probe(Trial *trial, const GpuKernel *kernel, GpuArgs args)
+{
+    launch_record_resources(trial, kernel, 1);
+    (void)CUDA_IN(trial, cuMemsetD8_v2, device_probe, 0, sizeof(Probe));
+    gpu_launch(trial, kernel, prepend(device_probe, args));
+    Probe probe = await_probe(trial);
+    if (probe.clock_ns == 0)
+        trial_fail(trial, "no block ran on the SM that was to be timed");
+    return probe;
+}
+
+void gpu_record_laps(Trial *trial, const Probe *probe, double operations)
+{
+    for (int lap = 0; lap < PROBE_LAPS; lap++) {
+        double cycles = (double)probe->cycles[lap] / operations;
+        trial_record(trial, "cycles", cycles);
+        trial_record(trial, "ns", cycles * (double)probe->clock_ns / (double)probe->clock_cycles);
+    }
+}
+
+void gpu_record_dram_traffic(Trial *trial, double bytes, double seconds)
+{
+    double rate = bytes / seconds / 1e9, pin_rate = gpu_info()->pin_rate;
+    trial_record(trial, "bandwidth", rate);
+    trial_limit(trial, "bandwidth", pin_rate, "the pin rate");
+    if (pin_rate > 0)
+        trial_record(trial, "pin_share", 100 * rate / pin_rate);
+}

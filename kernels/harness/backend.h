@@ -1,0 +1,35 @@
+/* What a runner gives the harness, and the parts of a trial that only runners use. */
+#pragma once
+
+#include "common/wire.h"
+#include "kernels/harness/trial.h"
+#include "proto/runner.pb-c.h"
+
+typedef struct {
+    const Benchmark *benchmark;
+    void (*measure)(Trial *trial);
+    const char *source_name; /* FAMILY_NAME */
+} Entry;
+
+typedef struct {
+    const Entry *entries; /* ends with a zeroed one */
+    /* Sampling stops when the median's interval reaches no further than this share of it to either
+     * side. A figure that ends with twice as much is flagged noisy. */
+    double precision;
+
+    void (*discover)(Arena *arena, const char *host, Pb__Inventory *inventory);
+    /* Readies the device for one benchmark, and fills in the run's device, toolkit and hash. */
+    gboolean (*open)(Arena *arena, const char *uuid, const Entry *entry, Pb__Run *run,
+                     GError **error);
+    void (*begin_trial)(Trial *trial, const Benchmark *benchmark);
+    /* FALSE if the trial has left this process unable to use the device. */
+    gboolean (*end_trial)(Trial *trial, Arena *arena, Pb__Telemetry **telemetry, GError **error);
+} Backend;
+
+/* The whole of a runner's main(): answers the request on standard input. */
+int harness_serve(const Backend *backend, const char *program_name);
+
+/* Refuses a point that lacks a parameter, has an unknown one, or is out of range. */
+Trial *trial_new(Arena *arena, const Benchmark *benchmark, const Pb__Point *point, double precision,
+                 GError **error);
+Pb__Result *trial_conclude(Trial *trial, Pb__Telemetry *telemetry);

@@ -1,0 +1,143 @@
+/* The runner's side of proto/runner.proto. */
+#include "kernels/harness/backend.h"
+
+#include "common/error.h"
+#include "common/files.h"
+#include "common/program.h"
+
+#include <unistd.h>
+
+static const Pb__RunnerRequest *read_request(Arena *arena, GError **error)
+{
+    guint8 header[WIRE_FRAME_HEADER_BYTES];
+    if (isatty(STDIN_FILENO) || fread(header, sizeof header, 1, stdin) != 1) {
+        fail(error, ERROR_INPUT, "gpufarm starts this program itself; try `gpufarm run quick`");
+        return NULL;
+    }
+    gsize length = MIN(wire_frame_length(header), (gsize)WIRE_MAX_MESSAGE_BYTES);
+    guint8 *body = arena_alloc(arena, length);
+    return wire_unpack(arena, &pb__runner_request__descriptor, body, fread(body, 1, length, stdin),
+                       error);
+}
+
+static gboolean emit(FILE *events, Pb__RunnerEvent event, GError **error)
+{
+    g_autoptr(GBytes) frame = wire_pack_frame(&event.base);
+    gsize size;
+    const void *data = g_bytes_get_data(frame, &size);
+    return (fwrite(data, size, 1, events) == 1 && fflush(events) == 0) ||
+           fail_errno(error, "cannot write an event");
+}
+
+#define EVENT(member, CASE, value)                                                                 \
+    ((Pb__RunnerEvent){PROTOBUF_C_MESSAGE_INIT(&pb__runner_event__descriptor),                     \
+                       PB__RUNNER_EVENT__EVENT_##CASE,                                             \
+                       {.member = (value)}})
+
+static gboolean discover(const Backend *backend, Arena *arena, const char *host, FILE *events,
+                         GError **error)
+{
+    Pb__Inventory inventory = PB__INVENTORY__INIT;
+    backend->discover(arena, host, &inventory);
+    for (const Entry *entry = backend->entries; entry->benchmark; entry++) {
+        Pb__OfferedBenchmark *offer = wire_new(arena, &pb__offered_benchmark__descriptor);
+        offer->name = (char *)entry->benchmark->name;
+        offer->version = (char *)entry->benchmark->version;
+        offer->has_exclusive = offer->exclusive = entry->benchmark->exclusive;
+        ARENA_APPEND(arena, &inventory, benchmarks, offer);
+    }
+    return emit(events, EVENT(inventory, INVENTORY, &inventory), error);
+}
+
+static const Entry *find_entry(const Backend *backend, const Pb__Experiment *experiment,
+                               GError **error)
+{
+    for (const Entry *entry = backend->entries; entry->benchmark; entry++)
+        if (g_str_equal(entry->benchmark->name, experiment->benchmark) &&
+            g_str_equal(entry->benchmark->version, experiment->version))
+            return entry;
+    fail(error, ERROR_INPUT, "this runner has no %s of version %s", experiment->benchmark,
+         experiment->version);
+    return NULL;
+}
+
+/* Ignoring what a newer coordinator added would measure something other than was asked. */
+static gboolean check_experiment(const Benchmark *benchmark, const Pb__Experiment *experiment,
+                                 GError **error)
+{
+    gboolean understood = experiment->base.n_unknown_fields == 0;
+    for (gsize i = 0; i < experiment->n_points; i++) {
+        const Pb__Point *point = experiment->points[i];
+        g_autoptr(Arena) arena = arena_new();
+        if (!trial_new(arena, benchmark, point, 0, error))
+            return FALSE;
+        understood &= point->base.n_unknown_fields == 0;
+        for (gsize p = 0; p < point->n_params; p++)
+            understood &= point->params[p]->base.n_unknown_fields == 0;
+    }
+    return understood || fail(error, ERROR_INPUT,
+                              "the experiment holds settings that are newer than this runner");
+}
+
+static gboolean measure_point(const Backend *backend, const Entry *entry, const Pb__Point *point,
+                              FILE *events, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Trial *trial = trial_new(arena, entry->benchmark, point, backend->precision, NULL);
+    backend->begin_trial(trial, entry->benchmark);
+    if (trial_ok(trial))
+        entry->measure(trial);
+    Pb__Telemetry *telemetry = NULL;
+    gboolean usable = backend->end_trial(trial, arena, &telemetry, error);
+    Pb__Result *result = trial_conclude(trial, telemetry);
+    return emit(events, EVENT(result, RESULT, result), usable ? error : NULL) && usable;
+}
+
+static gboolean measure(const Backend *backend, Arena *arena, const Pb__RunnerRequest *request,
+                        FILE *events, GError **error)
+{
+    const Pb__Experiment *experiment = request->experiment;
+    const Entry *entry = find_entry(backend, experiment, error);
+    if (!entry || !check_experiment(entry->benchmark, experiment, error))
+        return FALSE;
+
+    Pb__Run run = PB__RUN__INIT;
+    run.id = arena_adopt(arena, g_uuid_string_random());
+    run.time_us = g_get_real_time();
+    run.host = request->host;
+    run.gpufarm_version = GPUFARM_VERSION;
+    if (!backend->open(arena, request->device, entry, &run, error) ||
+        !emit(events, EVENT(run, RUN, &run), error))
+        return FALSE;
+    for (gsize i = 0; i < experiment->n_points; i++)
+        if (!measure_point(backend, entry, experiment->points[i], events, error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean serve(const Backend *backend, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const Pb__RunnerRequest *request = read_request(arena, error);
+    if (!request)
+        return FALSE;
+    if (request->protocol != RUNNER_PROTOCOL)
+        return fail(error, ERROR_INPUT, "asked to speak protocol %u, but it speaks %d",
+                    request->protocol, RUNNER_PROTOCOL);
+
+    /* Whatever a library prints must not land among the events. */
+    g_autoptr(FILE) events = fdopen(dup(STDOUT_FILENO), "w");
+    if (!events || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+        return fail_errno(error, "cannot set up standard output");
+    if (request->experiment && request->device)
+        return measure(backend, arena, request, events, error);
+    return discover(backend, arena, request->host, events, error);
+}
+
+int harness_serve(const Backend *backend, const char *program_name)
+{
+    program_init(program_name);
+    g_autoptr(GError) error = NULL;
+    serve(backend, &error);
+    return program_exit_status(error);
+}

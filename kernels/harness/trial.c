@@ -1,0 +1,305 @@
+#include "kernels/harness/backend.h"
+
+#include "analysis/statistics.h"
+#include "common/error.h"
+
+#include <math.h>
+
+/* With nine samples the 95% interval of the median first leaves out both extremes. Two rounds at
+ * least, so that the interval also covers what changes between launches. */
+enum { MIN_SAMPLES = 9, MIN_ROUNDS = 2, MAX_SAMPLES = 64, MAX_REPEAT_GROWTH = 64 };
+static const gint64 SAMPLING_BUDGET_US = 50000;
+static const double SHORTEST_ROUND_S = 500e-6;
+
+typedef struct {
+    double values[MAX_SAMPLES];
+    gsize count;
+    double limit;
+    const char *limit_name;
+} Samples;
+
+struct Trial {
+    Arena *arena;
+    const Benchmark *benchmark;
+    double precision;
+    gint64 *params;
+    Samples *samples; /* one for each metric */
+    Pb__Result *result;
+
+    gboolean started, checked;
+    guint warm_rounds; /* rounds begun since warm-up ended */
+    gint64 warm_since_us;
+    guint64 repeats, most_repeats;
+    double round_s;
+};
+
+static gboolean read_param(const Param *param, const Pb__Field *field, gint64 *value)
+{
+    if (!param->choices) {
+        *value = field->integer;
+        return field->value_case == PB__FIELD__VALUE_INTEGER && *value >= param->min &&
+               *value <= param->max && *value % MAX(param->step, 1) == 0 &&
+               (!param->power_of_two || (*value & (*value - 1)) == 0);
+    }
+    for (*value = 0; field->value_case == PB__FIELD__VALUE_TEXT && param->choices[*value]; ++*value)
+        if (g_str_equal(param->choices[*value], field->text))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean read_point(Trial *trial, const Pb__Point *point, GError **error)
+{
+    const Benchmark *benchmark = trial->benchmark;
+    for (gsize i = 0; i < point->n_params; i++)
+        if (!benchmark_param(benchmark, point->params[i]->name))
+            return fail(error, ERROR_INPUT, "%s has no parameter '%s' in this version of gpufarm",
+                        benchmark->name, point->params[i]->name);
+
+    /* A point that passes has at least as many fields as the benchmark has parameters. */
+    trial->params = arena_alloc(trial->arena, point->n_params * sizeof(gint64));
+    for (gsize p = 0; benchmark->params[p].name; p++) {
+        const Param *param = &benchmark->params[p];
+        gsize i = 0;
+        while (i < point->n_params && !g_str_equal(point->params[i]->name, param->name))
+            i++;
+        if (i == point->n_params || !read_param(param, point->params[i], &trial->params[p]))
+            return fail(error, ERROR_INPUT, "%s: %s is missing or out of range", benchmark->name,
+                        param->name);
+    }
+    return TRUE;
+}
+
+Trial *trial_new(Arena *arena, const Benchmark *benchmark, const Pb__Point *point, double precision,
+                 GError **error)
+{
+    Trial *trial = arena_alloc(arena, sizeof *trial);
+    *trial = (Trial){.arena = arena, .benchmark = benchmark, .precision = precision, .repeats = 1};
+    gsize metrics = 0;
+    while (benchmark->metrics[metrics].name)
+        metrics++;
+    trial->samples = arena_alloc(arena, metrics * sizeof(Samples));
+
+    Pb__Result *result = trial->result = wire_new(arena, &pb__result__descriptor);
+    result->benchmark = (char *)benchmark->name;
+    result->version = (char *)benchmark->version;
+    result->params = point->params;
+    result->n_params = point->n_params;
+    result->status = PB__RESULT__STATUS__MEASURED;
+    return read_point(trial, point, error) ? trial : NULL;
+}
+
+gint64 trial_param(const Trial *trial, const char *name)
+{
+    const Param *param = benchmark_param(trial->benchmark, name);
+    if (!param)
+        g_error("%s declares no parameter %s", trial->benchmark->name, name);
+    return trial->params[param - trial->benchmark->params];
+}
+
+const char *trial_choice(const Trial *trial, const char *name)
+{
+    gint64 index = trial_param(trial, name);
+    return benchmark_param(trial->benchmark, name)->choices[index];
+}
+
+gboolean trial_ok(const Trial *trial)
+{
+    return trial->result->status == PB__RESULT__STATUS__MEASURED;
+}
+
+G_GNUC_PRINTF(3, 0)
+static void give_up(Trial *trial, Pb__Result__Status status, const char *format, va_list args)
+{
+    if (!trial_ok(trial))
+        return;
+    g_autofree char *reason = g_strdup_vprintf(format, args);
+    trial->result->status = status;
+    trial->result->reason = wire_text(trial->arena, reason);
+}
+
+void trial_unsupported(Trial *trial, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    give_up(trial, PB__RESULT__STATUS__UNSUPPORTED, format, args);
+    va_end(args);
+}
+
+void trial_fail(Trial *trial, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    give_up(trial, PB__RESULT__STATUS__FAILED, format, args);
+    va_end(args);
+}
+
+void trial_check(Trial *trial, const char *what, guint64 got, guint64 expected)
+{
+    trial->checked = TRUE;
+    if (got != expected)
+        trial_fail(trial,
+                   "wrong output: %s is %#" G_GINT64_MODIFIER "x, not %#" G_GINT64_MODIFIER "x",
+                   what, got, expected);
+}
+
+gpointer trial_scratch(Trial *trial, gsize size)
+{
+    return arena_alloc(trial->arena, size);
+}
+
+static void set_fact(Trial *trial, Pb__Field *fact)
+{
+    Pb__Result *result = trial->result;
+    for (gsize i = 0; i < result->n_facts; i++) {
+        if (g_str_equal(result->facts[i]->name, fact->name)) {
+            result->facts[i] = fact;
+            return;
+        }
+    }
+    ARENA_APPEND(trial->arena, result, facts, fact);
+}
+
+void trial_fact(Trial *trial, const char *name, double value)
+{
+    if (isfinite(value))
+        set_fact(trial, value == round(value)
+                            ? field_new_integer(trial->arena, name, llround(value))
+                            : field_new_real(trial->arena, name, figure_round(value)));
+}
+
+void trial_fact_text(Trial *trial, const char *name, const char *value)
+{
+    set_fact(trial, field_new_text(trial->arena, name, value));
+}
+
+static Samples *samples_of(const Trial *trial, const char *metric)
+{
+    for (gsize m = 0; trial->benchmark->metrics[m].name; m++)
+        if (g_str_equal(trial->benchmark->metrics[m].name, metric))
+            return &trial->samples[m];
+    g_error("%s declares no metric %s", trial->benchmark->name, metric);
+}
+
+void trial_record(Trial *trial, const char *metric, double value)
+{
+    Samples *samples = samples_of(trial, metric);
+    if (!isfinite(value) || value < 0)
+        trial_fail(trial, "a sample of %s came out as %g", metric, value);
+    if (trial_is_warm(trial) && samples->count < MAX_SAMPLES)
+        samples->values[samples->count++] = figure_round(value);
+}
+
+void trial_limit(Trial *trial, const char *metric, double most, const char *limit_name)
+{
+    Samples *samples = samples_of(trial, metric);
+    samples->limit = most;
+    samples->limit_name = limit_name;
+}
+
+guint64 trial_repeats(Trial *trial, guint64 most)
+{
+    trial->most_repeats = most;
+    return trial->repeats;
+}
+
+void trial_took(Trial *trial, double seconds)
+{
+    trial->round_s = seconds;
+}
+
+gboolean trial_is_warm(const Trial *trial)
+{
+    return trial->warm_rounds > 0;
+}
+
+/* FALSE once the last round was long enough, or could not be longer. */
+static gboolean lengthen_round(Trial *trial)
+{
+    guint64 growth = 1;
+    while (growth < MAX_REPEAT_GROWTH && trial->round_s * (double)growth < SHORTEST_ROUND_S &&
+           2 * growth * trial->repeats <= trial->most_repeats)
+        growth *= 2;
+    trial->repeats *= growth;
+    return growth > 1;
+}
+
+static gboolean is_within(Interval median, double share)
+{
+    return (median.high - median.low) / 2 <= share * median.value;
+}
+
+static gboolean needs_more_samples(const Trial *trial)
+{
+    gboolean in_time = g_get_monotonic_time() - trial->warm_since_us < SAMPLING_BUDGET_US;
+    gboolean needed = trial->warm_rounds < MIN_ROUNDS;
+    for (gsize m = 0; trial->benchmark->metrics[m].name && !needed; m++) {
+        const Samples *samples = &trial->samples[m];
+        if (samples->count == 0 || samples->count == MAX_SAMPLES)
+            continue;
+        needed = samples->count < MIN_SAMPLES ||
+                 (in_time &&
+                  !is_within(median_interval(samples->values, samples->count), trial->precision));
+    }
+    return needed;
+}
+
+gboolean trial_next_round(Trial *trial)
+{
+    if (!trial_ok(trial))
+        return FALSE;
+    if (!trial->started) {
+        trial->started = TRUE;
+        return TRUE;
+    }
+    if (!trial_is_warm(trial)) {
+        if (lengthen_round(trial))
+            return TRUE;
+        trial->warm_since_us = g_get_monotonic_time();
+    } else if (!needs_more_samples(trial)) {
+        return FALSE;
+    }
+    trial->warm_rounds++;
+    return TRUE;
+}
+
+static void add_figure(Trial *trial, const Metric *metric, Samples *samples, gboolean throttled)
+{
+    Interval median = median_interval(samples->values, samples->count);
+    if (samples->limit > 0 && median.value > samples->limit)
+        trial_fail(trial, "%g %s is above %s of %g, so something else was measured", median.value,
+                   metric->unit, samples->limit_name, samples->limit);
+
+    Pb__Figure *figure = wire_new(trial->arena, &pb__figure__descriptor);
+    figure->metric = (char *)metric->name;
+    figure->unit = (char *)metric->unit;
+    figure->better = (Pb__Figure__Better)metric->better;
+    figure->value = figure_round(median.value);
+    figure->low = median.low;
+    figure->high = median.high;
+    figure->has_low = figure->has_high = TRUE;
+    figure->samples = samples->values;
+    figure->n_samples = samples->count;
+    if (!is_within(median, 2 * trial->precision))
+        ARENA_APPEND(trial->arena, figure, flags, PB__FIGURE__FLAG__NOISY);
+    if (throttled)
+        ARENA_APPEND(trial->arena, figure, flags, PB__FIGURE__FLAG__THROTTLED);
+    ARENA_APPEND(trial->arena, trial->result, figures, figure);
+}
+
+Pb__Result *trial_conclude(Trial *trial, Pb__Telemetry *telemetry)
+{
+    Pb__Result *result = trial->result;
+    gboolean throttled = telemetry && telemetry->throttle_reasons &&
+                         !g_str_equal(telemetry->throttle_reasons, "none");
+    for (gsize m = 0; trial->benchmark->metrics[m].name; m++)
+        if (trial->samples[m].count > 0)
+            add_figure(trial, &trial->benchmark->metrics[m], &trial->samples[m], throttled);
+    if (result->n_figures == 0 || !trial->checked)
+        trial_fail(trial, "the benchmark %s",
+                   trial->checked ? "gave no sample" : "checked nothing");
+    if (!trial_ok(trial))
+        result->n_figures = 0;
+    result->telemetry = telemetry;
+    result->time_us = g_get_real_time();
+    return result;
+}

@@ -1,0 +1,68 @@
+#include "kernels/cuda/gpu.h"
+
+enum { REGISTERS, LOCAL, SHARED, INTERLEAVED, CONTIGUOUS };
+enum { CONSTANT };
+
+const Benchmark local_array = {
+    .name = "local.array",
+    .version = "1",
+    .kind = ON_GPU,
+    .purpose = "Updating an array that each thread has to itself, by where it lives",
+    .method =
+        "512 threads an SM, or as many as fit, each pass over their own array again and again. An "
+        "update reads an element, does an FMA and writes it back; an element of 8 B is two floats. "
+        "`interleaved` and `contiguous` are global memory, with neighbouring threads' elements "
+        "side by side or each thread's array in one piece. `constant` names the first four "
+        "elements; `unrolled` walks all of them at offsets known to the compiler; `uniform` walks "
+        "them by an index known only at run time, and `lane` starts each thread at another "
+        "element. In registers a run-time index tests every element. Filling and summing the "
+        "arrays is not timed; a weighted sum of all elements is checked.",
+    .params = PARAMS({"home", "where the array lives",
+                      "registers, local, shared, interleaved, contiguous",
+                      CHOICES("registers", "local", "shared", "interleaved", "contiguous")},
+                     {"elements", "length of each thread's array", "4..4096*4", .min = 4,
+                      .max = 4096, .power_of_two = TRUE},
+                     {"width", "bytes in an element", "4", .min = 4, .max = 8, .unit = UNIT_BYTES,
+                      .power_of_two = TRUE},
+                     {"index", "how an element is chosen", "unrolled, uniform",
+                      CHOICES("constant", "unrolled", "uniform", "lane")}),
+    .metrics = METRICS({"updates", "G/s", HIGHER, "updates by the whole card"}),
+};
+
+enum { THREADS = 128, BLOCKS = 4, CONSTANT_ELEMENTS = 4, MAX_REGISTERS = 255, MOST_PASSES = MiB };
+
+static guint32 expected_output(guint elements, guint floats, guint used, guint32 passes)
+{
+    guint32 output = 0;
+    for (guint i = 0; i < elements; i++)
+        for (guint part = 0; part < floats; part++)
+            output += (i + part + (i < used ? passes : 0)) * (2 * i + 1);
+    return output;
+}
+
+void local_array_measure(Trial *trial)
+{
+    gint64 home = trial_param(trial, "home");
+    guint elements = trial_param(trial, "elements"), width = trial_param(trial, "width");
+    guint used = trial_param(trial, "index") == CONSTANT ? CONSTANT_ELEMENTS : elements;
+    gsize block_bytes = (gsize)THREADS * elements * width;
+    if (home == REGISTERS && elements * width / 4 > MAX_REGISTERS)
+        trial_unsupported(trial, "a thread has only %d registers", MAX_REGISTERS);
+
+    GpuKernel kernel = gpu_kernel(trial, SHAPE(0, THREADS, home == SHARED ? block_bytes : 0),
+                                  "%s_%u_%u_%s", trial_choice(trial, "home"), width,
+                                  home <= LOCAL ? elements : 0, trial_choice(trial, "index"));
+    guint blocks = MIN(kernel.max_resident_blocks, BLOCKS) * gpu_info()->sm_count;
+    kernel.shape.blocks = blocks;
+    GpuPointer buffer = home >= INTERLEAVED ? gpu_alloc(trial, blocks * block_bytes) : 0;
+
+    while (trial_next_round(trial)) {
+        guint32 passes = trial_repeats(trial, MOST_PASSES);
+        GridRun run = gpu_time_grid(trial, &kernel, ARGS(buffer, elements, passes, 0, 1));
+        double updates = (double)blocks * THREADS * used * passes;
+        trial_record(trial, "updates", updates / run.logged_seconds / 1e9);
+        trial_check(
+            trial, "the weighted sum", run.output,
+            (guint32)(blocks * THREADS * expected_output(elements, width / 4, used, passes)));
+    }
+}
