@@ -1,0 +1,95 @@
+#include "agent/identity.h"
+
+#include "common/error.h"
+#include "common/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+
+static const char GROUP[] = "identity";
+
+static gboolean lock_folder(const char *state_dir, GError **error)
+{
+    g_autofree char *path = g_build_filename(state_dir, "lock", NULL);
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return TRUE;
+    if (errno == EWOULDBLOCK)
+        return fail(error, ERROR_FAILED,
+                    "another agent is using %s; each needs its own --state-dir", state_dir);
+    return fail_errno(error, "cannot lock %s", path);
+}
+
+static gboolean save(const Identity *identity, GError **error)
+{
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_key_file_set_string(file, GROUP, "secret_key", identity->own.secret.text);
+    if (identity->enrolled)
+        g_key_file_set_string(file, GROUP, "farm_key", identity->farm.text);
+    g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
+    return write_private_file(identity->path, text, -1, error);
+}
+
+static gboolean load(Identity *identity, GError **error)
+{
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    if (!g_key_file_load_from_file(file, identity->path, G_KEY_FILE_NONE, error))
+        return FALSE;
+    g_autofree char *secret_text = g_key_file_get_string(file, GROUP, "secret_key", error);
+    g_autofree char *farm_text = g_key_file_get_string(file, GROUP, "farm_key", NULL);
+    CurveKey secret;
+    if (!secret_text || !curve_key_parse(secret_text, &secret, error))
+        return FALSE;
+    identity->own = curve_pair_from_secret(&secret);
+    identity->enrolled = farm_text != NULL;
+    return !farm_text || curve_key_parse(farm_text, &identity->farm, error);
+}
+
+static gboolean load_or_create(Identity *identity, GError **error)
+{
+    if (g_file_test(identity->path, G_FILE_TEST_EXISTS))
+        return load(identity, error) || fail_in(error, "%s", identity->path);
+    /* Saved before it is sent anywhere, so that a crash cannot leave an enrolled key behind. */
+    identity->own = curve_pair_generate();
+    return save(identity, error);
+}
+
+static gboolean take_token(Identity *identity, const char *token_file, GError **error)
+{
+    if (identity->enrolled && (!token_file || !g_file_test(token_file, G_FILE_TEST_EXISTS)))
+        return TRUE;
+    if (!token_file)
+        return fail(error, ERROR_INPUT, "this agent has not joined a farm; pass --join-token-file");
+    JoinToken token;
+    if (!join_token_read(token_file, &token, error))
+        return FALSE;
+    if (identity->enrolled && !g_str_equal(identity->farm.text, token.farm.text))
+        return fail(error, ERROR_INPUT,
+                    "%s belongs to another farm than the join token; use a new --state-dir",
+                    identity->path);
+    identity->farm = token.farm;
+    identity->joiner = token.joiner;
+    return TRUE;
+}
+
+Identity *identity_open(const char *state_dir, const char *join_token_file, GError **error)
+{
+    g_autoptr(Identity) identity = g_new0(Identity, 1);
+    identity->path = g_build_filename(state_dir, "identity", NULL);
+    gboolean ok = make_private_dir(state_dir, error) && lock_folder(state_dir, error) &&
+                  load_or_create(identity, error) && take_token(identity, join_token_file, error);
+    return ok ? g_steal_pointer(&identity) : NULL;
+}
+
+void identity_free(Identity *identity)
+{
+    g_free(identity->path);
+    g_free(identity);
+}
+
+gboolean identity_mark_enrolled(Identity *identity, GError **error)
+{
+    identity->enrolled = TRUE;
+    return save(identity, error);
+}

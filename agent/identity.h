@@ -1,0 +1,20 @@
+/* Who this agent is: a key that it makes itself, and the farm that it has enrolled with. */
+#pragma once
+
+#include "common/curve.h"
+
+typedef struct {
+    CurvePair own;
+    CurveKey farm;
+    gboolean enrolled;
+    CurvePair joiner; /* from the join token; of use only until enrolled */
+    char *path;
+} Identity;
+
+/* Also locks the folder against a second agent, for the life of the process. The token file may be
+ * NULL once the agent has enrolled. */
+Identity *identity_open(const char *state_dir, const char *join_token_file, GError **error);
+void identity_free(Identity *identity);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Identity, identity_free)
+
+gboolean identity_mark_enrolled(Identity *identity, GError **error);

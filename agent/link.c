@@ -1,0 +1,197 @@
+#include "agent/link.h"
+
+#include "common/socket.h"
+#include "common/wire.h"
+
+#include <string.h>
+
+enum {
+    CONNECT_PATIENCE_MS = 5000,
+    REPLY_PATIENCE_MS = 20000,
+    SHORTEST_PAUSE_MS = 100,
+    LONGEST_PAUSE_MS = 3000,
+    ZAP_DENIED = 400,
+};
+
+struct Link {
+    char *address;
+    CurveKey farm;
+    CurvePair key;
+    LinkHandlers handlers;
+    gpointer data;
+
+    void *context, *socket, *monitor;
+    guint socket_watch, monitor_watch, timer;
+    gboolean connected, awaiting;
+    guint64 sequence;
+    guint pause_ms;
+    const char *trouble; /* the last that was logged */
+};
+
+static void close_socket(Link *link)
+{
+    g_clear_handle_id(&link->timer, g_source_remove);
+    g_clear_handle_id(&link->socket_watch, g_source_remove);
+    g_clear_handle_id(&link->monitor_watch, g_source_remove);
+    /* First: events that nobody reads would block libzmq's I/O thread. */
+    if (link->socket)
+        zmq_socket_monitor(link->socket, NULL, 0);
+    g_clear_pointer(&link->socket, zmq_close);
+    g_clear_pointer(&link->monitor, zmq_close);
+    link->connected = link->awaiting = FALSE;
+}
+
+static gboolean on_pause_over(gpointer data)
+{
+    Link *link = data;
+    link->timer = 0;
+    link_connect(link, &link->key, NULL);
+    return G_SOURCE_REMOVE;
+}
+
+static void try_again_later(Link *link, const char *trouble)
+{
+    if (trouble != link->trouble)
+        g_warning("coordinator %s: %s; trying on", link->address, trouble);
+    link->trouble = trouble;
+    close_socket(link);
+    /* Our own jitter: libzmq's is the same in every process, so a fleet would return in step. */
+    link->pause_ms = CLAMP(2 * link->pause_ms, SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS);
+    link->timer =
+        g_timeout_add((guint)(link->pause_ms * g_random_double_range(0.5, 1)), on_pause_over, link);
+}
+
+static gboolean on_silence(gpointer data)
+{
+    Link *link = data;
+    link->timer = 0;
+    try_again_later(link, "no answer");
+    return G_SOURCE_REMOVE;
+}
+
+static void on_handshake_done(Link *link)
+{
+    g_clear_handle_id(&link->timer, g_source_remove);
+    if (link->trouble)
+        g_message("coordinator %s: connected", link->address);
+    link->trouble = NULL;
+    link->connected = TRUE;
+    link->handlers.on_connected(link->data);
+}
+
+static gboolean on_monitor_event(gpointer data)
+{
+    Link *link = data;
+    g_autoptr(GPtrArray) frames = socket_receive(link->monitor, NULL);
+    struct __attribute__((packed)) {
+        guint16 kind;
+        guint32 value;
+    } event;
+    if (!frames || g_bytes_get_size(frames->pdata[0]) != sizeof event)
+        return G_SOURCE_CONTINUE;
+    memcpy(&event, g_bytes_get_data(frames->pdata[0], NULL), sizeof event);
+
+    if (event.kind == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) {
+        on_handshake_done(link);
+    } else if (event.kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH && event.value == ZAP_DENIED) {
+        close_socket(link);
+        link->handlers.on_refused(link->data);
+    } else if (event.kind == ZMQ_EVENT_CONNECT_RETRIED) {
+        try_again_later(link, "cannot connect");
+    } else if (link->connected) {
+        try_again_later(link, "the connection broke");
+    } else {
+        try_again_later(link, "the handshake failed; is that the agents' port of the farm that "
+                              "the join token came from?");
+    }
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_message(gpointer data)
+{
+    Link *link = data;
+    g_autoptr(GPtrArray) frames = socket_receive(link->socket, NULL);
+    if (!frames)
+        return G_SOURCE_CONTINUE;
+    g_autoptr(Arena) arena = arena_new();
+    gsize size;
+    const void *body = g_bytes_get_data(frames->pdata[0], &size);
+    const Pb__Reply *reply = wire_unpack(arena, &pb__reply__descriptor, body, size, NULL);
+    if (!reply) {
+        try_again_later(link, "it sent something that this agent cannot read");
+    } else if (reply->status == PB__REPLY__STATUS__WAKE) {
+        link->handlers.on_reply(reply, link->data);
+    } else if (link->awaiting && (!reply->has_sequence || reply->sequence == link->sequence)) {
+        g_clear_handle_id(&link->timer, g_source_remove);
+        link->awaiting = FALSE;
+        link->pause_ms = 0;
+        link->handlers.on_reply(reply, link->data);
+    }
+    return G_SOURCE_CONTINUE;
+}
+
+static void open_monitor(Link *link, const char *name)
+{
+    g_autofree char *endpoint = g_strconcat("inproc://", name, NULL);
+    zmq_socket_monitor(link->socket, endpoint,
+                       ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH |
+                           ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL |
+                           ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL | ZMQ_EVENT_CONNECT_RETRIED |
+                           ZMQ_EVENT_DISCONNECTED);
+    link->monitor = socket_new(link->context, ZMQ_PAIR);
+    socket_set_int(link->monitor, ZMQ_RCVHWM, 0);
+    zmq_connect(link->monitor, endpoint);
+    link->monitor_watch = socket_watch(link->monitor, on_monitor_event, link);
+}
+
+gboolean link_connect(Link *link, const CurvePair *key, GError **error)
+{
+    close_socket(link);
+    link->key = *key;
+    /* A new route each time: a ROUTER ignores a newcomer whose route it already knows. */
+    g_autofree char *route = g_uuid_string_random();
+    link->socket = socket_new(link->context, ZMQ_DEALER);
+    socket_set_text(link->socket, ZMQ_ROUTING_ID, route);
+    socket_set_text(link->socket, ZMQ_CURVE_SERVERKEY, link->farm.text);
+    socket_set_text(link->socket, ZMQ_CURVE_PUBLICKEY, link->key.public.text);
+    socket_set_text(link->socket, ZMQ_CURVE_SECRETKEY, link->key.secret.text);
+    open_monitor(link, route);
+    link->socket_watch = socket_watch(link->socket, on_message, link);
+    link->timer = g_timeout_add(CONNECT_PATIENCE_MS, on_silence, link);
+    return socket_connect(link->socket, link->address, error);
+}
+
+gboolean link_is_ready(const Link *link)
+{
+    return link->connected && !link->awaiting;
+}
+
+void link_send(Link *link, Pb__Request *request)
+{
+    request->protocol = AGENT_PROTOCOL;
+    request->sequence = ++link->sequence;
+    g_autoptr(GBytes) body = wire_pack(&request->base);
+    link->awaiting = TRUE;
+    link->timer = g_timeout_add(REPLY_PATIENCE_MS, on_silence, link);
+    socket_send(link->socket, &body, 1);
+}
+
+Link *link_new(const char *address, const CurveKey *farm, const LinkHandlers *handlers,
+               gpointer data)
+{
+    Link *link = g_new(Link, 1);
+    *link = (Link){.address = g_strdup(address),
+                   .farm = *farm,
+                   .handlers = *handlers,
+                   .data = data,
+                   .context = zmq_ctx_new()};
+    return link;
+}
+
+void link_free(Link *link)
+{
+    close_socket(link);
+    zmq_ctx_term(link->context);
+    g_free(link->address);
+    g_free(link);
+}

@@ -1,0 +1,127 @@
+#include "coordinator/api/arguments.h"
+
+#include "common/error.h"
+#include "common/sweep.h"
+#include "common/text.h"
+
+enum { DEFAULT_PAGE_ROWS = 1000, MAX_PAGE_ROWS = 10000 };
+
+const char *argument_text(const Call *call, const char *name)
+{
+    const json_t *values = json_object_get(call->arguments, name);
+    return json_string_value(json_array_get(values, json_array_size(values) - 1));
+}
+
+gboolean argument_flag(const Call *call, const char *name, gboolean *value, GError **error)
+{
+    static const char *const SPELLINGS[] = {"false", "true", "0", "1", NULL};
+    const char *text = argument_text(call, name);
+    int index = text ? text_lookup("value", text, SPELLINGS, error) : 0;
+    *value = index % 2 == 1;
+    return index >= 0 || fail_in(error, "%s", name);
+}
+
+static gboolean parse_integer(const char *name, const char *text, gint64 min, gint64 max,
+                              gint64 *value, GError **error)
+{
+    return g_ascii_string_to_signed(text, 10, min, max, value, NULL) ||
+           fail(error, ERROR_INPUT,
+                "%s: '%.80s' should be a whole number from %" G_GINT64_FORMAT
+                " to %" G_GINT64_FORMAT,
+                name, text, min, max);
+}
+
+static gboolean read_jobs(json_t *filter, const json_t *texts, GError **error)
+{
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (gsize i = 0; i < json_array_size(texts); i++) {
+        gint64 id;
+        if (!parse_integer("job", json_string_value(json_array_get(texts, i)), 1, G_MAXINT64, &id,
+                           error))
+            return FALSE;
+        g_string_append_printf(ids, "%s%" G_GINT64_FORMAT, i ? "," : "", id);
+    }
+    json_object_set_new(filter, "job", json_sprintf("{%s}", ids->str));
+    return TRUE;
+}
+
+/* Stored figures may be of any benchmark, so the text is read as every parameter of that name in
+ * the catalogue would read it. With a name that none has, it is taken as it stands. */
+static gboolean read_param(json_t *wanted, const char *pair, GError **error)
+{
+    const char *sweep;
+    g_autofree char *name = text_split_pair(pair, &sweep, error);
+    if (!name)
+        return FALSE;
+    g_autofree char *folded_name = g_ascii_strdown(name, -1);
+    g_autoptr(GError) refusal = NULL;
+    gboolean understood = FALSE;
+    for (const Benchmark *const *benchmark = CATALOGUE; *benchmark; benchmark++) {
+        const Param *param = benchmark_param(*benchmark, folded_name);
+        g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(gint64));
+        if (!param || !sweep_parse(param, sweep, values, refusal ? NULL : &refusal))
+            continue;
+        understood = TRUE;
+        for (guint i = 0; i < values->len; i++) {
+            gint64 value = g_array_index(values, gint64, i);
+            json_array_append_new(json_member(wanted, folded_name, json_array),
+                                  param->choices ? json_string(param->choices[value])
+                                                 : json_sprintf("%" G_GINT64_FORMAT, value));
+        }
+    }
+    if (!understood && refusal)
+        return fail(error, ERROR_INPUT, "%s", refusal->message);
+    g_autofree char *folded = g_utf8_strdown(sweep, -1);
+    if (!understood)
+        json_array_append_new(json_member(wanted, name, json_array), json_string(folded));
+    return TRUE;
+}
+
+static gboolean read_time(json_t *filter, const char *name, const char *text, GError **error)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autoptr(GDateTime) time = text ? time_parse(text, now, error) : NULL;
+    g_autofree char *iso = time ? g_date_time_format_iso8601(time) : NULL;
+    if (iso)
+        json_object_set_new(filter, name, json_string(iso));
+    return !text || time || fail_in(error, "%s", name);
+}
+
+char *argument_filter(const Call *call, GError **error)
+{
+    static const char *const PATTERNS[] = {"benchmark", "metric", "model",  "arch",
+                                           "host",      "device", "driver", NULL};
+    g_autoptr(json_t) filter = json_object();
+    json_copy_members(filter, call->arguments, PATTERNS);
+    const json_t *params = json_object_get(call->arguments, "param");
+    for (gsize i = 0; i < json_array_size(params); i++) {
+        if (!read_param(json_member(filter, "param", json_object),
+                        json_string_value(json_array_get(params, i)), error)) {
+            fail_in(error, "param");
+            return NULL;
+        }
+    }
+    const json_t *jobs = json_object_get(call->arguments, "job");
+    gboolean ok = (!jobs || read_jobs(filter, jobs, error)) &&
+                  read_time(filter, "since", argument_text(call, "since"), error) &&
+                  read_time(filter, "until", argument_text(call, "until"), error);
+    return ok ? json_to_text(filter) : NULL;
+}
+
+json_t *query_page(const Call *call, const char *query, const char *filter, GError **error)
+{
+    const char *after = argument_text(call, "after"), *limit_text = argument_text(call, "limit");
+    gint64 limit = DEFAULT_PAGE_ROWS;
+    if ((after && !parse_integer("after", after, 0, G_MAXINT64, NULL, error)) ||
+        (limit_text && !parse_integer("limit", limit_text, 1, MAX_PAGE_ROWS, &limit, error)))
+        return NULL;
+    /* One row more tells whether there is a next page. */
+    const char *wanted = DB_INTEGER(limit + 1);
+    json_t *rows = db_rows(call->db, query,
+                           filter ? DB_ARGS(filter, after, wanted) : DB_ARGS(after, wanted), error);
+    if (!rows)
+        return NULL;
+    gboolean more = json_array_remove(rows, limit) == 0;
+    return json_pack("{s:o, s:O?}", "rows", rows, "next",
+                     more ? json_object_get(json_array_get(rows, limit - 1), "id") : NULL);
+}

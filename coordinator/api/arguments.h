@@ -1,0 +1,15 @@
+/* The query-string arguments that several routes share. */
+#pragma once
+
+#include "coordinator/api/routes.h"
+
+/* The last value given, or NULL. */
+const char *argument_text(const Call *call, const char *name);
+gboolean argument_flag(const Call *call, const char *name, gboolean *value, GError **error);
+
+/* The common filters, as JSON for farm.filtered_figures() and its parts. */
+char *argument_filter(const Call *call, GError **error);
+
+/* Runs a query whose last two parameters are `after` and `limit`, and whose rows have an id. Gives
+ * {"rows": [...], "next": the `after` of the next page, or null}. `filter` may be NULL. */
+json_t *query_page(const Call *call, const char *query, const char *filter, GError **error);

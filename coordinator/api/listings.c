@@ -1,0 +1,54 @@
+/* The routes that read the catalogue, the fleet and the record. */
+#include "analysis/compare.h"
+#include "common/targets.h"
+#include "common/text.h"
+#include "coordinator/api/arguments.h"
+
+enum { LATEST_RUNS = 5 };
+
+static json_t *listing(json_t *stolen_rows)
+{
+    return stolen_rows ? json_pack("{s:o}", "rows", stolen_rows) : NULL;
+}
+
+json_t *handle_health(const Call *call, GError **error)
+{
+    return db_row(call->db, "ping", DB_NO_ARGS, error);
+}
+
+json_t *handle_benchmarks(const Call *call, GError **error)
+{
+    return db_row(call->db, "list_benchmarks", DB_NO_ARGS, error);
+}
+
+json_t *handle_devices(const Call *call, GError **error)
+{
+    g_autoptr(json_t) selector = json_object();
+    Targets targets = {.selector = selector};
+    const char *key;
+    json_t *texts;
+    json_object_foreach (call->arguments, key, texts)
+        if (!targets_override(&targets, key, texts, error))
+            return NULL;
+    g_autofree char *text = json_to_text(selector);
+    return listing(db_rows(call->db, "list_devices", DB_ARGS(text), error));
+}
+
+json_t *handle_results(const Call *call, GError **error)
+{
+    g_autofree char *filter = argument_filter(call, error);
+    return filter ? query_page(call, "list_results", filter, error) : NULL;
+}
+
+json_t *handle_compare(const Call *call, GError **error)
+{
+    static const char *const GROUPINGS[] = {"model", NULL};
+    const char *by = argument_text(call, "by");
+    if (by && text_lookup("grouping", by, GROUPINGS, error) < 0)
+        return NULL;
+    g_autofree char *filter = argument_filter(call, error);
+    g_autoptr(json_t) inputs = filter ? db_rows(call->db, "compare_inputs",
+                                                DB_ARGS(filter, DB_INTEGER(LATEST_RUNS)), error)
+                                      : NULL;
+    return inputs ? listing(compare_groups(inputs, argument_text(call, "baseline"), error)) : NULL;
+}

@@ -1,0 +1,246 @@
+#include "coordinator/db/db.h"
+
+#include "common/embedded.h"
+#include "common/error.h"
+
+#include <libpq-fe.h>
+#include <poll.h>
+#include <string.h>
+
+extern const EmbeddedFile query_files[];
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
+
+/* From pg_type.dat, which clients' headers do not carry. */
+enum {
+    OID_BOOL = 16,
+    OID_INT8 = 20,
+    OID_INT2 = 21,
+    OID_INT4 = 23,
+    OID_FLOAT4 = 700,
+    OID_FLOAT8 = 701,
+    OID_TIMESTAMPTZ = 1184,
+    OID_JSONB = 3802,
+};
+
+struct Db {
+    char *url, *lock_timeout;
+    PGconn *connection;
+    guint connections;
+    gboolean in_transaction;
+};
+
+Db *db_new(const char *url, const char *lock_timeout)
+{
+    Db *db = g_new(Db, 1);
+    *db = (Db){.url = g_strdup(url), .lock_timeout = g_strdup(lock_timeout)};
+    return db;
+}
+
+void db_free(Db *db)
+{
+    PQfinish(db->connection);
+    g_free(db->url);
+    g_free(db->lock_timeout);
+    g_free(db);
+}
+
+const char *db_format_integer(char *buffer, gint64 value)
+{
+    g_snprintf(buffer, DB_INTEGER_BYTES, "%" G_GINT64_FORMAT, value);
+    return buffer;
+}
+
+const char *db_query_text(const char *query)
+{
+    const EmbeddedFile *file = embedded_find(query_files, query);
+    if (!file)
+        g_error("there is no sql/queries/%s.sql", query);
+    return file->data;
+}
+
+static FarmError code_for(const char *sqlstate)
+{
+    static const char *const REFUSED_DATA[] = {"22", "23", "54", NULL};
+    static const char *const PASSING[] = {"08", "25", "40", "53", "55", "57", "58", NULL};
+    if (!sqlstate) /* libpq's own error: the connection broke */
+        return ERROR_UNAVAILABLE;
+    const char class[] = {sqlstate[0], sqlstate[1], '\0'};
+    if (g_strv_contains(REFUSED_DATA, class))
+        return ERROR_INPUT;
+    return g_strv_contains(PASSING, class) ? ERROR_UNAVAILABLE : ERROR_FAILED;
+}
+
+static gboolean check(const Db *db, const PGresult *result, GError **error)
+{
+    if (PQresultStatus(result) == PGRES_COMMAND_OK || PQresultStatus(result) == PGRES_TUPLES_OK)
+        return TRUE;
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    if (!message)
+        message = PQerrorMessage(db->connection);
+    return fail(error, code_for(PQresultErrorField(result, PG_DIAG_SQLSTATE)), "PostgreSQL: %.*s",
+                (int)strcspn(message, "\n"), message);
+}
+
+static gboolean configure_session(Db *db, GError **error)
+{
+    const char *args[] = {db->lock_timeout};
+    g_autoptr(PGresult) result = PQexecParams(db->connection, db_query_text("configure_session"), 1,
+                                              NULL, args, NULL, NULL, 0);
+    if (!check(db, result, error))
+        return FALSE;
+    const char *encoding = PQgetvalue(result, 0, PQfnumber(result, "encoding"));
+    return g_str_equal(encoding, "UTF8") ||
+           fail(error, ERROR_INPUT, "the database's encoding is %s; create it as UTF8", encoding);
+}
+
+static gboolean connect_anew(Db *db, GError **error)
+{
+    /* Before the URL, so that it can override them. libpq's own defaults wait for ever. */
+    const char *keys[] = {
+        "connect_timeout",           "tcp_user_timeout", "keepalives_idle", "target_session_attrs",
+        "fallback_application_name", "dbname",           "client_encoding", NULL};
+    const char *values[] = {"5", "20000", "10", "read-write", "gpufarm", db->url, "UTF8", NULL};
+    PQfinish(db->connection);
+    db->connection = PQconnectdbParams(keys, values, TRUE);
+    db->connections++;
+    if (PQstatus(db->connection) == CONNECTION_OK ? configure_session(db, error)
+                                                  : check(db, NULL, error))
+        return TRUE;
+    g_clear_pointer(&db->connection, PQfinish);
+    return FALSE;
+}
+
+/* libpq learns that the server has gone only by reading: first its last words, then the end. */
+static gboolean is_connected(const Db *db)
+{
+    return db->connection && PQconsumeInput(db->connection) && PQconsumeInput(db->connection) &&
+           PQstatus(db->connection) == CONNECTION_OK;
+}
+
+static gboolean ensure_connected(Db *db, GError **error)
+{
+    /* Reconnecting inside a transaction would commit its second half alone. */
+    return db->in_transaction || is_connected(db) || connect_anew(db, error);
+}
+
+static json_t *cell_to_json(Oid type, const char *text)
+{
+    switch (type) {
+    case OID_BOOL:
+        return json_boolean(*text == 't');
+    case OID_INT2:
+    case OID_INT4:
+    case OID_INT8:
+        return json_integer(g_ascii_strtoll(text, NULL, 10));
+    case OID_FLOAT4:
+    case OID_FLOAT8:
+        return json_real(g_ascii_strtod(text, NULL));
+    case OID_JSONB: {
+        /* jsonb writes 1e30 out in full, which is too long for Jansson's integers. */
+        json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
+        return value ? value : json_loads(text, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
+    }
+    case OID_TIMESTAMPTZ: {
+        /* "2026-03-01 14:00:00.5+00", padded to one width so that times sort as text. */
+        char time[] = "0000-00-00T00:00:00.000000Z";
+        memcpy(time, text, MIN(strcspn(text, "+"), sizeof time - 2));
+        time[strlen("0000-00-00")] = 'T';
+        return json_string(time);
+    }
+    default:
+        return json_string(text);
+    }
+}
+
+static json_t *rows_to_json(const PGresult *result)
+{
+    json_t *rows = json_array();
+    for (int r = 0; r < PQntuples(result); r++) {
+        json_t *row = json_object();
+        for (int c = 0; c < PQnfields(result); c++)
+            json_object_set_new(row, PQfname(result, c),
+                                PQgetisnull(result, r, c)
+                                    ? json_null()
+                                    : cell_to_json(PQftype(result, c), PQgetvalue(result, r, c)));
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
+json_t *db_rows(Db *db, const char *query, DbArgs args, GError **error)
+{
+    if (!ensure_connected(db, error))
+        return NULL;
+    g_autoptr(PGresult) result = PQexecParams(db->connection, db_query_text(query), args.count,
+                                              NULL, args.values, NULL, NULL, 0);
+    if (check(db, result, error))
+        return rows_to_json(result);
+    if (error && error_code(*error) == ERROR_FAILED)
+        fail_in(error, "%s.sql", query);
+    return NULL;
+}
+
+json_t *db_row(Db *db, const char *query, DbArgs args, GError **error)
+{
+    g_autoptr(json_t) rows = db_rows(db, query, args, error);
+    if (!rows)
+        return NULL;
+    return json_array_size(rows) ? json_incref(json_array_get(rows, 0)) : json_null();
+}
+
+gboolean db_run(Db *db, const char *query, DbArgs args, GError **error)
+{
+    g_autoptr(json_t) rows = db_rows(db, query, args, error);
+    return rows != NULL;
+}
+
+json_t *db_script(Db *db, const char *sql, GError **error)
+{
+    if (!ensure_connected(db, error))
+        return NULL;
+    g_autoptr(PGresult) result = PQexec(db->connection, sql);
+    return check(db, result, error) ? rows_to_json(result) : NULL;
+}
+
+gboolean db_begin(Db *db, GError **error)
+{
+    g_autoptr(json_t) begun = db_script(db, "BEGIN", error);
+    db->in_transaction = begun != NULL;
+    return db->in_transaction;
+}
+
+gboolean db_finish(Db *db, gboolean ok, GError **error)
+{
+    if (!db->in_transaction)
+        return FALSE;
+    db->in_transaction = FALSE;
+    g_autoptr(PGresult) result = PQexec(db->connection, ok ? "COMMIT" : "ROLLBACK");
+    /* COMMIT of a failed transaction also succeeds; only its tag tells. */
+    return ok && check(db, result, error) &&
+           (g_str_equal(PQcmdStatus(result), "COMMIT") ||
+            fail(error, ERROR_FAILED, "PostgreSQL rolled the transaction back"));
+}
+
+static gboolean take_notifications(Db *db)
+{
+    gboolean any = FALSE;
+    for (PGnotify *notification; (notification = PQnotifies(db->connection)); any = TRUE)
+        PQfreemem(notification);
+    return any;
+}
+
+gboolean db_await_notification(Db *db, int timeout_ms)
+{
+    /* Any query may have read some already, which leaves the socket quiet. */
+    if (take_notifications(db))
+        return TRUE;
+    struct pollfd socket = {.fd = PQsocket(db->connection), .events = POLLIN};
+    poll(&socket, 1, timeout_ms);
+    return is_connected(db) && take_notifications(db);
+}
+
+guint db_connections(const Db *db)
+{
+    return db->connections;
+}

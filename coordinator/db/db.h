@@ -1,0 +1,48 @@
+/* The one gateway to PostgreSQL. A query is named by its file in sql/queries, takes its parameters
+ * as text, and returns JSON. A Db serves one thread at a time, and connects when it needs to.
+ *
+ * Data that PostgreSQL will never take gives ERROR_INPUT, and trouble that may pass gives
+ * ERROR_UNAVAILABLE. */
+#pragma once
+
+#include "common/json.h"
+
+typedef struct Db Db;
+
+/* `lock_timeout` is in PostgreSQL's form; "0" waits for ever. */
+Db *db_new(const char *url, const char *lock_timeout);
+void db_free(Db *db);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_free)
+
+typedef struct {
+    const char *const *values; /* NULL stands for SQL's NULL */
+    int count;
+} DbArgs;
+
+#define DB_ARGS(...)                                                                               \
+    ((DbArgs){(const char *const[]){__VA_ARGS__},                                                  \
+              sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *)})
+#define DB_NO_ARGS ((DbArgs){0})
+/* Lasts to the end of the enclosing block. */
+#define DB_INTEGER(value) db_format_integer((char[DB_INTEGER_BYTES]){0}, value)
+
+enum { DB_INTEGER_BYTES = 24 };
+const char *db_format_integer(char *buffer, gint64 value);
+
+/* An array with an object for each row. */
+json_t *db_rows(Db *db, const char *query, DbArgs args, GError **error);
+/* The first row; JSON's null if there is none. */
+json_t *db_row(Db *db, const char *query, DbArgs args, GError **error);
+gboolean db_run(Db *db, const char *query, DbArgs args, GError **error);
+/* Several statements, without parameters. Gives the rows of the last. */
+json_t *db_script(Db *db, const char *sql, GError **error);
+const char *db_query_text(const char *query);
+
+gboolean db_begin(Db *db, GError **error);
+/* Commits if `ok`, and otherwise rolls back. TRUE only if the work is now durable. */
+gboolean db_finish(Db *db, gboolean ok, GError **error);
+
+/* Waits for a NOTIFY, on a channel that a query has listened to since db_connections() last rose.
+ */
+gboolean db_await_notification(Db *db, int timeout_ms);
+guint db_connections(const Db *db);

@@ -1,0 +1,40 @@
+#include "coordinator/db/migrate.h"
+
+#include "common/embedded.h"
+#include "common/error.h"
+
+extern const EmbeddedFile migration_files[];
+
+static gboolean apply(Db *db, const EmbeddedFile *migration, GError **error)
+{
+    g_autoptr(json_t) done = db_script(db, migration->data, error);
+    if (!done || !db_run(db, "record_migration", DB_ARGS(migration->name), error))
+        return fail_in(error, "migration %s", migration->name);
+    g_message("applied migration %s", migration->name);
+    return TRUE;
+}
+
+static gboolean apply_missing(Db *db, GError **error)
+{
+    g_autoptr(json_t) applied = db_script(db, db_query_text("begin_migration"), error);
+    if (!applied)
+        return FALSE;
+    const EmbeddedFile *next = migration_files;
+    for (gsize i = 0; i < json_array_size(applied); i++, next++) {
+        const char *name = json_text_at(json_array_get(applied, i), "name");
+        if (g_strcmp0(name, next->name) != 0)
+            return fail(error, ERROR_FAILED,
+                        "the database has the migration %s, which gpufarm %s does not know; a "
+                        "newer gpufarm has used it",
+                        name, GPUFARM_VERSION);
+    }
+    for (; next->name; next++)
+        if (!apply(db, next, error))
+            return FALSE;
+    return TRUE;
+}
+
+gboolean db_migrate(Db *db, GError **error)
+{
+    return db_begin(db, error) && db_finish(db, apply_missing(db, error), error);
+}

@@ -1,0 +1,196 @@
+/* Moves messages between the sockets, which only the main loop touches, and the workers, which
+ * alone touch the database. All requests of one key go to one worker, so they are served in order.
+ * Nothing here needs to survive a restart: an agent whose request goes unanswered asks again. */
+#include "coordinator/fleet/fleet.h"
+
+#include "common/socket.h"
+#include "coordinator/fleet/requests.h"
+#include "coordinator/fleet/watch.h"
+
+#include <string.h>
+
+/* The last worker checks keys, so that a crowd at the door does not slow those inside. */
+enum { REQUEST_WORKERS = 4, WORKERS, MAX_WAITING = 4096, LISTEN_BACKLOG = 2048 };
+
+/* The frames of a request on a ROUTER, and of one to a ZAP handler (ZeroMQ RFC 27). */
+enum { ROUTE, BODY, REQUEST_FRAMES };
+enum { ZAP_DELIMITER = 1, ZAP_VERSION, ZAP_ID, ZAP_DOMAIN, ZAP_ADDRESS, ZAP_KEY = 8, ZAP_FRAMES };
+
+typedef struct {
+    GThreadPool *thread;
+    Db *db;
+} Worker;
+
+struct Fleet {
+    void *context, *agents, *zap;
+    guint agents_watch, zap_watch;
+    int lease_s;
+    Worker workers[WORKERS];
+    GAsyncQueue *answered;
+    GHashTable *to_wake; /* by key, the route of each agent heard from since the last wake */
+    Watch *watch;
+};
+
+typedef struct {
+    Fleet *fleet;
+    void *socket;
+    char *key;
+    GPtrArray *frames; /* the request, which the worker replaces with the reply */
+} Exchange;
+
+static void exchange_free(gpointer data)
+{
+    Exchange *exchange = data;
+    g_free(exchange->key);
+    g_ptr_array_unref(exchange->frames);
+    g_free(exchange);
+}
+
+static gboolean send_answers(gpointer data)
+{
+    Fleet *fleet = data;
+    for (Exchange *done; (done = g_async_queue_try_pop(fleet->answered)); exchange_free(done))
+        socket_send(done->socket, (GBytes **)done->frames->pdata, done->frames->len);
+    return G_SOURCE_REMOVE;
+}
+
+static void add_text_frame(GPtrArray *frames, const char *text)
+{
+    g_ptr_array_add(frames, g_bytes_new(text, strlen(text)));
+}
+
+static void answer_handshake(Db *db, Exchange *exchange)
+{
+    /* After 400 or 500 libzmq never tries again, so a database that is down must give 300. */
+    const char *status = "200";
+    g_autoptr(GError) error = NULL;
+    if (!key_is_admitted(db, exchange->key, &error))
+        status = error ? "300" : "400";
+    if (g_str_equal(status, "400")) {
+        gsize length;
+        const char *address = g_bytes_get_data(exchange->frames->pdata[ZAP_ADDRESS], &length);
+        g_message("refused an unknown key from %.*s", (int)length, length ? address : "");
+    }
+    g_ptr_array_set_size(exchange->frames, ZAP_ID + 1);
+    add_text_frame(exchange->frames, status);
+    add_text_frame(exchange->frames, "");
+    add_text_frame(exchange->frames, exchange->key); /* becomes each message's User-Id */
+    add_text_frame(exchange->frames, "");
+}
+
+static void work(gpointer data, gpointer worker_data)
+{
+    Exchange *exchange = data;
+    const Worker *worker = worker_data;
+    Fleet *fleet = exchange->fleet;
+    if (exchange->socket == fleet->zap) {
+        answer_handshake(worker->db, exchange);
+    } else {
+        g_autoptr(GBytes) request = g_ptr_array_steal_index(exchange->frames, BODY);
+        g_ptr_array_add(exchange->frames,
+                        request_answer(worker->db, exchange->key, request, fleet->lease_s));
+    }
+    g_async_queue_push(fleet->answered, exchange);
+    g_idle_add_full(G_PRIORITY_DEFAULT, send_answers, fleet, NULL);
+}
+
+static void hand_over(Fleet *fleet, Worker *worker, void *socket, const char *key,
+                      GPtrArray *frames)
+{
+    if (g_thread_pool_unprocessed(worker->thread) >= MAX_WAITING)
+        return;
+    Exchange *exchange = g_new(Exchange, 1);
+    *exchange = (Exchange){fleet, socket, g_strdup(key), g_ptr_array_ref(frames)};
+    g_thread_pool_push(worker->thread, exchange, NULL);
+}
+
+static gboolean on_handshake(gpointer data)
+{
+    Fleet *fleet = data;
+    g_autoptr(GPtrArray) frames = socket_receive(fleet->zap, NULL);
+    if (frames && frames->len == ZAP_FRAMES &&
+        g_bytes_get_size(frames->pdata[ZAP_KEY]) == CURVE_KEY_BYTES) {
+        CurveKey key;
+        zmq_z85_encode(key.text, g_bytes_get_data(frames->pdata[ZAP_KEY], NULL), CURVE_KEY_BYTES);
+        hand_over(fleet, &fleet->workers[REQUEST_WORKERS], fleet->zap, key.text, frames);
+    }
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_request(gpointer data)
+{
+    Fleet *fleet = data;
+    /* The sender picks its own route, so only the key says who it is. */
+    g_autofree char *key = NULL;
+    g_autoptr(GPtrArray) frames = socket_receive(fleet->agents, &key);
+    if (frames && frames->len == REQUEST_FRAMES && key) {
+        g_hash_table_insert(fleet->to_wake, g_strdup(key), g_bytes_ref(frames->pdata[ROUTE]));
+        hand_over(fleet, &fleet->workers[g_str_hash(key) % REQUEST_WORKERS], fleet->agents, key,
+                  frames);
+    }
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean wake_agents(gpointer data)
+{
+    Fleet *fleet = data;
+    g_autoptr(GBytes) wake = wake_message();
+    GHashTableIter routes;
+    gpointer route;
+    g_hash_table_iter_init(&routes, fleet->to_wake);
+    while (g_hash_table_iter_next(&routes, NULL, &route))
+        socket_send(fleet->agents, (GBytes *[]){route, wake}, REQUEST_FRAMES);
+    g_hash_table_remove_all(fleet->to_wake);
+    return G_SOURCE_REMOVE;
+}
+
+static void open_sockets(Fleet *fleet, const CurvePair *farm_key)
+{
+    fleet->context = zmq_ctx_new();
+    /* First: while no handler is bound, libzmq lets any key in. */
+    fleet->zap = socket_new(fleet->context, ZMQ_ROUTER);
+    if (zmq_bind(fleet->zap, "inproc://zeromq.zap.01") != 0)
+        g_error("cannot start checking keys: %s", zmq_strerror(zmq_errno()));
+    fleet->agents = socket_new(fleet->context, ZMQ_ROUTER);
+    socket_set_int(fleet->agents, ZMQ_CURVE_SERVER, TRUE);
+    socket_set_text(fleet->agents, ZMQ_CURVE_SECRETKEY, farm_key->secret.text);
+    socket_set_text(fleet->agents, ZMQ_ZAP_DOMAIN, "gpufarm");
+    socket_set_int(fleet->agents, ZMQ_BACKLOG, LISTEN_BACKLOG);
+    fleet->zap_watch = socket_watch(fleet->zap, on_handshake, fleet);
+    fleet->agents_watch = socket_watch(fleet->agents, on_request, fleet);
+}
+
+Fleet *fleet_start(const char *address, const CurvePair *farm_key, const char *database_url,
+                   int lease_s, GError **error)
+{
+    g_autoptr(Fleet) fleet = g_new0(Fleet, 1);
+    fleet->lease_s = lease_s;
+    fleet->answered = g_async_queue_new_full(exchange_free);
+    fleet->to_wake =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    for (Worker *worker = fleet->workers; worker < fleet->workers + WORKERS; worker++) {
+        /* A long import may hold a row that one request needs; the others should not wait too. */
+        worker->db = db_new(database_url, "1s");
+        worker->thread = g_thread_pool_new(work, worker, 1, TRUE, NULL);
+    }
+    fleet->watch = watch_start(database_url, lease_s, wake_agents, fleet);
+    open_sockets(fleet, farm_key);
+    return socket_bind(fleet->agents, address, error) ? g_steal_pointer(&fleet) : NULL;
+}
+
+void fleet_stop(Fleet *fleet)
+{
+    watch_stop(fleet->watch);
+    for (Worker *worker = fleet->workers; worker < fleet->workers + WORKERS; worker++) {
+        g_thread_pool_free(worker->thread, FALSE, TRUE);
+        db_free(worker->db);
+    }
+    g_source_remove(fleet->agents_watch);
+    g_source_remove(fleet->zap_watch);
+    zmq_close(fleet->agents);
+    zmq_close(fleet->zap);
+    zmq_ctx_term(fleet->context);
+    g_async_queue_unref(fleet->answered);
+    g_hash_table_unref(fleet->to_wake);
+    g_free(fleet);
+}

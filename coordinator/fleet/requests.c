@@ -1,0 +1,206 @@
+#include "coordinator/fleet/requests.h"
+
+#include "common/curve.h"
+#include "common/error.h"
+#include "common/message_json.h"
+#include "common/record.h"
+#include "coordinator/db/store.h"
+#include "proto/agent.pb-c.h"
+
+enum { POLLS_A_LEASE = 6, MAX_DEVICES_AN_AGENT = 256 };
+
+typedef struct {
+    Db *db;
+    Arena *arena;
+    const char *sender; /* the id of an agent, or for Enrol of a join token */
+    int lease_s;
+    Pb__Reply *reply;
+} Call;
+
+static char *message_to_text(const ProtobufCMessage *message)
+{
+    g_autoptr(json_t) json = message_to_json(message);
+    return json_to_text(json);
+}
+
+static gboolean check_device_count(gsize count, GError **error)
+{
+    return count <= MAX_DEVICES_AN_AGENT ||
+           fail(error, ERROR_INPUT, "an agent may have at most %d devices", MAX_DEVICES_AN_AGENT);
+}
+
+static gboolean handle_enrol(const Call *call, const Pb__Enrol *enrol, GError **error)
+{
+    CurveKey key;
+    return curve_key_parse(enrol->public_key, &key, error) &&
+           db_run(call->db, "enrol_agent", DB_ARGS(call->sender, key.text), error);
+}
+
+static gboolean handle_hello(const Call *call, const Pb__Hello *hello, GError **error)
+{
+    g_autofree char *body = message_to_text(&hello->base);
+    return check_device_count(hello->inventory->n_devices, error) &&
+           db_run(call->db, "greet_agent", DB_ARGS(call->sender, body, DB_INTEGER(call->lease_s)),
+                  error);
+}
+
+static gboolean claim_tasks(const Call *call, const Pb__Poll *poll, Pb__Orders *orders,
+                            GError **error)
+{
+    /* A task of the most points there may be takes a good part of a message. */
+    for (gsize i = 0; i < poll->n_idle_devices &&
+                      pb__orders__get_packed_size(orders) < WIRE_MAX_MESSAGE_BYTES / 8;
+         i++) {
+        g_autoptr(json_t) claimed =
+            db_row(call->db, "claim_task",
+                   DB_ARGS(call->sender, poll->idle_devices[i], DB_INTEGER(call->lease_s)), error);
+        if (json_is_null(claimed))
+            continue;
+        Pb__Assignment *assignment =
+            claimed ? message_from_json(call->arena, &pb__assignment__descriptor, claimed, error)
+                    : NULL;
+        if (!assignment)
+            return FALSE;
+        ARENA_APPEND(call->arena, orders, assignments, assignment);
+    }
+    return TRUE;
+}
+
+static gboolean handle_poll(const Call *call, const Pb__Poll *poll, GError **error)
+{
+    if (!check_device_count(poll->n_idle_devices, error))
+        return FALSE;
+    g_autofree char *body = message_to_text(&poll->base);
+    g_autoptr(json_t) renewal = db_row(
+        call->db, "renew_leases", DB_ARGS(call->sender, body, DB_INTEGER(call->lease_s)), error);
+    if (!renewal)
+        return FALSE;
+    json_object_del(renewal, "forgotten");
+    json_object_set_new(renewal, "poll_interval_ms",
+                        json_integer(call->lease_s * 1000 / POLLS_A_LEASE));
+    call->reply->orders = message_from_json(call->arena, &pb__orders__descriptor, renewal, error);
+    return call->reply->orders && claim_tasks(call, poll, call->reply->orders, error);
+}
+
+static gboolean store_report(const Call *call, const Pb__Report *report, const char *device,
+                             GError **error)
+{
+    if (!report->run || !g_str_equal(report->run->device->uuid, device))
+        return fail(error, ERROR_INPUT, "the results are not from the attempt's device, %s",
+                    device);
+    if (!record_check_run(report->run, error))
+        return FALSE;
+    for (gsize i = 0; i < report->n_results; i++)
+        if (!record_check_result(report->results[i], error))
+            return FALSE;
+    g_autoptr(json_t) json = message_to_json(&report->base);
+    gint64 new_figures = 0;
+    return store_results(call->db, (Origin){.attempt = report->attempt},
+                         json_object_get(json, "run"), json_object_get(json, "results"),
+                         &new_figures, error);
+}
+
+static gboolean handle_report(const Call *call, const Pb__Report *report, GError **error)
+{
+    const char *attempt_id = DB_INTEGER(report->attempt);
+    g_autoptr(json_t) attempt =
+        db_row(call->db, "find_attempt", DB_ARGS(call->sender, attempt_id), error);
+    if (json_is_null(attempt))
+        return fail(error, ERROR_INPUT, "attempt %s was not given to this agent", attempt_id);
+    if (!attempt || (report->n_results > 0 &&
+                     !store_report(call, report, json_text_at(attempt, "device"), error)))
+        return FALSE;
+    g_autofree char *end = report->end ? message_to_text(&report->end->base) : NULL;
+    return !end || db_run(call->db, "end_attempt", DB_ARGS(attempt_id, end), error);
+}
+
+static gboolean handle(const Call *call, const Pb__Request *request, GError **error)
+{
+    switch (request->body_case) {
+    case PB__REQUEST__BODY_ENROL:
+        return handle_enrol(call, request->enrol, error);
+    case PB__REQUEST__BODY_HELLO:
+        return handle_hello(call, request->hello, error);
+    case PB__REQUEST__BODY_POLL:
+        return handle_poll(call, request->poll, error);
+    case PB__REQUEST__BODY_REPORT:
+        return handle_report(call, request->report, error);
+    case PB__REQUEST__BODY_GOODBYE:
+        return db_run(call->db, "dismiss_agent", DB_ARGS(call->sender), error);
+    default:
+        return fail(error, ERROR_INPUT, "this coordinator does not know that request");
+    }
+}
+
+gboolean key_is_admitted(Db *db, const char *key, GError **error)
+{
+    g_autoptr(json_t) ids = db_row(db, "identify_key", DB_ARGS(key), error);
+    return json_integer_at(ids, "agent") || json_integer_at(ids, "join_token");
+}
+
+/* For each request, since a key that is revoked keeps its open connection. */
+static gint64 identify(Db *db, const char *key, const Pb__Request *request, GError **error)
+{
+    gboolean enrols = request->body_case == PB__REQUEST__BODY_ENROL;
+    g_autoptr(json_t) ids = db_row(db, "identify_key", DB_ARGS(key), error);
+    gint64 id = json_integer_at(ids, enrols ? "join_token" : "agent");
+    if (ids && !id)
+        fail(error, ERROR_DENIED, "this key is not %s, or was revoked",
+             enrols ? "a join token's" : "an agent's");
+    return id;
+}
+
+static gboolean serve(Call *call, const char *key, GBytes *bytes, GError **error)
+{
+    gsize size;
+    const void *data = g_bytes_get_data(bytes, &size);
+    const Pb__Request *request =
+        wire_decode(call->arena, &pb__request__descriptor, data, size, error);
+    if (!request)
+        return FALSE;
+    call->reply->has_sequence = TRUE;
+    call->reply->sequence = request->sequence;
+    if (request->protocol != AGENT_PROTOCOL)
+        return fail(error, ERROR_DENIED, "the agent speaks protocol %u, and this coordinator %d",
+                    request->protocol, AGENT_PROTOCOL);
+    gint64 sender = identify(call->db, key, request, error);
+    call->sender = arena_adopt(call->arena, g_strdup(DB_INTEGER(sender)));
+    return sender && wire_check(&request->base, error) && db_begin(call->db, error) &&
+           db_finish(call->db, handle(call, request, error), error);
+}
+
+static Pb__Reply__Status status_for(const GError *error)
+{
+    switch (error_code(error)) {
+    case ERROR_DENIED:
+        return PB__REPLY__STATUS__DENIED;
+    case ERROR_INPUT:
+        return PB__REPLY__STATUS__REJECTED;
+    default: /* also a fault of our own, which must not cost the agent its results */
+        return PB__REPLY__STATUS__RETRY;
+    }
+}
+
+GBytes *request_answer(Db *db, const char *key, GBytes *request, int lease_s)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GError) error = NULL;
+    Pb__Reply reply = PB__REPLY__INIT;
+    reply.status = PB__REPLY__STATUS__OK;
+    Call call = {.db = db, .arena = arena, .lease_s = lease_s, .reply = &reply};
+    if (!serve(&call, key, request, &error)) {
+        reply.status = status_for(error);
+        reply.reason = wire_text(arena, error->message);
+        reply.orders = NULL;
+        if (error_code(error) != ERROR_UNAVAILABLE)
+            g_warning("request from the key %s: %s", key, error->message);
+    }
+    return wire_pack(&reply.base);
+}
+
+GBytes *wake_message(void)
+{
+    Pb__Reply wake = PB__REPLY__INIT;
+    wake.status = PB__REPLY__STATUS__WAKE;
+    return wire_pack(&wake.base);
+}

@@ -1,0 +1,77 @@
+#include "coordinator/fleet/watch.h"
+
+#include "common/text.h"
+#include "coordinator/db/db.h"
+
+enum { TICK_MS = 250, SWEEP_INTERVAL_US = G_USEC_PER_SEC };
+
+struct Watch {
+    Db *db;
+    int lease_s;
+    GSourceFunc on_work;
+    gpointer data;
+    GThread *thread;
+    int stopping;
+    guint listening_on; /* which of the Db's connections */
+    gint64 next_sweep_us;
+};
+
+static gboolean listen_anew(Watch *watch, GError **error)
+{
+    if (!db_run(watch->db, "listen_for_work", DB_NO_ARGS, error))
+        return FALSE;
+    watch->listening_on = db_connections(watch->db);
+    /* No agent could renew a lease while the farm was away, so each gets a whole one to do it. */
+    watch->next_sweep_us = g_get_monotonic_time() + (gint64)watch->lease_s * G_USEC_PER_SEC;
+    g_idle_add(watch->on_work, watch->data);
+    return TRUE;
+}
+
+static gboolean tend(Watch *watch, GError **error)
+{
+    if (!db_run(watch->db, "ping", DB_NO_ARGS, error))
+        return FALSE;
+    if (watch->listening_on != db_connections(watch->db))
+        return listen_anew(watch, error);
+    if (g_get_monotonic_time() < watch->next_sweep_us)
+        return TRUE;
+    watch->next_sweep_us = g_get_monotonic_time() + SWEEP_INTERVAL_US;
+    g_autoptr(json_t) swept = db_row(watch->db, "expire_leases", DB_NO_ARGS, error);
+    gint64 expired = json_integer_at(swept, "expired");
+    if (expired > 0)
+        g_message("%" G_GINT64_FORMAT " lease%s ran out", expired, text_plural(expired));
+    return swept != NULL;
+}
+
+static gpointer run(gpointer data)
+{
+    Watch *watch = data;
+    for (gboolean was_well = TRUE; !g_atomic_int_get(&watch->stopping);) {
+        g_autoptr(GError) error = NULL;
+        gboolean well = tend(watch, &error);
+        if (well && !was_well)
+            g_message("the database is back");
+        if (!well && was_well)
+            g_warning("%s; trying on", error->message);
+        was_well = well;
+        if (db_await_notification(watch->db, TICK_MS))
+            g_idle_add(watch->on_work, watch->data);
+    }
+    return NULL;
+}
+
+Watch *watch_start(const char *database_url, int lease_s, GSourceFunc on_work, gpointer data)
+{
+    Watch *watch = g_new(Watch, 1);
+    *watch = (Watch){db_new(database_url, "1s"), lease_s, on_work, data};
+    watch->thread = g_thread_new("watch", run, watch);
+    return watch;
+}
+
+void watch_stop(Watch *watch)
+{
+    g_atomic_int_set(&watch->stopping, TRUE);
+    g_thread_join(watch->thread);
+    db_free(watch->db);
+    g_free(watch);
+}

@@ -1,0 +1,11 @@
+/* A thread that watches the queue: it ends attempts whose leases have run out, and tells of work
+ * that any coordinator of the farm has added. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct Watch Watch;
+
+/* `on_work` is called from the default main loop. */
+Watch *watch_start(const char *database_url, int lease_s, GSourceFunc on_work, gpointer data);
+void watch_stop(Watch *watch);

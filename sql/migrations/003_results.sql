@@ -1,0 +1,150 @@
+-- The record: run -> result (one point) -> figure (one metric).
+
+CREATE TABLE farm.series (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    point_id integer NOT NULL REFERENCES farm.points,
+    metric text NOT NULL,
+    unit text NOT NULL,
+    better text NOT NULL CHECK (better IN ('lower', 'higher', 'neither')),
+    UNIQUE (point_id, metric)
+);
+
+-- The provenance is copied here, because what is true of a device changes.
+CREATE TABLE farm.runs (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    uuid uuid NOT NULL UNIQUE,
+    time timestamptz NOT NULL,
+    device_id integer NOT NULL REFERENCES farm.devices,
+    attempt_id bigint REFERENCES farm.attempts, -- NULL if imported
+    job_id bigint REFERENCES farm.jobs,
+    host text,
+    model text NOT NULL,
+    arch text,
+    driver text,
+    toolkit text,
+    kernel_hash text,
+    gpufarm_version text,
+    properties jsonb NOT NULL,
+    recorded boolean NOT NULL
+);
+CREATE INDEX ON farm.runs (job_id);
+
+-- The next two tables take nearly all of the farm's writes, and only store_results.sql makes
+-- them, from rows that it has just read. They do without foreign keys, which cost more than the
+-- insert itself.
+
+CREATE TABLE farm.results (
+    run_id bigint NOT NULL,
+    time timestamptz NOT NULL,
+    task_id bigint, -- NULL if imported
+    point_id integer NOT NULL,
+    device_id integer NOT NULL,
+    sm_clock_mhz real,
+    memory_clock_mhz real,
+    temperature_c real,
+    power_w real,
+    throttle_reasons text,
+    status text NOT NULL CHECK (status IN ('measured', 'unsupported', 'failed')),
+    reason text,
+    facts jsonb,
+    PRIMARY KEY (run_id, time, point_id)
+);
+-- However often a task is tried, and however late an attempt reports.
+CREATE UNIQUE INDEX one_result_a_task_device_and_point ON farm.results (task_id, device_id, point_id)
+    WHERE task_id IS NOT NULL;
+
+CREATE TABLE farm.figures (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    run_id bigint NOT NULL,
+    time timestamptz NOT NULL,
+    series_id integer NOT NULL,
+    device_id integer NOT NULL,
+    value double precision NOT NULL,
+    low double precision,
+    high double precision,
+    flags text[] NOT NULL,
+    samples real[],
+    -- A figure's identity, and also the index for one series over time.
+    UNIQUE (series_id, device_id, time)
+);
+CREATE INDEX ON farm.figures (run_id);
+
+CREATE VIEW public.measurements AS
+SELECT f.id, f.time, r.job_id AS job, r.uuid AS run, r.host, d.uuid AS device, r.model, r.arch,
+       r.driver, r.toolkit, p.benchmark, p.version, p.params, s.metric, s.unit, f.value, f.low,
+       f.high, CASE WHEN r.recorded THEN f.flags || 'recorded'::text ELSE f.flags END AS flags,
+       s.better, f.samples, x.sm_clock_mhz, x.memory_clock_mhz, x.temperature_c, x.power_w,
+       x.throttle_reasons, x.facts
+FROM farm.figures f
+JOIN farm.series s ON s.id = f.series_id
+JOIN farm.points p ON p.id = s.point_id
+JOIN farm.runs r ON r.id = f.run_id
+JOIN farm.devices d ON d.id = f.device_id
+LEFT JOIN farm.results x ON (x.run_id, x.time, x.point_id) = (f.run_id, f.time, s.point_id);
+
+CREATE VIEW public.runs AS
+SELECT r.uuid AS run, r.time, r.job_id AS job, r.host, d.uuid AS device, d.kind, r.model, r.arch,
+       r.driver, r.toolkit, r.kernel_hash, r.gpufarm_version, r.properties, r.recorded
+FROM farm.runs r
+JOIN farm.devices d ON d.id = r.device_id;
+
+-- Points that have no figure, and why.
+CREATE VIEW public.unmeasured AS
+SELECT x.time, r.job_id AS job, r.uuid AS run, r.host, d.uuid AS device, r.model, r.arch,
+       p.benchmark, p.version, p.params, x.status, x.reason
+FROM farm.results x
+JOIN farm.points p ON p.id = x.point_id
+JOIN farm.runs r ON r.id = x.run_id
+JOIN farm.devices d ON d.id = x.device_id
+WHERE x.status <> 'measured';
+
+-- The common filters, as the object that coordinator/api/arguments.c builds, in three parts. Each is
+-- inlined by the planner, and a filter that is absent costs nothing.
+
+CREATE FUNCTION farm.filtered_runs(filter jsonb) RETURNS SETOF farm.runs
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT r.* FROM farm.runs r
+    WHERE (filter -> 'job' IS NULL OR r.job_id = ANY ((filter ->> 'job')::bigint[]))
+      AND (filter -> 'device' IS NULL OR r.device_id IN (
+              SELECT id FROM farm.devices WHERE farm.matches(uuid, filter -> 'device')))
+      AND farm.matches(r.model, filter -> 'model')
+      AND farm.matches(r.arch, filter -> 'arch')
+      AND farm.matches(r.host, filter -> 'host')
+      AND farm.matches(r.driver, filter -> 'driver');
+END;
+
+CREATE FUNCTION farm.filtered_points(filter jsonb) RETURNS SETOF farm.points
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT p.* FROM farm.points p
+    WHERE farm.matches(p.benchmark, filter -> 'benchmark')
+      AND (filter -> 'param' IS NULL OR NOT EXISTS (
+              SELECT FROM jsonb_each(filter -> 'param') AS wanted
+              WHERE (wanted.value ? lower(p.params ->> wanted.key)) IS NOT TRUE));
+END;
+
+CREATE FUNCTION farm.in_period(moment timestamptz, filter jsonb) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN (filter -> 'since' IS NULL OR moment >= (filter ->> 'since')::timestamptz)
+   AND (filter -> 'until' IS NULL OR moment < (filter ->> 'until')::timestamptz);
+
+CREATE FUNCTION farm.filtered_figures(filter jsonb) RETURNS SETOF farm.figures
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT f.* FROM farm.figures f
+    JOIN farm.filtered_runs(filter) r ON r.id = f.run_id
+    JOIN farm.series s ON s.id = f.series_id
+    JOIN farm.filtered_points(filter) p ON p.id = s.point_id
+    WHERE farm.matches(s.metric, filter -> 'metric') AND farm.in_period(f.time, filter);
+END;
+
+-- Records carry time as microseconds since 1970.
+
+CREATE FUNCTION farm.time_from_us(us bigint) RETURNS timestamptz
+LANGUAGE sql STABLE
+RETURN to_timestamp(us / 1000000) + us % 1000000 * interval '1 microsecond';
+
+CREATE FUNCTION farm.time_to_us(moment timestamptz) RETURNS bigint
+LANGUAGE sql STABLE
+RETURN extract(epoch FROM moment) * 1000000;

@@ -1,0 +1,36 @@
+-- Opens an attempt on the oldest task that a device can do, and returns the points that the task
+-- still lacks there. $1 agent id, $2 device UUID, $3 lease in seconds
+WITH chosen AS MATERIALIZED ( -- or the planner may run the LIMIT again for each row it updates
+    SELECT candidate.id AS task_id, d.id AS device_id
+    FROM farm.fleet_devices d, farm.queues_of(d) served, LATERAL (
+        SELECT t.id
+        FROM farm.tasks t
+        JOIN farm.experiments e ON e.id = t.experiment_id
+        JOIN farm.jobs j ON j.id = e.job_id
+        WHERE t.state = 'queued' AND t.queue = served.queue
+          AND e.kind = d.kind AND d.benchmarks ->> e.benchmark = e.version
+          AND (j.spread = 'each' OR farm.selects(j.selector, d))
+        ORDER BY t.id LIMIT 1
+        FOR NO KEY UPDATE OF t SKIP LOCKED) candidate
+    WHERE d.agent_id = $1 AND d.uuid = $2 AND d.present
+    ORDER BY candidate.id LIMIT 1
+), task AS (
+    UPDATE farm.tasks t SET state = 'running', device_id = chosen.device_id
+    FROM chosen WHERE t.id = chosen.task_id
+    RETURNING t.id, t.experiment_id, t.device_id
+), attempt AS (
+    INSERT INTO farm.attempts (task_id, agent_id, device_id, lease_until)
+    SELECT id, $1, device_id, now() + make_interval(secs => $3) FROM task
+    RETURNING id
+)
+SELECT attempt.id AS attempt, e.job_id AS job, $2 AS device,
+       jsonb_build_object('benchmark', e.benchmark, 'version', e.version, 'points', (
+           SELECT jsonb_agg(jsonb_build_object('params', p.params) ORDER BY listed.place)
+           FROM unnest(e.point_ids) WITH ORDINALITY AS listed(id, place)
+           JOIN farm.points p USING (id)
+           WHERE NOT EXISTS (
+               SELECT FROM farm.results
+               WHERE task_id = task.id AND device_id = task.device_id AND point_id = p.id))
+       ) AS experiment
+FROM attempt, task
+JOIN farm.experiments e ON e.id = task.experiment_id;

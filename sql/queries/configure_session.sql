@@ -1,0 +1,11 @@
+-- $1 how long a statement may wait for a lock; '0' for ever
+SELECT set_config('lock_timeout', $1, false),
+       set_config('timezone', 'GMT', false), -- the one name that needs no time zone files
+       set_config('datestyle', 'ISO', false),
+       set_config('client_min_messages', 'warning', false),
+       -- Compiling costs more than any query here saves.
+       set_config('jit', 'off', false),
+       -- An acknowledged result must survive a crash, whatever the server's default.
+       CASE WHEN current_setting('synchronous_commit') = 'off'
+            THEN set_config('synchronous_commit', 'on', false) END,
+       current_setting('server_encoding') AS encoding;

@@ -1,0 +1,2 @@
+-- $1 agent id
+UPDATE farm.agents SET online_until = now() WHERE id = $1;

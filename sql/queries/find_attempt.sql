@@ -1,0 +1,5 @@
+-- An agent's own attempt, open or not. $1 agent id, $2 attempt id
+SELECT d.uuid AS device
+FROM farm.attempts a
+JOIN farm.devices d ON d.id = a.device_id
+WHERE a.agent_id = $1 AND a.id = $2;

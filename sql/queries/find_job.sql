@@ -1,0 +1,2 @@
+-- $1 job id
+SELECT * FROM farm.job_progress WHERE id = $1;

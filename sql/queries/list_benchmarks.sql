@@ -1,0 +1,1 @@
+SELECT coalesce(jsonb_agg(descriptor ORDER BY name, version), '[]') AS rows FROM farm.benchmarks;

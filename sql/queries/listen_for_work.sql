@@ -1,0 +1,1 @@
+LISTEN gpufarm_work;

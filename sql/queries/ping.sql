@@ -1,0 +1,1 @@
+SELECT true AS ok;
