@@ -1,0 +1,172 @@
+#include "cli/client.h"
+
+#include "cli/private/farm_dir.h"
+#include "common/error.h"
+
+#include <curl/curl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { CONNECT_TIMEOUT_S = 10, HTTP_OK = 200 };
+
+struct Client {
+    CURL *curl;
+    char *url, *token;
+    const char *hint; /* what to try when it cannot be reached */
+};
+
+typedef struct {
+    CURL *curl;
+    FILE *file; /* takes the body of a good reply, if set */
+    GString *text;
+} Sink;
+
+Client *client_new(const char *url, const char *token)
+{
+    Client *client = g_new(Client, 1);
+    *client = (Client){curl_easy_init(), g_strdup(url), g_strstrip(g_strdup(token)), ""};
+    if (g_str_has_suffix(url, "/"))
+        *strrchr(client->url, '/') = '\0';
+    return client;
+}
+
+Client *client_open(const Invocation *invocation, GError **error)
+{
+    const char *url = g_getenv("GPUFARM_URL"), *token = g_getenv("GPUFARM_TOKEN");
+    if (url && *url && !option_given(invocation, "dir")) {
+        if (token && *token)
+            return client_new(url, token);
+        fail(error, ERROR_INPUT, "GPUFARM_URL is set, but GPUFARM_TOKEN is not");
+        return NULL;
+    }
+    g_autoptr(FarmDir) farm = farm_dir_open(option_text(invocation, "dir"), error);
+    g_autofree char *own_token = farm ? farm_dir_api_token(farm, error) : NULL;
+    if (!own_token)
+        return NULL;
+    g_autofree char *own_url = farm_dir_api_url(farm);
+    Client *client = client_new(own_url, own_token);
+    client->hint = "; `gpufarm up --detach` starts it";
+    return client;
+}
+
+void client_free(Client *client)
+{
+    curl_easy_cleanup(client->curl);
+    g_free(client->url);
+    g_free(client->token);
+    g_free(client);
+}
+
+static char *build_url(const Client *client, const char *path, json_t *arguments)
+{
+    GString *url = g_string_new(client->url);
+    g_string_append(url, path);
+    char separator = '?';
+    const char *name;
+    json_t *value;
+    json_object_foreach (arguments, name, value) {
+        for (gsize i = 0; i < (json_is_array(value) ? json_array_size(value) : 1); i++) {
+            g_string_append_printf(url, "%c%s=", separator, name);
+            g_string_append_uri_escaped(
+                url, json_string_value(json_is_array(value) ? json_array_get(value, i) : value),
+                NULL, FALSE);
+            separator = '&';
+        }
+    }
+    return g_string_free(url, FALSE);
+}
+
+static long status_of(CURL *curl)
+{
+    long status = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+static size_t receive(char *data, size_t one G_GNUC_UNUSED, size_t size, void *user_data)
+{
+    Sink *sink = user_data;
+    if (sink->file && status_of(sink->curl) == HTTP_OK)
+        return fwrite(data, 1, size, sink->file);
+    g_string_append_len(sink->text, data, (gssize)size);
+    return size;
+}
+
+static gboolean fail_from_reply(const Client *client, const GString *body, GError **error)
+{
+    long status = status_of(client->curl);
+    FarmError code = status == 400 || status == 413   ? ERROR_INPUT
+                     : status == 401                  ? ERROR_DENIED
+                     : status >= 502 && status <= 504 ? ERROR_UNAVAILABLE
+                     : status == 404                  ? ERROR_NOT_FOUND
+                                                      : ERROR_FAILED;
+    g_autoptr(json_t) reply = json_from_text(body->str, body->len, NULL);
+    if (json_text_at(reply, "error"))
+        return fail(error, code, "%s", json_text_at(reply, "error"));
+    return fail(error, code, "%s answered with HTTP status %ld", client->url, status);
+}
+
+static void prepare_upload(CURL *curl, FILE *body)
+{
+    struct stat file;
+    gboolean sized = body && fstat(fileno(body), &file) == 0 && S_ISREG(file.st_mode);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, "POST");
+    curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
+    curl_easy_setopt(curl, CURLOPT_READDATA, body);
+    curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE,
+                     (curl_off_t)(sized  ? file.st_size - ftello(body)
+                                  : body ? -1
+                                         : 0));
+}
+
+static gboolean perform(Client *client, const char *path, json_t *arguments, Sink *sink,
+                        GError **error)
+{
+    g_autofree char *url = build_url(client, path, arguments);
+    CURL *curl = sink->curl = client->curl;
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, client->token);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, sink);
+    /* A site's proxy must not be sent the token of a farm on this machine. */
+    if (g_str_has_prefix(url, "http://127."))
+        curl_easy_setopt(curl, CURLOPT_PROXY, "");
+
+    CURLcode result = curl_easy_perform(curl);
+    gboolean ok = result == CURLE_OK && status_of(curl) == HTTP_OK;
+    if (result == CURLE_WRITE_ERROR)
+        fail_errno(error, "cannot write the output");
+    else if (!ok && status_of(curl) > HTTP_OK)
+        fail_from_reply(client, sink->text, error);
+    else if (!ok)
+        fail(error, ERROR_UNAVAILABLE, "no answer from the farm at %s (%s)%s", client->url,
+             curl_easy_strerror(result), client->hint);
+    curl_easy_reset(curl);
+    return ok;
+}
+
+json_t *client_get(Client *client, const char *path, json_t *arguments, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!perform(client, path, arguments, &(Sink){.text = text}, error))
+        return NULL;
+    json_t *reply = json_from_text(text->str, text->len, NULL);
+    if (!reply)
+        fail(error, ERROR_FAILED, "%s does not answer as a gpufarm coordinator does", client->url);
+    return reply;
+}
+
+json_t *client_post(Client *client, const char *path, json_t *arguments, FILE *body, GError **error)
+{
+    prepare_upload(client->curl, body);
+    return client_get(client, path, arguments, error);
+}
+
+gboolean client_download(Client *client, const char *path, json_t *arguments, FILE *to,
+                         GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    return perform(client, path, arguments, &(Sink){.file = to, .text = text}, error);
+}

@@ -1,0 +1,22 @@
+/* The coordinator's HTTP API. An error from the server comes back with its message and its code. */
+#pragma once
+
+#include "cli/command.h"
+
+#include <stdio.h>
+
+typedef struct Client Client;
+
+Client *client_new(const char *url, const char *token);
+/* The farm that the command line or the environment names, or else the user's own. */
+Client *client_open(const Invocation *invocation, GError **error);
+void client_free(Client *client);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)
+
+/* `arguments` may be NULL. It holds text, or an array of text, under each name. */
+json_t *client_get(Client *client, const char *path, json_t *arguments, GError **error);
+/* `body` may be NULL. */
+json_t *client_post(Client *client, const char *path, json_t *arguments, FILE *body,
+                    GError **error);
+gboolean client_download(Client *client, const char *path, json_t *arguments, FILE *to,
+                         GError **error);

@@ -1,0 +1,50 @@
+#include "cli/output/listing.h"
+#include "cli/output/table.h"
+#include "common/units.h"
+
+static void print_table(const json_t *devices)
+{
+    g_autoptr(json_t) lines = json_array();
+    g_autoptr(GHashTable) notes_said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const json_t *device, *note;
+    gsize i, j;
+    json_array_foreach (devices, i, device) {
+        double memory = json_number_at(json_object_get(device, "properties"), "memory_bytes");
+        json_t *line = json_object();
+        json_copy_members(line, device, (const char *[]){"host", "kind", "model", "arch", NULL});
+        table_set(line, "memory",
+                  memory > 0 ? g_strdup_printf("%.0f GiB", memory / GiB) : g_strdup(""));
+        json_copy_members(line, device,
+                          (const char *[]){"driver", "state", "device", "labels", NULL});
+        json_array_append_new(lines, line);
+    }
+    table_print(stdout, lines);
+    fflush(stdout);
+    json_array_foreach (devices, i, device) {
+        json_array_foreach (json_object_get(device, "notes"), j, note) {
+            char *line =
+                g_strdup_printf("%s: %s", json_text_at(device, "host"), json_string_value(note));
+            if (g_hash_table_add(notes_said, line))
+                say(stderr, "%s", line);
+        }
+    }
+}
+
+static gboolean run(const Invocation *invocation, GError **error)
+{
+    static const Layout LAYOUT = {
+        "device host kind model arch driver state labels properties gpufarm_version notes",
+        print_table, "No devices."};
+    return listing_fetch(&LAYOUT, invocation, "/api/v1/devices", error);
+}
+
+const Command devices_command = {
+    .name = "devices",
+    .summary = "List the devices that agents have offered",
+    .details =
+        "A device is idle, busy, offline (its agent is silent) or missing (its agent no longer\n"
+        "finds it).",
+    .example = "gpufarm devices --kind gpu",
+    .options = OPTION_GROUPS(SELECTOR_OPTIONS, FORMAT_OPTION, DIR_OPTION),
+    .run = run,
+};

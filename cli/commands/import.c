@@ -1,0 +1,66 @@
+#include "cli/client.h"
+#include "cli/output/listing.h"
+#include "cli/output/table.h"
+#include "common/error.h"
+#include "common/files.h"
+
+#include <errno.h>
+
+static json_t *import_file(Client *client, const Invocation *invocation, const char *path,
+                           GError **error)
+{
+    gboolean is_stdin = g_str_equal(path, "-"), is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autoptr(FILE) file = is_stdin || is_folder ? NULL : fopen(path, "rb");
+    if (!is_stdin && !file) {
+        fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(is_folder ? EISDIR : errno));
+        return NULL;
+    }
+    g_autofree char *source = g_filename_display_name(path);
+    g_autoptr(json_t) query = json_copy(invocation->forwarded);
+    json_object_set_new(query, "source", json_string(source));
+    g_autoptr(json_t) counts =
+        client_post(client, "/api/v1/import", query, file ? file : stdin, error);
+    json_t *row = counts ? json_pack("{s:s}", "file", source) : NULL;
+    json_object_update(row, counts);
+    return row;
+}
+
+static void print_table(const json_t *rows)
+{
+    const json_t *row;
+    gsize i;
+    json_array_foreach (rows, i, row)
+        say(stdout, "%s: %" G_GINT64_FORMAT " figures added, %" G_GINT64_FORMAT " already known",
+            json_text_at(row, "file"), json_integer_at(row, "added"),
+            json_integer_at(row, "already_known"));
+}
+
+static gboolean run(const Invocation *invocation, GError **error)
+{
+    static const Layout LAYOUT = {"file added already_known", print_table};
+    Format format;
+    g_autoptr(Client) client =
+        format_read(invocation, &format, error) ? client_open(invocation, error) : NULL;
+    g_autoptr(json_t) rows = json_array();
+    gboolean ok = client != NULL;
+    for (GStrv path = invocation->operands; ok && *path; path++)
+        ok = json_array_append_new(rows, import_file(client, invocation, *path, error)) == 0;
+    if (json_array_size(rows) > 0)
+        listing_print(&LAYOUT, format, rows);
+    return ok;
+}
+
+const Command import_command = {
+    .name = "import",
+    .operands = "FILE...",
+    .summary = "Store result files from `export` or `run -o`",
+    .details =
+        "Each file is stored whole or not at all, and a second import adds nothing. The first\n"
+        "file that is refused ends the command.",
+    .example = "gpufarm import h100.jsonl",
+    .options =
+        OPTION_GROUPS(OPTIONS({"recorded", NULL,
+                               "Mark them as examples that this farm did not measure", FORWARDED}),
+                      FORMAT_OPTION, DIR_OPTION),
+    .run = run,
+};

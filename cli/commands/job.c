@@ -1,0 +1,76 @@
+#include "cli/client.h"
+#include "cli/output/cells.h"
+#include "cli/output/job_status.h"
+#include "cli/output/listing.h"
+#include "cli/output/table.h"
+#include "common/error.h"
+
+static void print_tasks(const json_t *tasks)
+{
+    g_autoptr(json_t) lines = json_array();
+    const json_t *task;
+    gsize i;
+    json_array_foreach (tasks, i, task) {
+        const char *device = json_text_at(task, "device");
+        json_t *line = json_object();
+        json_copy_members(line, task,
+                          (const char *[]){"benchmark", "state", "host", "model", NULL});
+        table_set(line, "device",
+                  device ? g_strndup(device, 12)
+                         : g_strconcat("waits for ", json_text_at(task, "target"), NULL));
+        json_copy_members(line, task, (const char *[]){"points", "measured", "error", NULL});
+        json_array_append_new(lines, line);
+    }
+    table_print(stdout, lines);
+}
+
+static void print_job(const json_t *job, Format format)
+{
+    static const Layout TASKS = {"id benchmark state target host device model points measured "
+                                 "unsupported failed failures error",
+                                 print_tasks, "No tasks."};
+    g_autofree char *submitted = cell_time(json_text_at(job, "submitted"));
+    g_autofree char *duration = job_duration(job);
+    g_autofree char *counts = job_counts(job);
+    if (format == FORMAT_TABLE) {
+        say(stdout, "Job %" G_GINT64_FORMAT " (%s), submitted %s", json_integer_at(job, "id"),
+            json_text_at(job, "name"), submitted);
+        say(stdout, "%s after %s: %s", json_text_at(job, "state"), duration, counts);
+        putchar('\n');
+    }
+    if (format == FORMAT_JSON)
+        print_json(job);
+    else
+        listing_print(&TASKS, format, json_object_get(job, "tasks"));
+    if (format == FORMAT_TABLE)
+        job_print_unmeasured(stdout, json_object_get(job, "unmeasured"));
+}
+
+static gboolean run(const Invocation *invocation, GError **error)
+{
+    const char *id = invocation->operands[0];
+    if (!g_ascii_string_to_signed(id, 10, 0, G_MAXINT64, NULL, NULL) || !g_ascii_isdigit(*id))
+        return fail(error, ERROR_INPUT, "'%s' is not a job's number; `gpufarm jobs` lists them",
+                    id);
+    Format format;
+    g_autofree char *path = g_strdup_printf("/api/v1/jobs/%s/tasks", id);
+    g_autoptr(Client) client =
+        format_read(invocation, &format, error) ? client_open(invocation, error) : NULL;
+    g_autoptr(json_t) job = client ? client_get(client, path, NULL, error) : NULL;
+    if (!job)
+        return FALSE;
+    print_job(job, format);
+    return g_str_equal(json_text_at(job, "state"), "done") ||
+           fail(error, ERROR_FAILED, "job %s %s", id,
+                json_text_at(job, "ended") ? "failed" : "has not ended");
+}
+
+const Command job_command = {
+    .name = "job",
+    .operands = "ID",
+    .summary = "Show a job's tasks, and why any point has no figure",
+    .details = "Exits 0 only if the job is done, with no point failed or missing.",
+    .example = "gpufarm job 1",
+    .options = OPTION_GROUPS(FORMAT_OPTION, DIR_OPTION),
+    .run = run,
+};

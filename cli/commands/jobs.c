@@ -1,0 +1,40 @@
+#include "cli/output/cells.h"
+#include "cli/output/job_status.h"
+#include "cli/output/listing.h"
+#include "cli/output/table.h"
+
+enum { USUAL_JOBS = 50 };
+
+static void print_table(const json_t *jobs)
+{
+    g_autoptr(json_t) lines = json_array();
+    const json_t *job;
+    gsize i;
+    json_array_foreach (jobs, i, job) {
+        json_t *line = json_object();
+        json_copy_members(line, job, (const char *[]){"id", "name", "state", NULL});
+        table_set(line, "submitted", cell_time(json_text_at(job, "submitted")));
+        table_set(line, "took", job_duration(job));
+        json_copy_members(
+            line, job,
+            (const char *[]){"points", "measured", "unsupported", "failed", "missing", NULL});
+        json_array_append_new(lines, line);
+    }
+    table_print(stdout, lines);
+}
+
+static gboolean run(const Invocation *invocation, GError **error)
+{
+    static const Layout LAYOUT = {JOB_COLUMNS, print_table,
+                                  "No jobs yet. `gpufarm submit quick --wait` runs one."};
+    return listing_fetch_pages(&LAYOUT, invocation, "/api/v1/jobs", USUAL_JOBS, error);
+}
+
+const Command jobs_command = {
+    .name = "jobs",
+    .summary = "List jobs, newest first",
+    .example = "gpufarm jobs --limit 10",
+    .options = OPTION_GROUPS(OPTIONS({"limit", "COUNT", "Show at most this many (50)"}),
+                             FORMAT_OPTION, DIR_OPTION),
+    .run = run,
+};

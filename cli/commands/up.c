@@ -1,0 +1,176 @@
+#include "cli/client.h"
+#include "cli/output/table.h"
+#include "cli/private/postgres.h"
+#include "cli/private/service.h"
+#include "common/error.h"
+#include "common/files.h"
+
+#include <arpa/inet.h>
+#include <signal.h>
+#include <unistd.h>
+
+static const char *host_name(const FarmDir *farm)
+{
+    return farm->host ? farm->host : g_get_host_name();
+}
+
+/* This machine's devices, or NULL while the coordinator does not answer. */
+static json_t *fetch_devices(const FarmDir *farm)
+{
+    g_autofree char *url = farm_dir_api_url(farm);
+    g_autofree char *token = farm_dir_api_token(farm, NULL);
+    g_autoptr(Client) client = token ? client_new(url, token) : NULL;
+    g_autoptr(json_t) query = json_pack("{s:s}", "host", host_name(farm));
+    g_autoptr(json_t) reply = client ? client_get(client, "/api/v1/devices", query, NULL) : NULL;
+    return json_incref(json_object_get(reply, "rows"));
+}
+
+static gboolean coordinator_is_ready(const FarmDir *farm)
+{
+    g_autoptr(json_t) devices = fetch_devices(farm);
+    return devices != NULL;
+}
+
+static gboolean is_offered(const json_t *device)
+{
+    return g_strv_contains((const char *[]){"idle", "busy", NULL}, json_text_at(device, "state"));
+}
+
+static gboolean agent_is_ready(const FarmDir *farm)
+{
+    g_autoptr(json_t) devices = fetch_devices(farm);
+    for (gsize i = 0; i < json_array_size(devices); i++)
+        if (is_offered(json_array_get(devices, i)))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean start_coordinator(const FarmDir *farm, GError **error)
+{
+    g_autofree char *program = sibling_program("gpufarm-coordinator");
+    g_autofree char *api = g_strdup_printf("--api=127.0.0.1:%d", farm->ports[PORT_API]);
+    g_autofree char *agents =
+        g_strdup_printf("--agents=%s:%d", farm->agents_ip ? farm->agents_ip : "127.0.0.1",
+                        farm->ports[PORT_AGENTS]);
+    g_autofree char *api_token = g_strdup_printf("--api-token-file=%s/api-token", farm->path);
+    g_autofree char *join_token = g_strdup_printf("--join-token-file=%s/join-token", farm->path);
+    g_autofree char *database = farm_dir_database_url(farm);
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "GPUFARM_DATABASE_URL", database, TRUE);
+    const char *argv[] = {program, api, agents, api_token, join_token, NULL};
+    return service_start(farm, SERVICE_COORDINATOR, &(Launch){argv, environment},
+                         coordinator_is_ready, error);
+}
+
+static gboolean start_agent(const FarmDir *farm, GError **error)
+{
+    gboolean on_loopback = !farm->agents_ip || g_str_equal(farm->agents_ip, "0.0.0.0");
+    g_autofree char *program = sibling_program("gpufarm-agent");
+    g_autofree char *coordinator =
+        g_strdup_printf("--coordinator=%s:%d", on_loopback ? "127.0.0.1" : farm->agents_ip,
+                        farm->ports[PORT_AGENTS]);
+    g_autofree char *token = g_strdup_printf("--join-token-file=%s/join-token", farm->path);
+    g_autofree char *state = g_strdup_printf("--state-dir=%s/agent", farm->path);
+    const char *argv[] = {program, coordinator, token, state, "--host", host_name(farm), NULL};
+    return service_start(farm, SERVICE_AGENT, &(Launch){argv}, agent_is_ready, error);
+}
+
+/* TRUE if the option gives the setting a new value. */
+static gboolean take_setting(const Invocation *invocation, const char *option, char **setting)
+{
+    const char *value = option_text(invocation, option);
+    if (!value || g_strcmp0(value, *setting) == 0)
+        return FALSE;
+    g_free(*setting);
+    *setting = g_strdup(value);
+    return TRUE;
+}
+
+/* Settles addresses, and stops whatever still runs with ones that have changed. */
+static gboolean configure(FarmDir *farm, const Invocation *invocation, GError **error)
+{
+    gboolean agent_stale = take_setting(invocation, "host", &farm->host);
+    gboolean coordinator_stale = take_setting(invocation, "listen", &farm->agents_ip);
+    agent_stale |= coordinator_stale;
+    if (!service_pid(farm, SERVICE_POSTGRES))
+        coordinator_stale |= farm_dir_claim_port(farm, PORT_POSTGRES);
+    if (!service_pid(farm, SERVICE_COORDINATOR)) {
+        farm_dir_claim_port(farm, PORT_API);
+        agent_stale |= farm_dir_claim_port(farm, PORT_AGENTS);
+    }
+    return (!agent_stale || service_stop(farm, SERVICE_AGENT, error)) &&
+           (!coordinator_stale || service_stop(farm, SERVICE_COORDINATOR, error)) &&
+           farm_dir_save(farm, error);
+}
+
+static gboolean start_missing(const FarmDir *farm, gboolean with_agent, GError **error)
+{
+    return (service_pid(farm, SERVICE_POSTGRES) || postgres_start(farm, error)) &&
+           (service_pid(farm, SERVICE_COORDINATOR) || start_coordinator(farm, error)) &&
+           (!with_agent || service_pid(farm, SERVICE_AGENT) || start_agent(farm, error));
+}
+
+static void describe(const FarmDir *farm)
+{
+    g_autofree char *url = farm_dir_api_url(farm);
+    say(stderr, "The farm in %s is up, at %s.", farm->path, url);
+    g_autoptr(json_t) devices = fetch_devices(farm);
+    const json_t *notes = NULL, *item;
+    gsize i;
+    json_array_foreach (devices, i, item) {
+        if (is_offered(item)) {
+            say(stderr, "  %-4s  %s", json_text_at(item, "kind"), json_text_at(item, "model"));
+            notes = json_object_get(item, "notes");
+        }
+    }
+    json_array_foreach (notes, i, item)
+        say(stderr, "  note  %s", json_string_value(item));
+    if (farm->agents_ip)
+        say(stderr, "Agents on other hosts can join at port %d, with a copy of %s/join-token.",
+            farm->ports[PORT_AGENTS], farm->path);
+}
+
+static gboolean run(const Invocation *invocation, GError **error)
+{
+    const char *ip = option_text(invocation, "listen");
+    if (ip && inet_pton(AF_INET, ip, &(struct in_addr){0}) != 1)
+        return fail(error, ERROR_INPUT, "--listen takes an IPv4 address such as 0.0.0.0, not '%s'",
+                    ip);
+    int lock;
+    g_autoptr(FarmDir) farm = farm_dir_create(option_text(invocation, "dir"), &lock, error);
+    if (!farm || !configure(farm, invocation, error) ||
+        !start_missing(farm, !option_given(invocation, "no-agent"), error))
+        return FALSE;
+    close(lock);
+
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGHUP);
+    sigprocmask(SIG_BLOCK, &endings, NULL);
+    describe(farm);
+    if (option_given(invocation, "detach"))
+        return TRUE;
+    say(stderr, "Ctrl-C stops it. (--detach would leave it running.)");
+    while (sigtimedwait(&endings, NULL, &(struct timespec){.tv_sec = 1}) < 0 &&
+           service_pid(farm, SERVICE_POSTGRES)) {
+    }
+    return service_stop_all(farm, error);
+}
+
+const Command up_command = {
+    .name = "up",
+    .summary = "Start a private farm on this machine",
+    .details =
+        "That is PostgreSQL, a coordinator and an agent, on loopback and closed to other users.\n"
+        "Run again, it starts whichever of them is not running.",
+    .example = "gpufarm up --detach",
+    .options = OPTION_GROUPS(
+        DIR_OPTION,
+        OPTIONS({"detach", NULL, "Leave it running in the background"},
+                {"no-agent", NULL, "Do not offer this machine for measuring"},
+                {"listen", "IP", "Take agents from other hosts at this address; remembered"},
+                {"host", "NAME", "This machine's name in the farm; remembered"})),
+    .run = run,
+};

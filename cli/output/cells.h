@@ -1,0 +1,17 @@
+/* Values as they stand in a table or a CSV file. */
+#pragma once
+
+#include "common/json.h"
+
+/* Exact. An object reads "k=v k=v", by key; an array "a b"; null is empty. */
+char *cell_plain(const json_t *value);
+
+/* With its unit, if the catalogue knows the benchmark. */
+char *cell_param(const char *benchmark, const char *name, const json_t *value);
+/* The names in the benchmark's own order, with any that it does not declare after them. */
+GPtrArray *cell_param_names(const char *benchmark, json_t *params);
+/* "footprint=8MiB operator=ca" */
+char *cell_params(const char *benchmark, json_t *params);
+
+/* To the second, in the user's time zone. */
+char *cell_time(const char *iso_time);

@@ -1,0 +1,48 @@
+#include "cli/output/figures.h"
+
+#include "cli/output/cells.h"
+#include "cli/output/pivot.h"
+#include "cli/output/table.h"
+#include "common/units.h"
+
+#include <math.h>
+
+static char *heading(const json_t *row)
+{
+    g_autofree char *time = cell_time(json_text_at(row, "time"));
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s on %s (", json_text_at(row, "benchmark"), json_text_at(row, "model"));
+    if (json_text_at(row, "host"))
+        g_string_append_printf(text, "%s, ", json_text_at(row, "host"));
+    g_string_append_printf(text, "%.12s), ", json_text_at(row, "device"));
+    if (json_integer_at(row, "job"))
+        g_string_append_printf(text, "job %" G_GINT64_FORMAT ", ", json_integer_at(row, "job"));
+    return g_string_free(g_string_append(text, time), FALSE);
+}
+
+static void add_cells(json_t *line, const json_t *row)
+{
+    const char *metric = json_text_at(row, "metric"), *unit = json_text_at(row, "unit");
+    double value = json_number_at(row, "value");
+    double reach = (json_number_at(row, "high") - json_number_at(row, "low")) / 2;
+    g_autofree char *title =
+        g_str_equal(metric, unit) ? g_strdup(unit) : g_strdup_printf("%s (%s)", metric, unit);
+    g_autofree char *figure = figure_format(value);
+    if (json_is_number(json_object_get(row, "low")) && value != 0)
+        table_set(line, title, g_strdup_printf("%s ±%4.1f%%", figure, 100 * reach / fabs(value)));
+    else
+        table_set(line, title, g_steal_pointer(&figure));
+}
+
+static void print_table(const json_t *rows)
+{
+    static const char *const SECTION_KEYS[] = {"run", "benchmark", "version", NULL};
+    pivot_print(&(Pivot){SECTION_KEYS, heading, add_cells}, rows);
+}
+
+const Layout FIGURES_LAYOUT = {
+    "id time job run host device model arch driver toolkit benchmark version params metric unit "
+    "value low high flags",
+    print_table,
+    "No results.",
+};

@@ -1,0 +1,53 @@
+#include "cli/output/job_status.h"
+
+#include "cli/output/cells.h"
+#include "cli/output/table.h"
+#include "common/text.h"
+
+char *job_counts(const json_t *job)
+{
+    gint64 measured = json_integer_at(job, "measured");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%" G_GINT64_FORMAT " point%s measured", measured, text_plural(measured));
+    for (const char *const *key = (const char *[]){"unsupported", "failed", "missing", NULL}; *key;
+         key++)
+        if (json_integer_at(job, *key) > 0)
+            g_string_append_printf(text, ", %" G_GINT64_FORMAT " %s", json_integer_at(job, *key),
+                                   *key);
+    return g_string_free(text, FALSE);
+}
+
+char *job_duration(const json_t *job)
+{
+    const char *ended = json_text_at(job, "ended");
+    g_autoptr(GDateTime) from = g_date_time_new_from_iso8601(json_text_at(job, "submitted"), NULL);
+    g_autoptr(GDateTime) to =
+        ended ? g_date_time_new_from_iso8601(ended, NULL) : g_date_time_new_now_utc();
+    double seconds = (double)g_date_time_difference(to, from) / G_USEC_PER_SEC;
+    if (seconds < 120)
+        return g_strdup_printf("%.1f s", seconds);
+    return seconds < 7200 ? g_strdup_printf("%.0f min", seconds / 60)
+                          : g_strdup_printf("%.1f h", seconds / 3600);
+}
+
+void job_print_unmeasured(FILE *stream, const json_t *unmeasured)
+{
+    const json_t *entry;
+    gsize i;
+    json_array_foreach (unmeasured, i, entry) {
+        const char *benchmark = json_text_at(entry, "benchmark");
+        gint64 points = json_integer_at(entry, "points");
+        g_autofree char *example = cell_params(benchmark, json_object_get(entry, "example"));
+        say(stream, "%s: %" G_GINT64_FORMAT " point%s of %s on %s: %s (%s%s)",
+            json_text_at(entry, "status"), points, text_plural(points), benchmark,
+            json_text_at(entry, "model"), json_text_at(entry, "reason"), points > 1 ? "first " : "",
+            example);
+    }
+}
+
+void job_print_skipped(const json_t *benchmarks)
+{
+    g_autofree char *names = cell_plain(benchmarks);
+    if (*names)
+        say(stderr, "Left out, since no device matches: %s", names);
+}

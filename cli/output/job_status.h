@@ -1,0 +1,21 @@
+/* How a job, or a local run, stands. */
+#pragma once
+
+#include "common/json.h"
+
+#include <stdio.h>
+
+#define JOB_COLUMNS                                                                                \
+    "id name state submitted ended spread task_count points measured unsupported failed missing"
+
+/* "42 points measured, 3 unsupported", from an object with those counts. */
+char *job_counts(const json_t *job);
+
+/* From submitting to the end, or to now. */
+char *job_duration(const json_t *job);
+
+/* A line for each entry of `unmeasured`: status, benchmark, model, points, reason, example. */
+void job_print_unmeasured(FILE *stream, const json_t *unmeasured);
+
+/* Names the benchmarks that were left out for want of a device. */
+void job_print_skipped(const json_t *benchmarks);

@@ -1,0 +1,161 @@
+#include "cli/output/listing.h"
+
+#include "cli/client.h"
+#include "cli/output/cells.h"
+#include "cli/output/table.h"
+#include "common/text.h"
+
+#include <csv.h>
+#include <string.h>
+
+enum { PAGE_ROWS = 5000 };
+
+typedef struct {
+    const Layout *layout;
+    Format format;
+    GStrv columns;
+    json_t *held; /* for a table */
+    gsize count;
+} Listing;
+
+gboolean format_read(const Invocation *invocation, Format *format, GError **error)
+{
+    static const char *const NAMES[] = {"table", "csv", "json", NULL};
+    const char *name = option_text(invocation, "format");
+    int index = name ? text_lookup("format", name, NAMES, error) : FORMAT_TABLE;
+    *format = MAX(index, 0);
+    return index >= 0;
+}
+
+void print_json(const json_t *value)
+{
+    g_autofree char *text = json_to_text(value);
+    puts(text);
+}
+
+static void print_csv_cell(const json_t *value)
+{
+    g_autofree char *text = cell_plain(value);
+    if (json_is_number(value) || !*text) {
+        fputs(text, stdout);
+        return;
+    }
+    /* A spreadsheet would run text that starts like a formula. An apostrophe stops that, and one
+     * more goes before an apostrophe, so that it can always be taken off again. */
+    g_autofree char *safe = g_strconcat(strchr("=+-@\t\r'", *text) ? "'" : "", text, NULL);
+    if (strpbrk(safe, "\",;\t\r\n"))
+        csv_fwrite(stdout, safe, strlen(safe));
+    else
+        fputs(safe, stdout);
+}
+
+static Listing *listing_new(const Layout *layout, Format format)
+{
+    Listing *listing = g_new(Listing, 1);
+    *listing = (Listing){layout, format, g_strsplit(layout->csv_columns, " ", -1), json_array(), 0};
+    return listing;
+}
+
+static void print_opening(const Listing *listing)
+{
+    g_autofree char *header = g_strjoinv(",", listing->columns);
+    if (listing->format == FORMAT_CSV)
+        puts(header);
+    if (listing->format == FORMAT_JSON)
+        putchar('[');
+}
+
+static void listing_add(Listing *listing, const json_t *rows)
+{
+    json_t *row;
+    gsize i;
+    json_array_foreach (rows, i, row) {
+        if (listing->count++ == 0)
+            print_opening(listing);
+        if (listing->format == FORMAT_TABLE) {
+            json_array_append(listing->held, row);
+        } else if (listing->format == FORMAT_JSON) {
+            g_autofree char *text = json_to_text(row);
+            printf("%s\n%s", listing->count > 1 ? "," : "", text);
+        } else {
+            for (GStrv column = listing->columns; *column; column++) {
+                print_csv_cell(json_object_get(row, *column));
+                putchar(column[1] ? ',' : '\n');
+            }
+        }
+    }
+}
+
+/* Not called after an error, so JSON stays unclosed and cannot pass for a whole answer. */
+static void listing_finish(Listing *listing)
+{
+    if (listing->count == 0)
+        print_opening(listing);
+    if (listing->format == FORMAT_JSON)
+        puts(listing->count ? "\n]" : "]");
+    else if (listing->format == FORMAT_TABLE && listing->count)
+        listing->layout->print_table(listing->held);
+    else if (listing->format == FORMAT_TABLE)
+        say(stderr, "%s", listing->layout->if_empty);
+    /* So that what is said next on standard error comes after it. */
+    fflush(stdout);
+}
+
+static void listing_free(Listing *listing)
+{
+    g_strfreev(listing->columns);
+    json_decref(listing->held);
+    g_free(listing);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+
+void listing_print(const Layout *layout, Format format, const json_t *rows)
+{
+    g_autoptr(Listing) listing = listing_new(layout, format);
+    listing_add(listing, rows);
+    listing_finish(listing);
+}
+
+gboolean listing_fetch(const Layout *layout, const Invocation *invocation, const char *path,
+                       GError **error)
+{
+    Format format;
+    g_autoptr(Client) client =
+        format_read(invocation, &format, error) ? client_open(invocation, error) : NULL;
+    g_autoptr(json_t) reply =
+        client ? client_get(client, path, invocation->forwarded, error) : NULL;
+    if (reply)
+        listing_print(layout, format, json_object_get(reply, "rows"));
+    return reply != NULL;
+}
+
+gboolean listing_fetch_pages(const Layout *layout, const Invocation *invocation, const char *path,
+                             gint64 most, GError **error)
+{
+    Format format;
+    if (!format_read(invocation, &format, error) ||
+        !option_count(invocation, "limit", &most, error))
+        return FALSE;
+    g_autoptr(Client) client = client_open(invocation, error);
+    if (!client)
+        return FALSE;
+    g_autoptr(Listing) listing = listing_new(layout, format);
+    g_autoptr(json_t) query = json_copy(invocation->forwarded);
+    gboolean more = TRUE;
+    while (more && (gint64)listing->count < most) {
+        gint64 wanted = MIN(most - (gint64)listing->count, PAGE_ROWS);
+        json_object_set_new(query, "limit", json_sprintf("%" G_GINT64_FORMAT, wanted));
+        g_autoptr(json_t) page = client_get(client, path, query, error);
+        if (!page)
+            return FALSE;
+        listing_add(listing, json_object_get(page, "rows"));
+        more = json_is_integer(json_object_get(page, "next"));
+        json_object_set_new(query, "after",
+                            json_sprintf("%" G_GINT64_FORMAT, json_integer_at(page, "next")));
+    }
+    listing_finish(listing);
+    if (more)
+        say(stderr, "There are more than these %zu; raise --limit to see them.", listing->count);
+    return TRUE;
+}

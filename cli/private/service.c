@@ -1,0 +1,109 @@
+#include "cli/private/service.h"
+
+#include "common/error.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { CHECK_INTERVAL_US = 20000, PATIENCE_S = 180, QUOTED_LOG_BYTES = 500 };
+
+static const struct {
+    const char *name;
+    int stop_signal;
+} SERVICES[] = {
+    [SERVICE_AGENT] = {"agent", SIGTERM},
+    [SERVICE_COORDINATOR] = {"coordinator", SIGTERM},
+    /* On SIGTERM it would wait for every psql to leave. */
+    [SERVICE_POSTGRES] = {"postgres", SIGINT},
+};
+
+typedef struct {
+    const char *lock_path;
+    const Launch *launch;
+} Child;
+
+static char *service_file(const FarmDir *farm, Service service, const char *extension)
+{
+    return g_strdup_printf("%s/%s.%s", farm->path, SERVICES[service].name, extension);
+}
+
+pid_t service_pid(const FarmDir *farm, Service service)
+{
+    g_autofree char *path = service_file(farm, service, "lock");
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    struct flock holder = {.l_type = F_WRLCK};
+    gboolean held = fcntl(fd, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+    close(fd);
+    return held ? MAX(holder.l_pid, 0) : 0;
+}
+
+static void prepare_child(gpointer data)
+{
+    const Child *child = data;
+    setsid();
+    /* This kind of lock outlives exec, and is not passed on to children. */
+    struct flock lock = {.l_type = F_WRLCK};
+    if (fcntl(open(child->lock_path, O_RDWR | O_CREAT, 0600), F_SETLK, &lock) != 0)
+        _exit(EXIT_FAILURE);
+    if (child->launch->prepare)
+        child->launch->prepare(child->launch->data);
+}
+
+static gboolean fail_quoting_log(const char *name, const char *path, int log, off_t start,
+                                 GError **error)
+{
+    char tail[QUOTED_LOG_BYTES + 1] = "";
+    off_t from = MAX(start, lseek(log, 0, SEEK_END) - QUOTED_LOG_BYTES);
+    if (pread(log, tail, QUOTED_LOG_BYTES, from) < 0)
+        *tail = '\0';
+    return fail(error, ERROR_FAILED, "the %s did not start; %s ends: %s", name, path,
+                g_strstrip(g_strdelimit(tail, "\n\t", ' ')));
+}
+
+static gint64 deadline(void)
+{
+    return g_get_monotonic_time() + (gint64)PATIENCE_S * G_USEC_PER_SEC;
+}
+
+gboolean service_start(const FarmDir *farm, Service service, const Launch *launch,
+                       gboolean (*is_ready)(const FarmDir *farm), GError **error)
+{
+    g_autofree char *log_path = service_file(farm, service, "log");
+    g_autofree char *lock_path = service_file(farm, service, "lock");
+    int log = open(log_path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (log < 0)
+        return fail_errno(error, "cannot open %s", log_path);
+    off_t log_start = lseek(log, 0, SEEK_END);
+    gboolean ok = g_spawn_async_with_fds("/", (GStrv)launch->argv, launch->environment,
+                                         G_SPAWN_DEFAULT, prepare_child,
+                                         &(Child){lock_path, launch}, NULL, -1, log, log, error);
+    for (gint64 until = deadline(); ok && !is_ready(farm); g_usleep(CHECK_INTERVAL_US))
+        if (!service_pid(farm, service) || g_get_monotonic_time() > until)
+            ok = fail_quoting_log(SERVICES[service].name, log_path, log, log_start, error);
+    close(log);
+    return ok;
+}
+
+gboolean service_stop(const FarmDir *farm, Service service, GError **error)
+{
+    pid_t pid = service_pid(farm, service);
+    if (pid && kill(pid, SERVICES[service].stop_signal) != 0 && service_pid(farm, service))
+        return fail_errno(error, "cannot stop the %s", SERVICES[service].name);
+    for (gint64 until = deadline(); service_pid(farm, service); g_usleep(CHECK_INTERVAL_US))
+        if (g_get_monotonic_time() > until)
+            return fail(error, ERROR_FAILED, "the %s, process %d, does not stop",
+                        SERVICES[service].name, pid);
+    return TRUE;
+}
+
+gboolean service_stop_all(const FarmDir *farm, GError **error)
+{
+    for (Service service = 0; service < SERVICE_COUNT; service++)
+        if (!service_stop(farm, service, error))
+            return FALSE;
+    return TRUE;
+}

@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installing what is missing, and building.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+BUILD_PACKAGES=(
+    build-essential cmake ninja-build pkg-config protobuf-compiler protobuf-c-compiler
+    libprotobuf-c-dev libglib2.0-dev libzmq3-dev libyaml-dev libjansson-dev libcsv-dev
+    libmicrohttpd-dev libcurl4-openssl-dev libsmartcols-dev libpq-dev
+)
+
+step() {
+    printf '\n==> %s\n' "$*" >&2
+}
+
+die() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+    exit 1
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        "$@"
+    else
+        sudo "$@"
+    fi
+}
+
+install_packages() {
+    local package missing=()
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu, so these are assumed to be there: $*" >&2
+        return
+    fi
+    for package; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+            missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    if [ "$(id -u)" != 0 ] && ! command -v sudo >/dev/null; then
+        die "ask an administrator to run: apt-get install ${missing[*]}"
+    fi
+    step "Installing ${missing[*]}"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Only the programs: left to itself, the package would also start a server for the whole system.
+install_postgresql() {
+    compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null && return
+    command -v initdb >/dev/null && return
+    local setting=/etc/postgresql-common/createcluster.d/gpufarm.conf
+    install_packages postgresql-common
+    command -v apt-get >/dev/null || return 0
+    echo 'create_main_cluster = false' | as_root install -D -m 644 /dev/stdin "$setting"
+    install_packages postgresql
+    as_root rm "$setting"
+}
+
+set_up() {
+    [ -e /proc/self/exe ] || die "/proc is not mounted; in a chroot: mount -t proc proc /proc"
+    install_packages "${BUILD_PACKAGES[@]}" "$@"
+    install_postgresql
+}
+
+# build FOLDER [CMAKE OPTION...]
+build() {
+    step "Building in $1"
+    cmake -S "$ROOT" -B "$ROOT/$1" -G Ninja "${@:2}" | sed -n 's/^-- \(.*CUDA.*\)/\1/p'
+    cmake --build "$ROOT/$1"
+}
