@@ -1,0 +1,24 @@
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+foreach(source IN LISTS unit_tests)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(test-${name} ${source})
+    target_link_libraries(test-${name} PRIVATE analysis documents harness transport)
+    set_target_properties(test-${name} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME ${name} COMMAND test-${name})
+    # GLib's slice allocator would hide leaks from the sanitizer.
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT G_SLICE=always-malloc TIMEOUT 120)
+endforeach()
+
+if(GPUFARM_SANITIZE)
+    add_executable(faulty support/faulty.c)
+    set_target_properties(faulty PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
+# The protocols in Python, for the scripted runner and the scripted agent.
+file(GLOB protocols ${PROJECT_SOURCE_DIR}/proto/*.proto)
+add_custom_command(
+    OUTPUT proto/agent_pb2.py proto/record_pb2.py proto/runner_pb2.py
+    COMMAND ${PROTOC} -I${PROJECT_SOURCE_DIR} --python_out=. ${protocols}
+    DEPENDS ${protocols})
+add_custom_target(python-protocols ALL DEPENDS proto/agent_pb2.py)

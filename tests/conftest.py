@@ -1,0 +1,116 @@
+"""Fixtures for tests of whole programs. $GPUFARM_BUILD names the build to test."""
+
+import itertools
+import os
+import shutil
+import sys
+import tempfile
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.farm import Farm  # noqa: E402
+from support.programs import BUILD  # noqa: E402
+
+sys.path.insert(0, str(BUILD / "tests"))
+
+
+@contextmanager
+def public_folder(mode):
+    """Unlike pytest's own folders, one that other users can reach."""
+    with tempfile.TemporaryDirectory(prefix="gpufarm-test-") as folder:
+        os.chmod(folder, mode)
+        yield Path(folder)
+
+
+def take_reports(folder):
+    text = ""
+    for report in folder.iterdir():
+        text += report.read_text(errors="replace")
+        report.unlink()
+    return text
+
+
+@pytest.fixture(scope="session", autouse=True)
+def report_folder(tmp_path_factory):
+    """Keeps the user's own farm and GPUs out of reach, and collects the sanitizers'
+    reports in files, since nobody sees the exit status of a daemon or a runner."""
+    with public_folder(0o1777) as folder, pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("GPUFARM_", "PG")):
+                patch.delenv(name)
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("CUDA_VISIBLE_DEVICES", "")
+        patch.setenv("G_SLICE", "always-malloc")
+        patch.setenv("G_DEBUG", "fatal-criticals")
+        log = f"log_path={folder}/report"
+        patch.setenv("ASAN_OPTIONS", f"{log}:handle_abort=1:handle_sigtrap=1")
+        patch.setenv("UBSAN_OPTIONS", f"{log}:print_stacktrace=1")
+        yield folder
+        assert not (reports := take_reports(folder)), reports
+
+
+@pytest.fixture(autouse=True)
+def sanitizer_reports(report_folder):
+    """Fails the test if any process wrote a report. Calling it takes those so far."""
+    yield lambda: take_reports(report_folder)
+    assert not (reports := take_reports(report_folder)), reports
+
+
+@pytest.fixture
+def open_folder():
+    with public_folder(0o755) as folder:
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory, report_folder):
+    farm = Farm(tmp_path_factory.mktemp("template") / "farm")
+    with ExitStack() as stack:
+        stack.callback(farm.down)
+        farm.up("--no-agent")
+    return farm
+
+
+@contextmanager
+def farm_maker(template, folder):
+    numbers = itertools.count()
+
+    def make(*options, env=None):
+        farm = Farm(folder / f"farm-{next(numbers)}").copy_from(template)
+        stack.callback(shutil.rmtree, farm.dir / "postgres")
+        stack.callback(farm.down)
+        farm.up(*options, env=env)
+        return farm
+
+    with ExitStack() as stack:
+        yield make
+
+
+@pytest.fixture
+def new_farm(template, tmp_path):
+    """Starts an empty farm with these options of `gpufarm up`, for one test."""
+    with farm_maker(template, tmp_path) as make:
+        yield make
+
+
+@pytest.fixture(scope="module")
+def new_module_farm(template, tmp_path_factory):
+    """The same, for a farm that a module's tests share and only read."""
+    with farm_maker(template, tmp_path_factory.mktemp("shared")) as make:
+        yield make
+
+
+@pytest.fixture
+def farm(new_farm):
+    """PostgreSQL, a coordinator, and an agent that offers the host "bench"."""
+    return new_farm("--host", "bench")
+
+
+@pytest.fixture
+def bare_farm(new_farm):
+    """A farm with no agent."""
+    return new_farm("--no-agent")

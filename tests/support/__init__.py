@@ -1,0 +1,1 @@
+"""What the tests share. `conftest.py` offers most of it as fixtures."""

@@ -1,0 +1,166 @@
+"""A real private farm, started by `gpufarm up`."""
+
+import configparser
+import fcntl
+import http.client
+import json
+import os
+import shlex
+import signal
+import struct
+from contextlib import closing
+
+import psycopg2
+import psycopg2.extras
+
+from support.programs import (
+    BIN,
+    PATIENCE_S,
+    Background,
+    free_ports,
+    gpufarm,
+    has_ended,
+    run,
+    wait_until,
+)
+
+PORT_KEYS = ("api_port", "agents_port", "postgres_port")
+FLOCK = struct.Struct("hhqqi4x")
+
+
+class Farm:
+    def __init__(self, folder):
+        self.dir = folder
+        self.env = {}
+        self.beside = []
+
+    def copy_from(self, template):
+        """Takes a stopped farm's empty database, which is quicker than initdb."""
+        run("cp", "-a", template.dir, self.dir)
+        settings = self.settings()
+        settings["farm"].update(zip(PORT_KEYS, map(str, free_ports(len(PORT_KEYS)))))
+        with open(self.dir / "farm.ini", "w") as file:
+            settings.write(file)
+        return self
+
+    def settings(self):
+        settings = configparser.ConfigParser()
+        settings.read(self.dir / "farm.ini")
+        return settings
+
+    def port(self, name):
+        return int(self.settings()["farm"][f"{name}_port"])
+
+    def up(self, *options, env=None):
+        done = gpufarm("up", "--detach", "--dir", self.dir, *options, env=env)
+        exports = shlex.split(gpufarm("env", "--dir", self.dir).stdout)
+        self.env = dict(pair.split("=", 1) for pair in exports[1::2])
+        return done
+
+    def down(self):
+        while self.beside:
+            self.beside.pop().stop()
+        if (self.dir / "farm.ini").exists():
+            gpufarm("down", "--dir", self.dir)
+
+    def cli(self, *args, env=None, **options):
+        """Runs a command, which must exit with `status`: 0 unless given."""
+        return gpufarm(*args, env={**self.env, **(env or {})}, **options)
+
+    def json(self, *args, **options):
+        return json.loads(self.cli(*args, "--format", "json", **options).stdout)
+
+    def connect(self):
+        return psycopg2.connect(
+            self.env["GPUFARM_DATABASE_URL"],
+            cursor_factory=psycopg2.extras.RealDictCursor,
+        )
+
+    def sql(self, query, *args):
+        """Commits a statement, and returns its rows as dicts."""
+        with closing(self.connect()) as connection, connection.cursor() as cursor:
+            connection.autocommit = True
+            cursor.execute(query, args or None)
+            return [dict(row) for row in cursor] if cursor.description else []
+
+    def column(self, query, *args):
+        return [next(iter(row.values())) for row in self.sql(query, *args)]
+
+    def count(self, rows):
+        return self.column(f"SELECT count(*) FROM {rows}")[0]
+
+    def http(self, method, path, body=None, headers=None):
+        """The status and the JSON of a reply. `headers` replaces the farm's token."""
+        if headers is None:
+            headers = {"Authorization": f"Bearer {self.env['GPUFARM_TOKEN']}"}
+        connection = http.client.HTTPConnection(
+            "127.0.0.1", self.port("api"), timeout=PATIENCE_S
+        )
+        with closing(connection):
+            connection.request(method, path, body, headers)
+            reply = connection.getresponse()
+            return reply.status, json.load(reply)
+
+    def job(self, number):
+        status, job = self.http("GET", f"/api/v1/jobs/{number}/tasks")
+        assert status == 200, job
+        return job
+
+    def wait_for_job(self, number):
+        path = f"/api/v1/jobs/{number}"
+        wait_until(lambda: self.http("GET", path)[1].get("ended"), "the job ends")
+        return self.job(number)
+
+    def pid(self, service):
+        """Of the agent, coordinator or postgres from `up`; None if it is not running."""
+        if not (path := self.dir / f"{service}.lock").exists():
+            return None
+        with open(path) as lock:
+            asked = FLOCK.pack(fcntl.F_WRLCK, 0, 0, 0, 0)
+            kind, *_, pid = FLOCK.unpack(fcntl.fcntl(lock, fcntl.F_GETLK, asked))
+        return None if kind == fcntl.F_UNLCK else pid
+
+    def kill(self, service, how=signal.SIGKILL):
+        pid = self.pid(service)
+        os.kill(pid, how)
+        wait_until(lambda: has_ended(pid) and not self.pid(service), f"{service} ends")
+
+    def log(self, service):
+        return (self.dir / f"{service}.log").read_text()
+
+    def start(self, program, *args, env=None):
+        """Runs one of gpufarm's programs in the background, until `down` at most."""
+        log = self.dir / f"beside-{len(self.beside)}.log"
+        env = {**self.env, **(env or {})}
+        self.beside.append(Background(log, BIN / program, *args, env=env))
+        return self.beside[-1]
+
+    def start_agent(self, name, *options, port=None, env=None):
+        return self.start(
+            "gpufarm-agent",
+            f"--coordinator=127.0.0.1:{port or self.port('agents')}",
+            f"--join-token-file={self.dir}/join-token",
+            f"--state-dir={self.dir}/agent-{name}",
+            f"--host={name}",
+            *options,
+            env=env,
+        )
+
+    def start_coordinator(self, api_port, agents_port, *options, env=None):
+        return self.start(
+            "gpufarm-coordinator",
+            f"--api=127.0.0.1:{api_port}",
+            f"--agents=127.0.0.1:{agents_port}",
+            *options,
+            env=env,
+        )
+
+    def replace_coordinator(self, *options):
+        """For options that `up` does not pass on."""
+        self.kill("coordinator", signal.SIGTERM)
+        ports = self.port("api"), self.port("agents")
+        self.start_coordinator(*ports, *options).wait_for_log("API on")
+
+    def wait_for_devices(self, count):
+        online = "farm.fleet_devices WHERE present AND online_until > now()"
+        wait_until(lambda: self.count(online) == count, f"{count} devices are online")

@@ -1,0 +1,95 @@
+"""The build under test, and ways to run its programs and to wait for them."""
+
+import json
+import os
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("GPUFARM_BUILD", ROOT / "build")).resolve()
+BIN = BUILD / "bin"
+SANITIZED = "GPUFARM_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+
+# Only there so that a broken test ends. Nothing that passes comes near it.
+PATIENCE_S = 90
+
+
+def run(*command, status=0, env=None, **options):
+    """Runs a program to its end, and checks its exit status unless that is None."""
+    options.setdefault("timeout", PATIENCE_S)
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    done = subprocess.run(
+        [str(word) for word in command],
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        encoding="utf-8",
+        errors="surrogateescape",
+        **options,
+    )
+    assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
+    return done
+
+
+def gpufarm(*args, **options):
+    return run(BIN / "gpufarm", *args, **options)
+
+
+def gpufarm_json(*args, **options):
+    return json.loads(gpufarm(*args, "--format", "json", **options).stdout)
+
+
+def wait_until(condition, what):
+    """Returns the first true value of `condition()`."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting until {what}"
+        time.sleep(0.02)
+    return value
+
+
+def free_ports(count):
+    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [held.getsockname()[1] for held in sockets]
+    for held in sockets:
+        held.close()
+    return ports
+
+
+def has_ended(pid):
+    try:
+        return "\nState:\tZ" in Path(f"/proc/{pid}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+class Background(subprocess.Popen):
+    """A program that runs beside the test, with its output in a file."""
+
+    def __init__(self, log_path, *command, env=None):
+        self.log_path = log_path
+        with open(log_path, "wb") as log:
+            super().__init__(
+                [str(word) for word in command],
+                env={**os.environ, **(env or {})},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+
+    @property
+    def log(self):
+        return self.log_path.read_text(errors="replace")
+
+    def wait_for_log(self, text):
+        wait_until(lambda: self.poll() is not None or text in self.log, repr(text))
+        assert text in self.log
+
+    def exit_status(self):
+        return self.wait(PATIENCE_S)
+
+    def stop(self):
+        self.terminate()
+        return self.exit_status()
