@@ -23,8 +23,12 @@ set(GPUFARM_CUDA_ARCHITECTURES "70;75;80;86;89;90;100;120" CACHE STRING
     "Architectures to build native code for, as far as the Toolkit knows them")
 set(GPUFARM_CUDA_PTX 90 CACHE STRING "The PTX to embed, for cards that have no native code")
 
-set(nvcc_flags -std=c++17 -I${PROJECT_SOURCE_DIR} -Wno-deprecated-gpu-targets
-               -gencode=arch=compute_${GPUFARM_CUDA_PTX},code=compute_${GPUFARM_CUDA_PTX})
+set(nvcc_flags -std=c++17 -I${PROJECT_SOURCE_DIR} -Wno-deprecated-gpu-targets)
+if(GPUFARM_WERROR)
+  list(APPEND nvcc_flags --Werror=all-warnings)
+endif()
+set(source_archs ${GPUFARM_CUDA_PTX})
+set(gencodes -gencode=arch=compute_${GPUFARM_CUDA_PTX},code=compute_${GPUFARM_CUDA_PTX})
 foreach(arch IN LISTS GPUFARM_CUDA_ARCHITECTURES)
   # The sources have a path for each of these, so one front-end pass serves several architectures.
   foreach(generation 70 75 80 90)
@@ -33,23 +37,32 @@ foreach(arch IN LISTS GPUFARM_CUDA_ARCHITECTURES)
     endif()
   endforeach()
   if(nvcc_targets MATCHES "sm_${arch}\n")
-    list(APPEND nvcc_flags -gencode=arch=compute_${source_arch},code=sm_${arch})
+    list(APPEND source_archs ${source_arch})
+    list(APPEND gencodes -gencode=arch=compute_${source_arch},code=sm_${arch})
   endif()
 endforeach()
-if(GPUFARM_WERROR)
-  list(APPEND nvcc_flags --Werror=all-warnings)
-endif()
+list(REMOVE_DUPLICATES source_archs)
 set(CUDA_FOUND TRUE)
 
-# Appends the path of NAME.fatbin, built from SOURCE, to the list OUTPUTS.
-function(add_fatbin outputs name source)
-  set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+# Compiles SOURCE to FILE with the remaining arguments, and appends its path to the list OUTPUTS.
+macro(add_nvcc_output outputs file source)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${file})
   add_custom_command(
-    OUTPUT ${fatbin}
-    COMMAND ${GPUFARM_NVCC} ${nvcc_flags} -fatbin -Xfatbin=-compress-all -MD -MF ${fatbin}.d
-            -o ${fatbin} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    OUTPUT ${output}
+    COMMAND ${GPUFARM_NVCC} ${nvcc_flags} ${ARGN} -MD -MF ${output}.d -o ${output}
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source}
     DEPENDS ${source}
-    DEPFILE ${fatbin}.d
-    COMMENT "Building CUDA kernels ${source}")
-  set(${outputs} ${${outputs}} ${fatbin} PARENT_SCOPE)
-endfunction()
+    DEPFILE ${output}.d
+    COMMENT "Building CUDA kernels ${file}")
+  list(APPEND ${outputs} ${output})
+endmacro()
+
+macro(add_fatbin outputs name source)
+  add_nvcc_output(${outputs} ${name}.fatbin ${source} -fatbin -Xfatbin=-compress-all ${gencodes})
+endmacro()
+
+macro(add_ptx outputs name source)
+  foreach(arch IN LISTS source_archs)
+    add_nvcc_output(${outputs} ${name}_${arch}.ptx ${source} -ptx -arch=compute_${arch})
+  endforeach()
+endmacro()

@@ -32,6 +32,9 @@ add_executable(gpufarm-runner-cuda cuda/card.c cuda/driver.c cuda/launch.c cuda/
                                    cuda/nvml.c cuda/runner.c cuda/timing.c)
 add_fatbin(fatbins harness cuda/harness.cu)
 embed_files(gpufarm-runner-cuda fatbin_files ${fatbins})
+# For benchmarks that report which instruction a library call became.
+add_ptx(kept_ptx async_issue async/issue.cu)
+embed_files(gpufarm-runner-cuda ptx_files ${kept_ptx})
 target_include_directories(gpufarm-runner-cuda SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
 target_compile_definitions(gpufarm-runner-cuda PRIVATE TOOLKIT_VERSION="${CUDA_TOOLKIT_VERSION}")
 target_link_libraries(gpufarm-runner-cuda PRIVATE harness ${CMAKE_DL_LIBS})

@@ -16,8 +16,6 @@
 #define SM90_ASM(...) __trap()
 #endif
 
-enum { TENSOR_ROW_BYTES = 1024 };
-
 extern __shared__ __align__(128) uint4 shared_vectors[];
 
 DEVICE uint32_t shared_address(const void *pointer)
@@ -51,6 +49,14 @@ template <int MOST = 7> DEVICE void cp_async_wait(uint32_t pending)
         cp_async_wait<MOST - 1>(pending);
 }
 
+/* TMA sees this thread's ordinary writes to shared memory only after a fence. */
+DEVICE void publish_to_tma()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+#endif
+}
+
 /* An mbarrier in shared memory. */
 struct Barrier {
     uint64_t state;
@@ -59,9 +65,21 @@ struct Barrier {
     {
         SM80_ASM("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(arrivals)
                  : "memory");
-#if __CUDA_ARCH__ >= 900
-        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-#endif
+        publish_to_tma();
+    }
+
+    __device__ void arrive()
+    {
+        SM80_ASM("{ .reg .b64 token; mbarrier.arrive.shared.b64 token, [%0]; }" ::"r"(
+                     shared_address(this))
+                 : "memory");
+    }
+
+    /* Arrives once this thread's cp.async copies so far have landed. */
+    __device__ void arrive_after_cp_async()
+    {
+        SM80_ASM("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(shared_address(this))
+                 : "memory");
     }
 
     /* Arrives, and makes the phase wait for that many bytes from TMA too. */
@@ -99,12 +117,17 @@ DEVICE void copy_bulk(void *to, const void *from, uint32_t bytes, Barrier *arriv
              : "memory");
 }
 
-/* `map` is from gpu_tensor_map(), with a box of `bytes`. */
-DEVICE void copy_tensor(void *to, const void *map, size_t offset, uint32_t bytes, Barrier *arrival)
+/* The first row of the n-th box of a gpu_tensor_map(). */
+DEVICE uint32_t tensor_row(uint32_t box, uint32_t box_bytes)
+{
+    return box * max(box_bytes / TENSOR_ROW_BYTES, 1U);
+}
+
+DEVICE void copy_tensor(void *to, const void *map, uint32_t row, uint32_t bytes, Barrier *arrival)
 {
     arrival->arrive_expecting(bytes);
     SM90_ASM("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], "
              "[%1, {0, %2}], [%3];" ::"r"(shared_address(to)),
-             "l"(map), "r"(uint32_t(offset / TENSOR_ROW_BYTES)), "r"(shared_address(arrival))
+             "l"(map), "r"(row), "r"(shared_address(arrival))
              : "memory");
 }

@@ -92,13 +92,13 @@ template <int VECTORS, bool TENSOR> DEVICE uint32_t with_tma(const Stream &strea
     __syncthreads();
     auto issue = [&](uint32_t stage, uint32_t tile) {
         uint4 *to = shared_vectors + stage * VECTORS;
-        size_t first = size_t(tile) * VECTORS;
         if (threadIdx.x > 0 || tile >= stream.tiles)
             return;
         if (TENSOR)
-            copy_tensor(to, stream.tensor_map, first * 16, VECTORS * 16, &arrivals[stage]);
+            copy_tensor(to, stream.tensor_map, tensor_row(tile, VECTORS * 16), VECTORS * 16,
+                        &arrivals[stage]);
         else
-            copy_bulk(to, stream.data + first, VECTORS * 16, &arrivals[stage]);
+            copy_bulk(to, stream.data + size_t(tile) * VECTORS, VECTORS * 16, &arrivals[stage]);
     };
     return run_ring<VECTORS>(stream, issue,
                              [&](uint32_t stage, uint32_t lap) { arrivals[stage].wait(lap); });

@@ -7,13 +7,17 @@ const Benchmark bandwidth_dram = {
     .version = "1",
     .kind = ON_GPU,
     .purpose = "The most that the card's memory can read, write and copy",
-    .method = "TBD",
+    .method = "One launch goes once through a buffer of up to 8 GiB (a quarter of the card's "
+              "memory at most), filled with random bits. `read` has eight 16 B loads in flight "
+              "from each thread; `write` and `copy` move 16 B a thread. `memcpy` is the driver's "
+              "own copy between the same buffers, as a control. Time is taken between two events, "
+              "and sums of all that was read or written are checked.",
     .params = PARAMS({"operation", "what is done to the buffer", "read, write, copy, memcpy",
                       CHOICES("read", "write", "copy", "memcpy")}),
     .metrics = METRICS(DRAM_METRICS("bytes read plus bytes written")),
 };
 
-enum { THREADS = 256, READ_VECTORS = 4, TOTALS_BYTES = 32 * KiB };
+enum { THREADS = 256, COPY_THREADS = 128, READ_VECTORS = 8, TOTALS_BYTES = 32 * KiB };
 
 static void measure_read(Trial *trial, gsize bytes)
 {
@@ -39,7 +43,7 @@ static void measure_write(Trial *trial, gsize bytes)
 static void measure_copy(Trial *trial, gsize bytes, gboolean by_driver)
 {
     GpuPointer from = gpu_alloc_noise(trial, bytes), to = gpu_alloc_zeros(trial, bytes);
-    GpuKernel copy = gpu_kernel(trial, SHAPE(bytes / 16 / THREADS, THREADS), "copy");
+    GpuKernel copy = gpu_kernel(trial, SHAPE(bytes / 16 / COPY_THREADS, COPY_THREADS), "copy");
     while (trial_next_round(trial))
         gpu_record_dram_traffic(trial, 2.0 * (double)bytes,
                                 by_driver ? gpu_time_copy(trial, to, from, bytes)

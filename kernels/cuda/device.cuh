@@ -59,6 +59,15 @@ class ClockCounter
     }
 };
 
+/* A barrier for timing. After a plain one, a warp runs on up to its next memory access, and a clock
+ * reading is none. This one has a result, which the warp has to wait for, and which depends on
+ * `value`, so that whatever produces that must be done too. */
+DEVICE void await_block(uint32_t value = 0)
+{
+    if (__syncthreads_count(value != 0) > blockDim.x)
+        __trap();
+}
+
 /* TRUE in exactly one block of a launch that covers the card: one that runs on the given SM. */
 DEVICE bool claim_sm(Probe *probe, uint32_t sm)
 {
@@ -85,6 +94,24 @@ template <class Lap> DEVICE void time_laps(Probe *probe, Lap lap)
         clock.finish(probe);
 }
 
+/* For work that needs untimed steps in between. `step(n)` times its own part, and returns the
+ * cycles; a lap is the total of `steps` of them. */
+template <class Step> DEVICE void time_steps(Probe *probe, uint32_t steps, Step step)
+{
+    ClockCounter clock;
+#pragma unroll 1
+    for (int i = -1, n = 0; i < PROBE_LAPS; i++) {
+        uint64_t cycles = 0;
+#pragma unroll 1
+        for (uint32_t done = 0; done < steps; done++)
+            cycles += step(n++);
+        if (threadIdx.x == 0)
+            probe->cycles[max(i, 0)] = cycles;
+    }
+    if (threadIdx.x == 0)
+        clock.finish(probe);
+}
+
 DEVICE void log_start(BlockLog *logs)
 {
     __syncthreads();
@@ -97,8 +124,8 @@ DEVICE void log_start(BlockLog *logs)
 
 DEVICE void log_end(BlockLog *logs)
 {
-    /* A barrier with a result cannot be passed, or moved, before every warp has reached it. */
-    if (__syncthreads_count(true) > 0 && threadIdx.x == 0) {
+    await_block();
+    if (threadIdx.x == 0) {
         logs[blockIdx.x].end_cycle = read_cycles();
         logs[blockIdx.x].end_ns = read_ns();
     }
@@ -121,6 +148,24 @@ DEVICE void log_output(BlockLog *logs, uint32_t output)
 {
     add_to_total(&logs[blockIdx.x].output, output);
 }
+
+DEVICE void probe_output(Probe *probe, uint32_t output)
+{
+    add_to_total((uint32_t *)&probe->output, output);
+}
+
+/* The type of a load of that many bytes. */
+template <int BYTES> struct WordsOf;
+template <> struct WordsOf<4> {
+    using Type = uint32_t;
+};
+template <> struct WordsOf<8> {
+    using Type = uint2;
+};
+template <> struct WordsOf<16> {
+    using Type = uint4;
+};
+template <int BYTES> using Words = typename WordsOf<BYTES>::Type;
 
 DEVICE uint32_t word_sum(uint32_t word)
 {

@@ -24,6 +24,9 @@
     X(cuStreamSynchronize, (CUstream))                                                             \
     X(cuModuleLoadData, (CUmodule *, const void *))                                                \
     X(cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                                 \
+    X(cuModuleGetGlobal_v2, (CUdeviceptr *, size_t *, CUmodule, const char *))                     \
+    X(cuMemHostAlloc, (void **, size_t, unsigned))                                                 \
+    X(cuMemFreeHost, (void *))                                                                     \
     X(cuFuncGetAttribute, (int *, CUfunction_attribute, CUfunction))                               \
     X(cuFuncSetAttribute, (CUfunction, CUfunction_attribute, int))                                 \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, CUfunction, int, size_t))               \

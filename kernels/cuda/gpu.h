@@ -31,13 +31,38 @@ typedef guint64 GpuPointer;
 /* Holds whatever an earlier trial left there. */
 GpuPointer gpu_alloc(Trial *trial, gsize bytes);
 GpuPointer gpu_alloc_zeros(Trial *trial, gsize bytes);
-/* Holds noise_word()s. */
+/* Holds noise_word()s. If it is far larger than L2, its start is in no cache. */
 GpuPointer gpu_alloc_noise(Trial *trial, gsize bytes);
 /* Each line starts with the address of the next, in the order of chain_line(). */
 GpuPointer gpu_alloc_chain(Trial *trial, guint lines);
-/* A TMA descriptor of the buffer as rows of 1 KiB, to be fetched `box_bytes` at a time. */
+/* How many lines of such a chain to read, in order, for L2 to reach its steady state. */
+static inline guint chain_lines_to_warm(guint lines)
+{
+    return MIN(3 * (gsize)lines, 2 * gpu_info()->l2_bytes / LINE_BYTES);
+}
+/* Host memory near the card, which a GpuPointer can also hold. One a trial. */
+void *gpu_alloc_host(Trial *trial, gsize bytes, gboolean pinned);
+/* A TMA descriptor of the buffer as rows of up to 1 KiB, to be fetched `box_bytes` at a time. */
 GpuPointer gpu_tensor_map(Trial *trial, GpuPointer buffer, gsize bytes, gsize box_bytes);
 
+/* Noise of gpu_info()->stream_bytes, handed out in windows, so that a round that reads little still
+ * finds none of it in a cache. */
+typedef struct {
+    GpuPointer base;
+    gsize next;
+} GpuStream;
+
+typedef struct {
+    GpuPointer address;
+    gsize offset;
+    guint32 sum;
+} GpuWindow;
+
+GpuStream gpu_stream(Trial *trial);
+GpuWindow gpu_stream_next(GpuStream *stream, gsize bytes);
+
+/* Fills the start of a __constant__ variable of the benchmark's .cu file. */
+void gpu_write_constant(Trial *trial, const char *name, const void *data, gsize bytes);
 /* A copy on the host. */
 const void *gpu_read(Trial *trial, GpuPointer source, gsize bytes);
 /* The sum of 32-bit words, modulo 2^32, formed on the card. */
@@ -52,8 +77,11 @@ typedef struct {
 
 typedef struct {
     void *function;
+    const char *name;
     GpuShape shape;
-    guint max_resident_blocks; /* on one SM */
+    guint max_resident_blocks;    /* on one SM */
+    guint registers, local_bytes; /* of a thread */
+    guint timed_threads;          /* of a block; all of them, unless the benchmark lowers it */
 } GpuKernel;
 
 enum { GPU_MAX_ARGS = 10 };
@@ -69,6 +97,9 @@ GpuKernel gpu_kernel(Trial *trial, GpuShape shape, const char *name_format, ...)
     G_GNUC_PRINTF(3, 4);
 /* Finds the trial unsupported unless an SM can hold this many of the kernel's blocks. */
 void gpu_require_resident(Trial *trial, const GpuKernel *kernel, guint blocks);
+
+/* The kernel's PTX as compiled for this card. Only for files that kernels/CMakeLists.txt names. */
+const char *gpu_kernel_ptx(Trial *trial, const GpuKernel *kernel);
 
 /* Untimed. */
 void gpu_launch(Trial *trial, const GpuKernel *kernel, GpuArgs args);
@@ -93,6 +124,9 @@ GridRun gpu_time_grid(Trial *trial, const GpuKernel *kernel, GpuArgs args);
 
 /* For a kernel whose first parameter is a Probe, which `args` leaves out. */
 Probe gpu_probe(Trial *trial, const GpuKernel *kernel, GpuArgs args);
+/* The round of a benchmark that needs no more: probes, checks the output and records the laps. */
+void gpu_sample_laps(Trial *trial, const GpuKernel *kernel, GpuArgs args, double operations,
+                     guint64 expected_output);
 /* Records each lap, divided by its operations, as the metrics "cycles" and "ns". */
 void gpu_record_laps(Trial *trial, const Probe *probe, double operations);
 /* Records the metrics "bandwidth" and "pin_share", and holds them to the pin rate. */

@@ -1,17 +1,27 @@
 /* Finding kernels, checking that they fit the card, and launching them. */
 #include "kernels/cuda/parts.h"
 
+#include "common/embedded.h"
+
 #include <math.h>
+#include <string.h>
 
 enum { HELPER_THREADS = 256, HELPER_BLOCKS_PER_SM = 16 };
 
-static CUmodule harness_module, benchmark_module;
+extern const EmbeddedFile fatbin_files[], ptx_files[];
 
-gboolean launch_load_modules(const char *harness_fatbin, const char *benchmark_fatbin,
-                             GError **error)
+static CUmodule harness_module, benchmark_module;
+static const char *benchmark_source;
+
+gboolean launch_load_modules(const char *source_name, char **hash, GError **error)
 {
-    return CUDA(error, cuModuleLoadData, &harness_module, harness_fatbin) &&
-           CUDA(error, cuModuleLoadData, &benchmark_module, benchmark_fatbin);
+    const EmbeddedFile *harness = embedded_find(fatbin_files, "harness");
+    const EmbeddedFile *fatbin = embedded_find(fatbin_files, source_name);
+    benchmark_source = source_name;
+    *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)fatbin->data,
+                                        fatbin->end - fatbin->data);
+    return CUDA(error, cuModuleLoadData, &harness_module, harness->data) &&
+           CUDA(error, cuModuleLoadData, &benchmark_module, fatbin->data);
 }
 
 static int attribute(CUfunction function, CUfunction_attribute which)
@@ -75,12 +85,18 @@ static void check_fit(Trial *trial, CUfunction function, GpuShape shape)
         trial_unsupported(trial, "a block of this kernel may have only %u threads", max_threads);
 }
 
+static const char *keep(Trial *trial, const char *text, gsize length)
+{
+    return memcpy(trial_scratch(trial, length + 1), text, length);
+}
+
 GpuKernel gpu_kernel(Trial *trial, GpuShape shape, const char *name_format, ...)
 {
     va_list args;
     va_start(args, name_format);
-    g_autofree char *name = g_strdelimit(g_strdup_vprintf(name_format, args), ".-", '_');
+    g_autofree char *spelled = g_strdup_vprintf(name_format, args);
     va_end(args);
+    const char *name = keep(trial, g_strdelimit(spelled, ".-", '_'), strlen(spelled));
 
     CUfunction function = NULL;
     int resident = 0;
@@ -96,7 +112,36 @@ GpuKernel gpu_kernel(Trial *trial, GpuShape shape, const char *name_format, ...)
                 CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, carveout) &&
         CUDA_IN(trial, cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident, function,
                 (int)shape.threads, shape.shared_bytes);
-    return (GpuKernel){function, shape, ready ? resident : 0};
+    if (!ready)
+        return (GpuKernel){.name = name, .shape = shape};
+    return (GpuKernel){.function = function,
+                       .name = name,
+                       .shape = shape,
+                       .max_resident_blocks = resident,
+                       .registers = attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS),
+                       .local_bytes = attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+                       .timed_threads = shape.threads};
+}
+
+const char *gpu_kernel_ptx(Trial *trial, const GpuKernel *kernel)
+{
+    g_autofree char *file_name = g_strdup_printf("%s_%d", benchmark_source, gpu_info()->arch);
+    g_autofree char *opening = g_strdup_printf(".entry %s(", kernel->name);
+    const EmbeddedFile *file = embedded_find(ptx_files, file_name);
+    const char *start = file ? strstr(file->data, opening) : NULL;
+    if (!start) {
+        trial_fail(trial, "the PTX of %s was not kept", kernel->name);
+        return "";
+    }
+    const char *next = strstr(start + 1, ".entry ");
+    return keep(trial, start, (next ? next : file->end) - start);
+}
+
+void gpu_write_constant(Trial *trial, const char *name, const void *data, gsize bytes)
+{
+    CUdeviceptr address = 0;
+    (void)CUDA_IN(trial, cuModuleGetGlobal_v2, &address, NULL, benchmark_module, name);
+    (void)CUDA_IN(trial, cuMemcpyHtoD_v2, address, data, bytes);
 }
 
 void gpu_require_resident(Trial *trial, const GpuKernel *kernel, guint blocks)
@@ -120,10 +165,8 @@ void launch_record_resources(Trial *trial, const GpuKernel *kernel, double resid
 {
     if (!trial_ok(trial))
         return;
-    double warps = resident_blocks * ceil(kernel->shape.threads / (double)WARP);
-    trial_fact(trial, "registers", attribute(kernel->function, CU_FUNC_ATTRIBUTE_NUM_REGS));
-    trial_fact(trial, "local_bytes",
-               attribute(kernel->function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES));
-    trial_fact(trial, "occupancy",
-               round(1e3 * warps * WARP / gpu_info()->max_threads_per_sm) / 1e3);
+    double threads = resident_blocks * ceil(kernel->timed_threads / (double)WARP) * WARP;
+    trial_fact(trial, "registers", kernel->registers);
+    trial_fact(trial, "local_bytes", kernel->local_bytes);
+    trial_fact(trial, "occupancy", round(1e3 * threads / gpu_info()->max_threads_per_sm) / 1e3);
 }

@@ -2,7 +2,7 @@
  * n-th buffer reuses the n-th of the trial before whenever that is large enough. */
 #include "kernels/cuda/parts.h"
 
-enum { MAX_BUFFERS = 16, TENSOR_ROW_WORDS = 256 };
+enum { MAX_BUFFERS = 16, FLUSHED_L2S = 4 };
 
 typedef struct {
     CUdeviceptr address;
@@ -11,6 +11,17 @@ typedef struct {
 
 static Buffer buffers[MAX_BUFFERS];
 static gsize buffers_in_use;
+
+static NvmlCard *nvml_card;
+static struct {
+    void *address;
+    gsize bytes;
+} pinned_buffer;
+
+void memory_open(NvmlCard *card)
+{
+    nvml_card = card;
+}
 
 static void release(Buffer *buffer)
 {
@@ -52,7 +63,36 @@ GpuPointer gpu_alloc_noise(Trial *trial, gsize bytes)
 {
     GpuPointer buffer = gpu_alloc(trial, bytes);
     launch_helper(trial, "fill_noise", ARGS(buffer, bytes / 16));
+    /* Reading pushes out the dirty lines, whose write-back would land in a timed kernel. */
+    gsize flushed = MIN(bytes, FLUSHED_L2S * gpu_info()->l2_bytes);
+    gpu_sum(trial, buffer + bytes - flushed, flushed);
     return buffer;
+}
+
+GpuStream gpu_stream(Trial *trial)
+{
+    return (GpuStream){gpu_alloc_noise(trial, gpu_info()->stream_bytes), 0};
+}
+
+GpuWindow gpu_stream_next(GpuStream *stream, gsize bytes)
+{
+    gsize offset = stream->next + bytes <= gpu_info()->stream_bytes ? stream->next : 0;
+    stream->next = offset + bytes;
+    return (GpuWindow){stream->base + offset, offset, noise_sum(offset / 4, bytes / 4)};
+}
+
+void *gpu_alloc_host(Trial *trial, gsize bytes, gboolean pinned)
+{
+    nvml_move_near(nvml_card);
+    if (!pinned)
+        return trial_scratch(trial, bytes);
+    if (pinned_buffer.bytes < bytes) {
+        if (pinned_buffer.bytes)
+            driver.cuMemFreeHost(pinned_buffer.address);
+        pinned_buffer.bytes =
+            CUDA_IN(trial, cuMemHostAlloc, &pinned_buffer.address, bytes, 0) ? bytes : 0;
+    }
+    return pinned_buffer.bytes ? pinned_buffer.address : NULL;
 }
 
 GpuPointer gpu_alloc_chain(Trial *trial, guint lines)
@@ -64,9 +104,9 @@ GpuPointer gpu_alloc_chain(Trial *trial, guint lines)
 
 GpuPointer gpu_tensor_map(Trial *trial, GpuPointer buffer, gsize bytes, gsize box_bytes)
 {
-    const cuuint64_t row_bytes = TENSOR_ROW_WORDS * sizeof(guint32);
-    const cuuint64_t extent[] = {TENSOR_ROW_WORDS, bytes / row_bytes};
-    const cuuint32_t box[] = {TENSOR_ROW_WORDS, box_bytes / row_bytes}, steps[] = {1, 1};
+    const cuuint64_t row_bytes = MIN(box_bytes, TENSOR_ROW_BYTES), row_words = row_bytes / 4;
+    const cuuint64_t extent[] = {row_words, bytes / row_bytes};
+    const cuuint32_t box[] = {row_words, box_bytes / row_bytes}, steps[] = {1, 1};
     void *address = GSIZE_TO_POINTER(buffer); /* NOLINT(performance-no-int-to-ptr) */
     CUtensorMap map;
     GpuPointer copy = gpu_alloc(trial, sizeof map);

@@ -88,6 +88,12 @@ void nvml_add_properties(Arena *arena, NvmlCard *card, Pb__Device *device)
                          field_new_integer(arena, NUMBERS[i].property, value / NUMBERS[i].divisor));
 }
 
+void nvml_move_near(NvmlCard *card)
+{
+    if (card)
+        (void)NVML("nvmlDeviceSetCpuAffinity", (NvmlCard *), card);
+}
+
 void nvml_read_sensors(NvmlCard *card, Pb__Telemetry *telemetry)
 {
     unsigned clock = 0, temperature = 0, milliwatts = 0;

@@ -16,6 +16,9 @@ char *nvml_card_uuid(Arena *arena, NvmlCard *card);
 /* VBIOS, power limit, MIG mode, PCIe link. */
 void nvml_add_properties(Arena *arena, NvmlCard *card, Pb__Device *device);
 
+/* Holds this thread to the CPUs nearest the card, so that memory it touches is near it too. */
+void nvml_move_near(NvmlCard *card);
+
 /* Memory clock, temperature and power. */
 void nvml_read_sensors(NvmlCard *card, Pb__Telemetry *telemetry);
 /* ORs the present reasons into *mask. FALSE when unknown. */

@@ -5,8 +5,8 @@
 #include "kernels/cuda/card.h"
 
 /* launch.c */
-gboolean launch_load_modules(const char *harness_fatbin, const char *benchmark_fatbin,
-                             GError **error);
+/* Sets *hash to the SHA-256 of the benchmark's fatbin, even if loading fails. */
+gboolean launch_load_modules(const char *source_name, char **hash, GError **error);
 /* The architecture that the loaded code was compiled for. */
 int launch_code_arch(void);
 gboolean launch_harness_kernel(const char *name, GpuShape shape, GpuArgs args, GError **error);
@@ -15,6 +15,7 @@ void launch_helper(Trial *trial, const char *name, GpuArgs args);
 void launch_record_resources(Trial *trial, const GpuKernel *kernel, double resident_blocks);
 
 /* memory.c */
+void memory_open(NvmlCard *card);
 void memory_end_trial(void);
 
 /* timing.c */

@@ -1,5 +1,4 @@
 /* gpufarm-runner-cuda: the harness, on an NVIDIA GPU. */
-#include "common/embedded.h"
 #include "common/error.h"
 #include "kernels/cuda/parts.h"
 #include "kernels/harness/backend.h"
@@ -17,8 +16,6 @@ static const Entry ENTRIES[] = {
 #include "kernels/benchmarks.def"
     {0},
 };
-
-extern const EmbeddedFile fatbin_files[];
 
 static GpuInfo info;
 
@@ -81,17 +78,16 @@ static gboolean open_card(Arena *arena, const char *uuid, const Entry *entry, Pb
         return fail(error, ERROR_FAILED, "asked for %s, the driver gave %s", uuid,
                     card->device->uuid);
 
-    const EmbeddedFile *fatbin = embedded_find(fatbin_files, entry->source_name);
     run->device = card->device;
     run->toolkit = TOOLKIT_VERSION;
-    run->kernel_hash = arena_adopt(arena, g_compute_checksum_for_data(G_CHECKSUM_SHA256,
-                                                                      (const guchar *)fatbin->data,
-                                                                      fatbin->end - fatbin->data));
     CUcontext context;
-    if (!CUDA(error, cuDevicePrimaryCtxRetain, &context, card->handle) ||
-        !CUDA(error, cuCtxSetCurrent, context) ||
-        !launch_load_modules(embedded_find(fatbin_files, "harness")->data, fatbin->data, error))
+    gboolean loaded = CUDA(error, cuDevicePrimaryCtxRetain, &context, card->handle) &&
+                      CUDA(error, cuCtxSetCurrent, context) &&
+                      launch_load_modules(entry->source_name, &run->kernel_hash, error);
+    arena_adopt(arena, run->kernel_hash);
+    if (!loaded)
         return FALSE;
+    memory_open(card->nvml);
     info = card->info;
     info.arch = launch_code_arch();
     return find_sm_ids(error) && timing_open(card->nvml, error);

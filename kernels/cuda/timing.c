@@ -179,7 +179,18 @@ Probe gpu_probe(Trial *trial, const GpuKernel *kernel, GpuArgs args)
     Probe probe = await_probe(trial);
     if (probe.clock_ns == 0)
         trial_fail(trial, "no block ran on the SM that was to be timed");
+    else
+        trial_fact(trial, "sm", probe.sm);
+    trial_took(trial, (double)probe.clock_ns / 1e9);
     return probe;
+}
+
+void gpu_sample_laps(Trial *trial, const GpuKernel *kernel, GpuArgs args, double operations,
+                     guint64 expected_output)
+{
+    Probe probe = gpu_probe(trial, kernel, args);
+    trial_check(trial, "the kernel's result", probe.output, expected_output);
+    gpu_record_laps(trial, &probe, operations);
 }
 
 void gpu_record_laps(Trial *trial, const Probe *probe, double operations)

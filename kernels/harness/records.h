@@ -3,7 +3,10 @@
 
 #include <stdint.h>
 
-enum { WARP = 32, LINE_BYTES = 128, PROBE_LAPS = 8, MAX_SM_IDS = 1024 };
+enum { WARP = 32, LINE_BYTES = 128, TENSOR_ROW_BYTES = 1024, PROBE_LAPS = 8, MAX_SM_IDS = 1024 };
+
+/* A probe runs one lap more than it times. */
+enum { LAPS_RUN = PROBE_LAPS + 1 };
 
 /* In place of an SM's id: wherever the card puts a launch of one block. */
 enum { ANY_SM = MAX_SM_IDS };

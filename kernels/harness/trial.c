@@ -9,7 +9,7 @@
  * least, so that the interval also covers what changes between launches. */
 enum { MIN_SAMPLES = 9, MIN_ROUNDS = 2, MAX_SAMPLES = 64, MAX_REPEAT_GROWTH = 64 };
 static const gint64 SAMPLING_BUDGET_US = 50000;
-static const double SHORTEST_ROUND_S = 500e-6;
+static const double SHORTEST_ROUND_S = 1e-3;
 
 typedef struct {
     double values[MAX_SAMPLES];

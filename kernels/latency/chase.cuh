@@ -18,6 +18,16 @@ LOADER(cs)
 LOADER(cv)
 LOADER(nc)
 
+/* For the memories that have 32-bit addresses. */
+#define SHORT_LOADER(name, space)                                                                  \
+    struct name {                                                                                  \
+        DEVICE uint32_t next(uint32_t address)                                                     \
+        {                                                                                          \
+            asm volatile("ld." space ".u32 %0, [%0];" : "+r"(address)::"memory");                  \
+            return address;                                                                        \
+        }                                                                                          \
+    };
+
 DEVICE uint64_t line_address(uint64_t chain, uint32_t lines, uint32_t step)
 {
     return chain + uint64_t(chain_line(step, lines)) * LINE_BYTES;
@@ -37,7 +47,7 @@ DEVICE void warm_lines(Probe *probe, uint64_t chain, uint32_t lines, uint32_t st
 }
 
 /* `hops` is a multiple of 32. The loop's own instructions hide behind the loads. */
-template <class Load> DEVICE uint64_t follow(uint64_t address, uint32_t hops)
+template <class Load, class Address> DEVICE Address follow(Address address, uint32_t hops)
 {
 #pragma unroll 1
     for (uint32_t done = 0; done < hops; done += 32)

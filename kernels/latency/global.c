@@ -12,7 +12,8 @@ const Benchmark latency_global = {
     .method =
         "One thread follows pointers around a single random cycle of 128 B lines. Before it "
         "starts, its block reads the lines that lead up to the start, in the cycle's order, so the "
-        "caches hold what they would after many laps. A sample is 256 loads on each SM, timed on "
+        "caches hold what they would after many laps. A sample is 256 or more loads on each SM, "
+        "timed on "
         "the SM's own clock, and the line it ends on is checked. L2 and DRAM lie nearer to some "
         "SMs than to others: `spread` averages the same eight SMs every time, and `first` uses the "
         "SM that a one-block launch gets, as most other tools do.",
@@ -25,7 +26,7 @@ const Benchmark latency_global = {
     .metrics = METRICS(LATENCY_METRICS("time of one dependent load")),
 };
 
-enum { HOPS = 256, SPREAD_SMS = 8, WARMING_THREADS = 1024, SETTLED_LINES = 4096 };
+enum { SPREAD_SMS = 8, WARMING_THREADS = 1024, FEW_LINES = 4096 };
 
 /* Golden-ratio steps, since even ones can fall in step with how ids are dealt to the GPCs. */
 static guint spread_sm(guint index)
@@ -44,9 +45,12 @@ void latency_global_measure(Trial *trial)
     GpuKernel chase = gpu_kernel(trial, SHAPE(spread ? 2 * gpu->sm_count : 1, WARMING_THREADS),
                                  "chase_%s", trial_choice(trial, "operator"));
 
-    guint warmed = MIN(3 * (gsize)lines, 2 * gpu->l2_bytes / LINE_BYTES);
+    chase.timed_threads = 1;
+    guint warmed = chain_lines_to_warm(lines);
+    /* Hops within L1 are so short that it takes more of them to outweigh reading the clock. */
+    guint hops = lines <= FEW_LINES ? 1024 : 256;
     /* Warming runs too far out of order for a cache as small as L1. A real lap puts that right. */
-    guint settling_laps = lines <= SETTLED_LINES ? lines / HOPS : 0;
+    guint settling_laps = lines <= FEW_LINES ? lines / hops : 0;
     guint step = 0;
     while (trial_next_round(trial)) {
         g_autoptr(GString) ids = g_string_new(NULL);
@@ -54,14 +58,14 @@ void latency_global_measure(Trial *trial)
         for (guint i = 0; i < sms; i++) {
             Probe probe = gpu_probe(trial, &chase,
                                     ARGS(spread ? spread_sm(i) : ANY_SM, chain, lines, step, warmed,
-                                         settling_laps, HOPS));
-            step = (step + warmed + (settling_laps + 1 + PROBE_LAPS) * HOPS) % lines;
+                                         settling_laps, hops));
+            step = (step + warmed + (settling_laps + LAPS_RUN) * hops) % lines;
             trial_check(trial, "the last line", probe.output,
                         chain + (gsize)chain_line(step, lines) * LINE_BYTES);
             probe_add(&all, &probe);
             g_string_append_printf(ids, "%s%u", i ? " " : "", probe.sm);
         }
-        gpu_record_laps(trial, &all, HOPS * sms);
-        trial_fact_text(trial, "sms", ids->str);
+        gpu_record_laps(trial, &all, hops * sms);
+        trial_fact_text(trial, "sm", ids->str);
     }
 }

@@ -1,4 +1,4 @@
-#include "kernels/cuda/gpu.h"
+#include "kernels/local/private_array.h"
 
 enum { REGISTERS, LOCAL, SHARED, INTERLEAVED, CONTIGUOUS };
 enum { CONSTANT };
@@ -29,16 +29,7 @@ const Benchmark local_array = {
     .metrics = METRICS({"updates", "G/s", HIGHER, "updates by the whole card"}),
 };
 
-enum { THREADS = 128, BLOCKS = 4, CONSTANT_ELEMENTS = 4, MAX_REGISTERS = 255, MOST_PASSES = MiB };
-
-static guint32 expected_output(guint elements, guint floats, guint used, guint32 passes)
-{
-    guint32 output = 0;
-    for (guint i = 0; i < elements; i++)
-        for (guint part = 0; part < floats; part++)
-            output += (i + part + (i < used ? passes : 0)) * (2 * i + 1);
-    return output;
-}
+enum { BLOCKS = 4, CONSTANT_ELEMENTS = 4 };
 
 void local_array_measure(Trial *trial)
 {
@@ -56,13 +47,6 @@ void local_array_measure(Trial *trial)
     kernel.shape.blocks = blocks;
     GpuPointer buffer = home >= INTERLEAVED ? gpu_alloc(trial, blocks * block_bytes) : 0;
 
-    while (trial_next_round(trial)) {
-        guint32 passes = trial_repeats(trial, MOST_PASSES);
-        GridRun run = gpu_time_grid(trial, &kernel, ARGS(buffer, elements, passes, 0, 1));
-        double updates = (double)blocks * THREADS * used * passes;
-        trial_record(trial, "updates", updates / run.logged_seconds / 1e9);
-        trial_check(
-            trial, "the weighted sum", run.output,
-            (guint32)(blocks * THREADS * expected_output(elements, width / 4, used, passes)));
-    }
+    while (trial_next_round(trial))
+        sample_updates(trial, &kernel, buffer, elements, width, used);
 }

@@ -1,0 +1,42 @@
+#include "kernels/async/single_copy.h"
+
+#include <string.h>
+
+const Benchmark async_issue = {
+    .name = "async.issue",
+    .version = "1",
+    .kind = ON_GPU,
+    .purpose = "cuda::memcpy_async from one thread against a group, and what each form becomes",
+    .method = "As async.latency from L2, but through libcu++. `thread` is one thread's call for "
+              "the whole copy; `warp` and `block` are the group overloads; `slices` has every "
+              "thread call for its own 128th. The library picks an instruction from the types "
+              "alone and gives no warning, so the fact `instruction` names what this form became "
+              "for this card, read from the kernel's own PTX. The sum of what arrived is checked.",
+    .params = PARAMS({"issuer", "who calls cuda::memcpy_async", "thread, warp, block, slices",
+                      CHOICES("thread", "warp", "block", "slices")},
+                     {"alignment", "what cuda::aligned_size_t promises", "2..16*2", .min = 2,
+                      .max = 16, .unit = UNIT_BYTES, .power_of_two = TRUE},
+                     {"completion", "what the copy signals", "barrier, pipeline",
+                      CHOICES("barrier", "pipeline")},
+                     {"size", "bytes in the copy", "16KiB", .min = 2 * KiB, .max = 32 * KiB,
+                      .unit = UNIT_BYTES, .power_of_two = TRUE}),
+    .metrics = METRICS(LATENCY_METRICS("time of one copy")),
+};
+
+static const char *instruction_in(const char *ptx)
+{
+    static const char *const COPIES[] = {"cp.async.bulk", "cp.async.cg", "cp.async.ca", NULL};
+    for (const char *const *copy = COPIES; *copy; copy++)
+        if (strstr(ptx, *copy))
+            return *copy;
+    return "ld and st";
+}
+
+void async_issue_measure(Trial *trial)
+{
+    GpuKernel kernel = gpu_kernel(trial, SHAPE(1, THREADS, trial_param(trial, "size")), "%s_%s_%d",
+                                  trial_choice(trial, "issuer"), trial_choice(trial, "completion"),
+                                  (int)trial_param(trial, "alignment"));
+    trial_fact_text(trial, "instruction", instruction_in(gpu_kernel_ptx(trial, &kernel)));
+    sample_copies(trial, &kernel, TRUE, FALSE);
+}

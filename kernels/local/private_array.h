@@ -1,0 +1,21 @@
+/* The host's side of private_array.cuh. */
+#pragma once
+
+#include "kernels/cuda/gpu.h"
+
+enum { THREADS = 128, MAX_REGISTERS = 255, MOST_PASSES = MiB };
+
+/* One round of passes over the first `used` elements. Records the metric "updates". */
+static inline void sample_updates(Trial *trial, const GpuKernel *kernel, GpuPointer buffer,
+                                  guint elements, guint width, guint used)
+{
+    guint32 passes = trial_repeats(trial, MOST_PASSES), threads = kernel->shape.blocks * THREADS;
+    GridRun run = gpu_time_grid(trial, kernel, ARGS(buffer, elements, passes, 0, 1));
+    trial_record(trial, "updates", (double)threads * used * passes / run.logged_seconds / 1e9);
+
+    guint32 expected = 0;
+    for (guint i = 0; i < elements; i++)
+        for (guint part = 0; part < width / 4; part++)
+            expected += threads * (i + part + (i < used ? passes : 0)) * (2 * i + 1);
+    trial_check(trial, "the weighted sum", run.output, expected);
+}
