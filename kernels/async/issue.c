@@ -7,7 +7,8 @@ const Benchmark async_issue = {
     .version = "1",
     .kind = ON_GPU,
     .purpose = "cuda::memcpy_async from one thread against a group, and what each form becomes",
-    .method = "As async.latency from L2, but through libcu++. `thread` is one thread's call for "
+    .method = "As async.latency of 16 KiB, but through libcu++. `thread` is one thread's "
+              "call for "
               "the whole copy; `warp` and `block` are the group overloads; `slices` has every "
               "thread call for its own 128th. The library picks an instruction from the types "
               "alone and gives no warning, so the fact `instruction` names what this form became "
@@ -18,8 +19,7 @@ const Benchmark async_issue = {
                       .max = 16, .unit = UNIT_BYTES, .power_of_two = TRUE},
                      {"completion", "what the copy signals", "barrier, pipeline",
                       CHOICES("barrier", "pipeline")},
-                     {"size", "bytes in the copy", "16KiB", .min = 2 * KiB, .max = 32 * KiB,
-                      .unit = UNIT_BYTES, .power_of_two = TRUE}),
+                     SOURCE_PARAM("l2")),
     .metrics = METRICS(LATENCY_METRICS("time of one copy")),
 };
 
@@ -34,9 +34,9 @@ static const char *instruction_in(const char *ptx)
 
 void async_issue_measure(Trial *trial)
 {
-    GpuKernel kernel = gpu_kernel(trial, SHAPE(1, THREADS, trial_param(trial, "size")), "%s_%s_%d",
-                                  trial_choice(trial, "issuer"), trial_choice(trial, "completion"),
-                                  (int)trial_param(trial, "alignment"));
+    GpuKernel kernel =
+        gpu_kernel(trial, SHAPE(1, THREADS, 16 * KiB), "%s_%s_%d", trial_choice(trial, "issuer"),
+                   trial_choice(trial, "completion"), (int)trial_param(trial, "alignment"));
     trial_fact_text(trial, "instruction", instruction_in(gpu_kernel_ptx(trial, &kernel)));
-    sample_copies(trial, &kernel, TRUE, FALSE);
+    sample_copies(trial, &kernel, FALSE);
 }

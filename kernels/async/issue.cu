@@ -7,26 +7,28 @@
 /* A barrier in shared memory is set up by init(), not by its constructor. */
 #pragma nv_diag_suppress static_var_with_dynamic_init
 
+/* Known to the compiler, as a tile's size usually is. */
+enum { BYTES = 16384 };
 enum class Issuer { thread, warp, block, slices };
 
 template <Issuer ISSUER, int ALIGNMENT, class Completion>
-DEVICE void issue(const uint4 *source, uint32_t bytes, Completion &completion)
+DEVICE void issue(const uint4 *tile, Completion &completion)
 {
     using Size = cuda::aligned_size_t<ALIGNMENT>;
     auto block = cooperative_groups::this_thread_block();
     auto *to = (char *)shared_vectors;
-    auto *from = (const char *)source;
+    auto *from = (const char *)tile;
     if constexpr (ISSUER == Issuer::block) {
-        cuda::memcpy_async(block, to, from, Size(bytes), completion);
+        cuda::memcpy_async(block, to, from, Size(BYTES), completion);
     } else if constexpr (ISSUER == Issuer::warp) {
         auto warp = cooperative_groups::tiled_partition<WARP>(block);
         if (threadIdx.x < WARP)
-            cuda::memcpy_async(warp, to, from, Size(bytes), completion);
+            cuda::memcpy_async(warp, to, from, Size(BYTES), completion);
     } else if constexpr (ISSUER == Issuer::slices) {
-        uint32_t slice = bytes / THREADS, offset = threadIdx.x * slice;
+        uint32_t slice = BYTES / THREADS, offset = threadIdx.x * slice;
         cuda::memcpy_async(to + offset, from + offset, Size(slice), completion);
     } else if (threadIdx.x == 0) {
-        cuda::memcpy_async(to, from, Size(bytes), completion);
+        cuda::memcpy_async(to, from, Size(BYTES), completion);
     }
 }
 
@@ -36,8 +38,8 @@ template <Issuer ISSUER, int ALIGNMENT> DEVICE void with_barrier(Probe *probe, C
     if (threadIdx.x == 0)
         init(&barrier, THREADS);
     publish_to_tma();
-    time_copies(probe, copies, [&](uint32_t, const uint4 *from) {
-        issue<ISSUER, ALIGNMENT>(from, copies.bytes, barrier);
+    time_copies(probe, copies, [&](uint32_t, uint32_t, const uint4 *from) {
+        issue<ISSUER, ALIGNMENT>(from, barrier);
         barrier.arrive_and_wait();
     });
 }
@@ -45,9 +47,9 @@ template <Issuer ISSUER, int ALIGNMENT> DEVICE void with_barrier(Probe *probe, C
 template <Issuer ISSUER, int ALIGNMENT> DEVICE void with_pipeline(Probe *probe, Copies copies)
 {
     auto pipeline = cuda::make_pipeline();
-    time_copies(probe, copies, [&](uint32_t, const uint4 *from) {
+    time_copies(probe, copies, [&](uint32_t, uint32_t, const uint4 *from) {
         pipeline.producer_acquire();
-        issue<ISSUER, ALIGNMENT>(from, copies.bytes, pipeline);
+        issue<ISSUER, ALIGNMENT>(from, pipeline);
         pipeline.producer_commit();
         pipeline.consumer_wait();
         await_block();
@@ -57,9 +59,9 @@ template <Issuer ISSUER, int ALIGNMENT> DEVICE void with_pipeline(Probe *probe, 
 
 #define FORM(issuer, completion, alignment)                                                        \
     KERNEL __launch_bounds__(THREADS, 1) issuer##_##completion##_##alignment(                      \
-        Probe *probe, const uint4 *data, uint32_t bytes, uint32_t count_a_lap, uint32_t from_l2)   \
+        Probe *probe, const uint4 *data, uint32_t bytes, uint32_t count_a_lap, uint32_t source)    \
     {                                                                                              \
-        with_##completion<Issuer::issuer, alignment>(probe, {data, bytes, count_a_lap, from_l2});  \
+        with_##completion<Issuer::issuer, alignment>(probe, {data, bytes, count_a_lap, source});   \
     }
 #define ALIGNMENTS(issuer, completion)                                                             \
     FORM(issuer, completion, 2)                                                                    \

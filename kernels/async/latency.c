@@ -1,7 +1,6 @@
 #include "kernels/async/single_copy.h"
 
 enum { PLAIN, CP_ASYNC_4, CP_ASYNC_16, BULK, TENSOR };
-enum { FROM_L2 };
 
 const Benchmark async_latency = {
     .name = "async.latency",
@@ -18,7 +17,7 @@ const Benchmark async_latency = {
                       CHOICES("plain", "cp.async.4", "cp.async.16", "bulk", "tensor")},
                      {"size", "bytes in the copy", "128..32KiB*4", .min = 16, .max = 32 * KiB,
                       .unit = UNIT_BYTES, .power_of_two = TRUE},
-                     {"source", "where the data is", "l2, dram", CHOICES("l2", "dram")}),
+                     SOURCE_PARAM("l2, dram")),
     .metrics = METRICS(LATENCY_METRICS("time of one copy")),
 };
 
@@ -34,5 +33,5 @@ void async_latency_measure(Trial *trial)
     GpuKernel kernel =
         gpu_kernel(trial, SHAPE(1, THREADS, size), "%s_%zu", trial_choice(trial, "mechanism"),
                    mechanism == PLAIN ? MAX(size / 16 / THREADS, 1) : 0);
-    sample_copies(trial, &kernel, trial_param(trial, "source") == FROM_L2, mechanism == TENSOR);
+    sample_copies(trial, &kernel, mechanism == TENSOR);
 }

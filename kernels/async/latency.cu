@@ -7,7 +7,7 @@ struct Tensor {
 
 template <int LOADS> DEVICE void through_registers(Probe *probe, Copies copies, Tensor)
 {
-    time_copies(probe, copies, [&](uint32_t, const uint4 *from) {
+    time_copies(probe, copies, [&](uint32_t, uint32_t, const uint4 *from) {
         if (threadIdx.x * 16 < copies.bytes) {
             uint4 held[LOADS];
 #pragma unroll
@@ -23,7 +23,7 @@ template <int LOADS> DEVICE void through_registers(Probe *probe, Copies copies, 
 
 template <int BYTES> DEVICE void with_cp_async(Probe *probe, Copies copies, Tensor)
 {
-    time_copies(probe, copies, [&](uint32_t, const uint4 *from) {
+    time_copies(probe, copies, [&](uint32_t, uint32_t, const uint4 *from) {
 #pragma unroll 4
         for (uint32_t offset = threadIdx.x * BYTES; offset < copies.bytes;
              offset += THREADS * BYTES)
@@ -39,10 +39,10 @@ template <bool TENSOR> DEVICE void with_tma(Probe *probe, Copies copies, Tensor 
     __shared__ Barrier arrival;
     if (threadIdx.x == 0)
         arrival.init(1);
-    time_copies(probe, copies, [&](uint32_t n, const uint4 *from) {
+    time_copies(probe, copies, [&](uint32_t n, uint32_t tile, const uint4 *from) {
         if (threadIdx.x == 0 && TENSOR)
-            copy_tensor(shared_vectors, tensor.map, tensor_row(tensor.first_box + n, copies.bytes),
-                        copies.bytes, &arrival);
+            copy_tensor(shared_vectors, tensor.map,
+                        tensor_row(tensor.first_box + tile, copies.bytes), copies.bytes, &arrival);
         else if (threadIdx.x == 0)
             copy_bulk(shared_vectors, from, copies.bytes, &arrival);
         arrival.wait(n);
@@ -52,9 +52,9 @@ template <bool TENSOR> DEVICE void with_tma(Probe *probe, Copies copies, Tensor 
 #define COPY(name, function, variant)                                                              \
     KERNEL __launch_bounds__(THREADS, 1)                                                           \
         name(Probe *probe, const uint4 *data, uint32_t bytes, uint32_t count_a_lap,                \
-             uint32_t from_l2, const void *tensor_map, uint32_t first_box)                         \
+             uint32_t source, const void *tensor_map, uint32_t first_box)                          \
     {                                                                                              \
-        function<variant>(probe, {data, bytes, count_a_lap, from_l2}, {tensor_map, first_box});    \
+        function<variant>(probe, {data, bytes, count_a_lap, source}, {tensor_map, first_box});     \
     }
 
 COPY(plain_1, through_registers, 1)

@@ -2,27 +2,28 @@
 #pragma once
 
 #include "kernels/async/copy.cuh"
+#include "kernels/async/source.h"
 
 enum { THREADS = 128 };
 
 struct Copies {
     const uint4 *data;
-    uint32_t bytes, count_a_lap, from_l2;
+    uint32_t bytes, count_a_lap, source;
 };
 
-/* `copy(n, from)` returns once every thread may read the n-th tile. No tile is copied twice, so
- * none can come from L1. */
+/* `copy(n, tile, from)` makes the n-th copy, and returns once every thread may read it. */
 template <class Copy> DEVICE void time_copies(Probe *probe, Copies copies, Copy copy)
 {
     uint32_t vectors = copies.bytes / 16, sum = 0;
-    if (copies.from_l2)
+    if (copies.source == FROM_L2)
         for (uint32_t i = threadIdx.x; i < LAPS_RUN * copies.count_a_lap * vectors; i += THREADS)
             sum += word_sum(__ldcg(copies.data + i));
     time_steps(probe, copies.count_a_lap, [&](uint32_t n) {
-        const uint4 *from = copies.data + n * vectors;
+        uint32_t tile = copies.source == SAME_AGAIN ? 0 : n;
+        const uint4 *from = copies.data + tile * vectors;
         await_block(sum);
         uint64_t start = read_cycles();
-        copy(n, from);
+        copy(n, tile, from);
         uint64_t cycles = read_cycles() - start;
         for (uint32_t i = (threadIdx.x + WARP) % THREADS; i < vectors; i += THREADS)
             sum += word_sum(shared_vectors[i]);

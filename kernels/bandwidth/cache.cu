@@ -9,6 +9,8 @@ template <Level LEVEL, class T>
 DEVICE void read_chunks(BlockLog *logs, const T *data, uint32_t chunks, uint32_t steps)
 {
     extern __shared__ uint4 copy[];
+    if (LEVEL == l2)
+        data += blockIdx.x * chunks * CHUNK;
     for (uint32_t i = threadIdx.x; LEVEL == shared && i < chunks * CHUNK; i += THREADS)
         ((T *)copy)[i] = data[i];
     log_start(logs);

@@ -68,6 +68,21 @@ DEVICE void await_block(uint32_t value = 0)
         __trap();
 }
 
+/* A clock reading waits for no load, but it does stay behind a store, which needs the value. */
+DEVICE void await_value(uint32_t value)
+{
+    __shared__ uint32_t sink[WARP];
+    uint32_t address = __cvta_generic_to_shared(&sink[threadIdx.x % WARP]);
+    asm volatile("st.volatile.shared.u32 [%0], %1;" ::"r"(address), "r"(value) : "memory");
+}
+
+/* Still 0, but no longer known to be the same in all lanes. Left to itself, the compiler keeps what
+ * is the same in uniform registers, and on newer cards computes it once for the warp. */
+DEVICE uint32_t in_each_lane(uint32_t zero)
+{
+    return zero & threadIdx.x;
+}
+
 /* TRUE in exactly one block of a launch that covers the card: one that runs on the given SM. */
 DEVICE bool claim_sm(Probe *probe, uint32_t sm)
 {
@@ -182,24 +197,37 @@ DEVICE uint32_t word_sum(uint4 words)
     return words.x + words.y + words.z + words.w;
 }
 
+enum { FMA_CHAINS = 8 };
+
+/* Takes as many stretches of FMAS off the count as it holds. */
+template <int FMAS>
+DEVICE void do_stretches(float (&chains)[FMA_CHAINS], uint32_t &count, float one)
+{
+#pragma unroll 1
+    for (; count >= FMAS; count -= FMAS)
+#pragma unroll
+        for (int i = 0; i < FMAS; i++)
+            chains[i % FMA_CHAINS] = fmaf(chains[i % FMA_CHAINS], one, 1);
+}
+
 /* Does `count` FMAs, a multiple of 8, that wait for `seed`, and returns how many it did. `one`
  * is 1, but only the host knows that. */
 DEVICE uint32_t do_arithmetic(uint32_t seed, uint32_t count, float one)
 {
-    const int CHAINS = 8;
     if (count == 0)
         return 0;
-    float start = float(seed & 1), chains[CHAINS], total = 0;
+    float start = float(seed & 1), chains[FMA_CHAINS], total = 0;
 #pragma unroll
-    for (int c = 0; c < CHAINS; c++)
+    for (int c = 0; c < FMA_CHAINS; c++)
         chains[c] = start + c;
-#pragma unroll 4
-    for (uint32_t done = 0; done < count; done += CHAINS)
+    /* Mostly in long stretches: a warp alone on its scheduler cannot hide a branch. */
+    do_stretches<128>(chains, count, one);
+    if (count > 0) {
+        do_stretches<32>(chains, count, one);
+        do_stretches<FMA_CHAINS>(chains, count, one);
+    }
 #pragma unroll
-        for (int c = 0; c < CHAINS; c++)
-            chains[c] = fmaf(chains[c], one, one);
-#pragma unroll
-    for (int c = 0; c < CHAINS; c++)
+    for (int c = 0; c < FMA_CHAINS; c++)
         total += chains[c];
-    return uint32_t(total - CHAINS * start) - CHAINS * (CHAINS - 1) / 2;
+    return uint32_t(total - FMA_CHAINS * start) - FMA_CHAINS * (FMA_CHAINS - 1) / 2;
 }

@@ -102,14 +102,9 @@ GpuKernel gpu_kernel(Trial *trial, GpuShape shape, const char *name_format, ...)
     int resident = 0;
     if (CUDA_IN(trial, cuModuleGetFunction, &function, benchmark_module, name))
         check_fit(trial, function, shape);
-    /* Shared memory is carved out of L1. A kernel that uses none gets all the L1 there is. */
-    int carveout =
-        shape.shared_bytes ? CU_SHAREDMEM_CARVEOUT_DEFAULT : CU_SHAREDMEM_CARVEOUT_MAX_L1;
     gboolean ready =
         CUDA_IN(trial, cuFuncSetAttribute, function,
                 CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shape.shared_bytes) &&
-        CUDA_IN(trial, cuFuncSetAttribute, function,
-                CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, carveout) &&
         CUDA_IN(trial, cuOccupancyMaxActiveBlocksPerMultiprocessor, &resident, function,
                 (int)shape.threads, shape.shared_bytes);
     if (!ready)

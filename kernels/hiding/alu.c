@@ -24,7 +24,7 @@ void hiding_alu_measure(Trial *trial)
     GpuKernel kernel = gpu_kernel(trial, SHAPE(1, threads), "chains_%u", chains);
     trial_limit(trial, "rate", SCHEDULERS * WARP, "the schedulers' issue rate");
     while (trial_next_round(trial)) {
-        Probe probe = gpu_probe(trial, &kernel, ARGS(FMAS_A_LAP, 1));
+        Probe probe = gpu_probe(trial, &kernel, ARGS(FMAS_A_LAP, 0));
         trial_check(trial, "the sum of the chains", probe.output,
                     (guint64)threads * (LAPS_RUN * FMAS_A_LAP + chains * (chains - 1) / 2));
         gpu_record_laps(trial, &probe, (double)FMAS_A_LAP / chains);

@@ -3,12 +3,12 @@
 /* Long enough that the branch costs little, short enough for the instruction cache. */
 enum { UNROLLED_FMAS = 512 };
 
-template <int CHAINS> DEVICE void run_chains(Probe *probe, uint32_t fmas, float one)
+template <int CHAINS> DEVICE void run_chains(Probe *probe, uint32_t fmas, uint32_t zero)
 {
-    float chains[CHAINS];
+    float chains[CHAINS], one = 1 + zero;
 #pragma unroll
     for (int c = 0; c < CHAINS; c++)
-        chains[c] = c;
+        chains[c] = c + in_each_lane(zero);
     time_laps(probe, [&] {
 #pragma unroll 1
         for (uint32_t done = 0; done < fmas; done += UNROLLED_FMAS)
@@ -26,9 +26,9 @@ template <int CHAINS> DEVICE void run_chains(Probe *probe, uint32_t fmas, float 
 }
 
 #define CHAINS(count)                                                                              \
-    KERNEL __launch_bounds__(1024) chains_##count(Probe *probe, uint32_t fmas, uint32_t one)       \
+    KERNEL __launch_bounds__(1024) chains_##count(Probe *probe, uint32_t fmas, uint32_t zero)      \
     {                                                                                              \
-        run_chains<count>(probe, fmas, one);                                                       \
+        run_chains<count>(probe, fmas, zero);                                                      \
     }
 
 CHAINS(1)

@@ -7,7 +7,10 @@
         BlockLog *logs, const void *data, uint32_t steps, uint32_t arithmetic, uint32_t one)       \
     {                                                                                              \
         log_start(logs);                                                                           \
-        uint32_t sum = load_and_compute<width, loads, false>(data, steps, arithmetic, one);        \
+        /* Twice, so that a loop without arithmetic does not even test for it. */                  \
+        uint32_t sum = arithmetic                                                                  \
+                           ? load_and_compute<width, loads, false>(data, steps, arithmetic, one)   \
+                           : load_and_compute<width, loads, false>(data, steps, 0, one);           \
         log_end(logs);                                                                             \
         log_output(logs, sum);                                                                     \
     }

@@ -5,12 +5,12 @@ const Benchmark latency_sm = {
     .version = "1",
     .kind = ON_GPU,
     .purpose = "Latency of L2 from each SM, and of its far partition",
-    .method =
-        "Other SMs write a cycle of 2,048 lines. One thread on the chosen SM then goes around it "
-        "twice, past L1, and times every hop. The second lap is the SM's own L2 latency. Where L2 "
-        "is split, a line that lives in the other partition takes much longer on the first lap; "
-        "`far` is the mean of those hops, and the fact `far_share` says how many there were. A "
-        "card on which fewer than a tenth are slow gives no `far`. The line it ends on is checked.",
+    .method = "SMs from all over the card write a cycle of 2,048 lines. One thread on the chosen "
+              "SM then goes around it twice, past L1, and times every hop. The second lap is the "
+              "SM's own L2 latency. Where L2 is split, a line that only the other partition holds "
+              "takes much longer on the first lap; `far` is the mean of those hops, and the fact "
+              "`far_share` says how many there were. A card on which fewer than a tenth are slow "
+              "gives no `far`. The line it ends on is checked.",
     .params = PARAMS({"sm", "which SM, counted from 0 in the order of their ids", "0..191+1",
                       .min = 0, .max = MAX_SM_IDS - 1}),
     .metrics = METRICS(LATENCY_METRICS("time of a load that this SM has made before"),

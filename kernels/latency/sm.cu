@@ -2,7 +2,7 @@
 
 enum { LINES = 2048 };
 
-/* Writing a line withdraws any copy of it from the partition that is not its home. */
+/* Writing a line leaves it in its home partition and the writer's, and withdraws any other copy. */
 KERNEL rewrite(uint64_t chain)
 {
     uint32_t step = blockIdx.x * blockDim.x + threadIdx.x;

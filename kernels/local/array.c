@@ -29,21 +29,22 @@ const Benchmark local_array = {
     .metrics = METRICS({"updates", "G/s", HIGHER, "updates by the whole card"}),
 };
 
-enum { BLOCKS = 4, CONSTANT_ELEMENTS = 4 };
+enum { SMALL_BLOCK = 128, THREADS_AN_SM = 512, CONSTANT_ELEMENTS = 4 };
 
 void local_array_measure(Trial *trial)
 {
     gint64 home = trial_param(trial, "home");
     guint elements = trial_param(trial, "elements"), width = trial_param(trial, "width");
     guint used = trial_param(trial, "index") == CONSTANT ? CONSTANT_ELEMENTS : elements;
-    gsize block_bytes = (gsize)THREADS * elements * width;
+    guint threads = home == REGISTERS || home == SHARED ? SMALL_BLOCK : THREADS_AN_SM;
+    gsize block_bytes = (gsize)threads * elements * width;
     if (home == REGISTERS && elements * width / 4 > MAX_REGISTERS)
         trial_unsupported(trial, "a thread has only %d registers", MAX_REGISTERS);
 
-    GpuKernel kernel = gpu_kernel(trial, SHAPE(0, THREADS, home == SHARED ? block_bytes : 0),
+    GpuKernel kernel = gpu_kernel(trial, SHAPE(0, threads, home == SHARED ? block_bytes : 0),
                                   "%s_%u_%u_%s", trial_choice(trial, "home"), width,
                                   home <= LOCAL ? elements : 0, trial_choice(trial, "index"));
-    guint blocks = MIN(kernel.max_resident_blocks, BLOCKS) * gpu_info()->sm_count;
+    guint blocks = MIN(kernel.max_resident_blocks, THREADS_AN_SM / threads) * gpu_info()->sm_count;
     kernel.shape.blocks = blocks;
     GpuPointer buffer = home >= INTERLEAVED ? gpu_alloc(trial, blocks * block_bytes) : 0;
 

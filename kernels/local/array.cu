@@ -1,5 +1,8 @@
 #include "kernels/local/private_array.cuh"
 
+/* Registers and shared memory run out early, and small blocks make the most of them. */
+enum { SMALL_BLOCK = 128, LARGE_BLOCK = 512 };
+
 /* Element i is array[i * STRIDE]. */
 template <class T, int STRIDE, Index INDEX>
 DEVICE void in_memory(BlockLog *logs, Work work, T *array)
@@ -48,25 +51,25 @@ template <class T, int COUNT, Index INDEX> DEVICE void local(BlockLog *logs, Wor
 template <class T, int, Index INDEX> DEVICE void shared(BlockLog *logs, Work work, T *)
 {
     extern __shared__ float2 arrays[];
-    in_memory<T, THREADS, INDEX>(logs, work, (T *)arrays + threadIdx.x);
+    in_memory<T, SMALL_BLOCK, INDEX>(logs, work, (T *)arrays + threadIdx.x);
 }
 
 template <class T, int, Index INDEX> DEVICE void interleaved(BlockLog *logs, Work work, T *buffer)
 {
-    T *array = buffer + size_t(blockIdx.x) * THREADS * work.count + threadIdx.x;
-    in_memory<T, THREADS, INDEX>(logs, work, array);
+    T *array = buffer + size_t(blockIdx.x) * LARGE_BLOCK * work.count + threadIdx.x;
+    in_memory<T, LARGE_BLOCK, INDEX>(logs, work, array);
 }
 
 template <class T, int, Index INDEX> DEVICE void contiguous(BlockLog *logs, Work work, T *buffer)
 {
-    T *array = buffer + (size_t(blockIdx.x) * THREADS + threadIdx.x) * work.count;
+    T *array = buffer + (size_t(blockIdx.x) * LARGE_BLOCK + threadIdx.x) * work.count;
     in_memory<T, 1, INDEX>(logs, work, array);
 }
 
 /* `size` is 0 for the homes whose code does not depend on it. */
 #define ARRAY(home, T, width, size, index)                                                         \
-    KERNEL __launch_bounds__(THREADS) home##_##width##_##size##_##index(                           \
-        BlockLog *logs, T *buffer, uint32_t count, uint32_t passes, uint32_t zero, uint32_t one)   \
+    KERNEL home##_##width##_##size##_##index(BlockLog *logs, T *buffer, uint32_t count,            \
+                                             uint32_t passes, uint32_t zero, uint32_t one)         \
     {                                                                                              \
         home<T, size, index>(logs, {count, passes, zero, float(one)}, buffer);                     \
     }

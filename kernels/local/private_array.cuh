@@ -4,7 +4,7 @@
 
 #include "kernels/cuda/device.cuh"
 
-enum { THREADS = 128, GROUP = 4 };
+enum { GROUP = 4 };
 enum Index { constant, unrolled, uniform, lane };
 
 /* `zero` and `one` are what they say, but only the host knows that. */
@@ -56,7 +56,7 @@ template <class T, int COUNT, Index INDEX> DEVICE void in_registers(BlockLog *lo
     T array[COUNT];
 #pragma unroll
     for (int i = 0; i < COUNT; i++)
-        set(array[i], i + work.zero);
+        set(array[i], i + in_each_lane(work.zero));
     log_start(logs);
     if constexpr (INDEX == constant || INDEX == unrolled) {
 #pragma unroll(USED * sizeof(T) < 1024 ? 1024 / (USED * sizeof(T)) : 1)

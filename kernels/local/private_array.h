@@ -3,13 +3,14 @@
 
 #include "kernels/cuda/gpu.h"
 
-enum { THREADS = 128, MAX_REGISTERS = 255, MOST_PASSES = MiB };
+enum { MAX_REGISTERS = 255, MOST_PASSES = MiB };
 
 /* One round of passes over the first `used` elements. Records the metric "updates". */
 static inline void sample_updates(Trial *trial, const GpuKernel *kernel, GpuPointer buffer,
                                   guint elements, guint width, guint used)
 {
-    guint32 passes = trial_repeats(trial, MOST_PASSES), threads = kernel->shape.blocks * THREADS;
+    guint32 passes = trial_repeats(trial, MOST_PASSES),
+            threads = kernel->shape.blocks * kernel->shape.threads;
     GridRun run = gpu_time_grid(trial, kernel, ARGS(buffer, elements, passes, 0, 1));
     trial_record(trial, "updates", (double)threads * used * passes / run.logged_seconds / 1e9);
 

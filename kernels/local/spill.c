@@ -19,6 +19,8 @@ const Benchmark local_spill = {
                        {"warps", "warps", NEITHER, "warps that an SM can hold"}),
 };
 
+enum { THREADS = 128 };
+
 void local_spill_measure(Trial *trial)
 {
     guint values = trial_param(trial, "values"),

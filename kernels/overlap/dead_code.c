@@ -10,7 +10,7 @@ const Benchmark overlap_dead_code = {
     .method = "A million threads each load a word and do `arithmetic` FMAs on it. Only the last "
               "line differs: `stored` writes the result; `guarded` writes it if it equals a value "
               "from the host, which it never does; `flagged` writes it if a flag from the host is "
-              "set, which it is not, and so lets the compiler move the work behind the test; "
+              "set, which it is not, so the compiler is free to move the work behind the test; "
               "`dropped` never writes it. The output is checked to be untouched or right, and then "
               "right with the guard or flag open.",
     .params =

@@ -11,7 +11,7 @@ struct Walk {
 
 template <int LOADS> struct Places {
     uint64_t addresses[LOADS];
-    float count = 0;
+    float count;
 
     __device__ void load()
     {
@@ -44,13 +44,10 @@ template <int LOADS> struct Places {
                 addresses[i] ^= __float_as_uint(count) & walk.zero;
     }
 
-    /* A clock reading waits for no load, but it does stay behind a store. This one never happens,
-     * since lines are aligned, yet deciding so takes the values. */
-    __device__ uint64_t time_first_use(Probe *probe) const
+    __device__ uint64_t time_first_use() const
     {
         uint64_t start = read_cycles();
-        if (all_bits() & 1)
-            probe->claimed = 1;
+        await_value(all_bits());
         return read_cycles() - start;
     }
 };
@@ -69,13 +66,13 @@ DEVICE void time_stalls(Probe *probe, const Walk &walk, float one, Places<LOADS>
     time_steps(probe, walk.steps, [&](uint32_t step) {
         if (step == walk.steps) /* the untimed lap is over */
             issue = first_use = 0;
-        places.time_first_use(probe);
+        await_value(places.all_bits());
         uint64_t start = read_cycles();
         places.load();
         issue += read_cycles() - start;
         if (WORK == independent)
             places.template compute<WORK>(walk, one);
-        first_use += places.time_first_use(probe);
+        first_use += places.time_first_use();
         if (WORK == dependent)
             places.template compute<WORK>(walk, one);
         return 0;
@@ -94,6 +91,7 @@ DEVICE void walk_chain(Probe *probe, Walk walk, uint64_t *totals)
         return;
     float one = __uint_as_float(__float_as_uint(1) | walk.zero);
     Places<LOADS> places;
+    places.count = in_each_lane(walk.zero);
 #pragma unroll
     for (int i = 0; i < LOADS; i++)
         places.addresses[i] = start_of(walk.chain, walk.lines,

@@ -34,6 +34,8 @@ experiments:
   - benchmark: overlap.load
     params: {work: independent, arithmetic: [0, 128], footprint: [1MiB, 8MiB, 256MiB]}
   - benchmark: overlap.store
+  - benchmark: overlap.store
+    params: {burst: 1024, pattern: coalesced, width: 8}
   - benchmark: overlap.dead-code
     params: {arithmetic: 256..16384*4}
 
@@ -54,7 +56,7 @@ experiments:
   - benchmark: async.latency
   - benchmark: async.issue
   - benchmark: async.issue
-    params: {issuer: [thread, block], alignment: [4, 16], completion: barrier, size: 2KiB..32KiB*2}
+    params: {issuer: [thread, block], alignment: [4, 16], completion: barrier, source: [dram, same]}
   - benchmark: async.producer
     params: {arithmetic: [0, 256, 1024, 4096]}
   - benchmark: async.producer
