@@ -86,6 +86,7 @@ static gboolean serve(const Options *options, GError **error)
     g_message("gpufarm %s: agents on %s, API on %s", GPUFARM_VERSION, agents, people);
     g_main_loop_run(loop);
     g_message("stopping");
+    db_abandon_slow_queries();
     return TRUE;
 }
 

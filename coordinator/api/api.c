@@ -188,10 +188,10 @@ static enum MHD_Result answer(Api *api, struct MHD_Connection *connection, Reque
     g_autoptr(json_t) body = route->handle ? route->handle(call, &request->error) : NULL;
     Stream *stream = route->open_stream ? route->open_stream(call, &request->error) : NULL;
     g_async_queue_push(api->idle_dbs, g_steal_pointer(&call->db));
-    if (body)
-        return respond_json(connection, MHD_HTTP_OK, body);
-    if (!stream)
+    if (request->error)
         return respond_error(connection, request->error);
+    if (!stream)
+        return respond_json(connection, MHD_HTTP_OK, body);
     Download *download = g_new(Download, 1);
     *download = (Download){api, stream, g_string_new(NULL), 0};
     return respond(connection, MHD_HTTP_OK, "application/x-ndjson",

@@ -6,6 +6,7 @@
 #include <libpq-fe.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/socket.h>
 
 extern const EmbeddedFile query_files[];
 
@@ -22,6 +23,10 @@ enum {
     OID_TIMESTAMPTZ = 1184,
     OID_JSONB = 3802,
 };
+
+enum { SLOW_QUERY_MS = 1000 };
+
+static int slow_queries_abandoned;
 
 struct Db {
     char *url, *lock_timeout;
@@ -82,6 +87,32 @@ static gboolean check(const Db *db, const PGresult *result, GError **error)
                 (int)strcspn(message, "\n"), message);
 }
 
+void db_abandon_slow_queries(void)
+{
+    g_atomic_int_set(&slow_queries_abandoned, TRUE);
+}
+
+static void await_input(PGconn *connection)
+{
+    struct pollfd socket = {.fd = PQsocket(connection), .events = POLLIN};
+    if (poll(&socket, 1, SLOW_QUERY_MS) == 0 && g_atomic_int_get(&slow_queries_abandoned))
+        shutdown(socket.fd, SHUT_RDWR);
+}
+
+/* The last result of the query that was just sent, or NULL if sending failed. */
+static PGresult *await_result(PGconn *connection)
+{
+    for (PGresult *last = NULL;;) {
+        while (PQconsumeInput(connection) && PQisBusy(connection))
+            await_input(connection);
+        PGresult *next = PQgetResult(connection);
+        if (!next)
+            return last;
+        PQclear(last);
+        last = next;
+    }
+}
+
 static gboolean configure_session(Db *db, GError **error)
 {
     const char *args[] = {db->lock_timeout};
@@ -124,6 +155,20 @@ static gboolean ensure_connected(Db *db, GError **error)
     return db->in_transaction || is_connected(db) || connect_anew(db, error);
 }
 
+/* jsonb writes 1e30 out in full, which Jansson takes for an integer that is too long. So a number
+ * of 19 digits or more, outside a string, gets its decimal point back. */
+static json_t *jsonb_to_json(const char *text)
+{
+    json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
+    if (value)
+        return value;
+    g_autoptr(GRegex) long_integer =
+        g_regex_new("\"(?:[^\"\\\\]++|\\\\.)*+\"(*SKIP)(*FAIL)|(?<![.\\d])\\d{19,}+(?!\\.)",
+                    G_REGEX_RAW, 0, NULL);
+    g_autofree char *mended = g_regex_replace(long_integer, text, -1, 0, "\\g<0>.0", 0, NULL);
+    return json_loads(mended, JSON_DECODE_ANY, NULL);
+}
+
 static json_t *cell_to_json(Oid type, const char *text)
 {
     switch (type) {
@@ -136,11 +181,8 @@ static json_t *cell_to_json(Oid type, const char *text)
     case OID_FLOAT4:
     case OID_FLOAT8:
         return json_real(g_ascii_strtod(text, NULL));
-    case OID_JSONB: {
-        /* jsonb writes 1e30 out in full, which is too long for Jansson's integers. */
-        json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
-        return value ? value : json_loads(text, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-    }
+    case OID_JSONB:
+        return jsonb_to_json(text);
     case OID_TIMESTAMPTZ: {
         /* "2026-03-01 14:00:00.5+00", padded to one width so that times sort as text. */
         char time[] = "0000-00-00T00:00:00.000000Z";
@@ -172,8 +214,9 @@ json_t *db_rows(Db *db, const char *query, DbArgs args, GError **error)
 {
     if (!ensure_connected(db, error))
         return NULL;
-    g_autoptr(PGresult) result = PQexecParams(db->connection, db_query_text(query), args.count,
-                                              NULL, args.values, NULL, NULL, 0);
+    PQsendQueryParams(db->connection, db_query_text(query), args.count, NULL, args.values, NULL,
+                      NULL, 0);
+    g_autoptr(PGresult) result = await_result(db->connection);
     if (check(db, result, error))
         return rows_to_json(result);
     if (error && error_code(*error) == ERROR_FAILED)

@@ -42,6 +42,10 @@ gboolean db_begin(Db *db, GError **error);
 /* Commits if `ok`, and otherwise rolls back. TRUE only if the work is now durable. */
 gboolean db_finish(Db *db, gboolean ok, GError **error);
 
+/* For a process that is stopping: from now on, on every Db, a query that keeps its caller waiting
+ * fails as if the connection broke. */
+void db_abandon_slow_queries(void);
+
 /* Waits for a NOTIFY, on a channel that a query has listened to since db_connections() last rose.
  */
 gboolean db_await_notification(Db *db, int timeout_ms);

@@ -17,7 +17,8 @@ enum { ROUTE, BODY, REQUEST_FRAMES };
 enum { ZAP_DELIMITER = 1, ZAP_VERSION, ZAP_ID, ZAP_DOMAIN, ZAP_ADDRESS, ZAP_KEY = 8, ZAP_FRAMES };
 
 typedef struct {
-    GThreadPool *thread;
+    GThread *thread;
+    GAsyncQueue *waiting; /* Exchanges, or the Worker itself to end it */
     Db *db;
 } Worker;
 
@@ -78,10 +79,8 @@ static void answer_handshake(Db *db, Exchange *exchange)
     add_text_frame(exchange->frames, "");
 }
 
-static void work(gpointer data, gpointer worker_data)
+static void answer(const Worker *worker, Exchange *exchange)
 {
-    Exchange *exchange = data;
-    const Worker *worker = worker_data;
     Fleet *fleet = exchange->fleet;
     if (exchange->socket == fleet->zap) {
         answer_handshake(worker->db, exchange);
@@ -94,14 +93,24 @@ static void work(gpointer data, gpointer worker_data)
     g_idle_add_full(G_PRIORITY_DEFAULT, send_answers, fleet, NULL);
 }
 
+/* Not a GThreadPool, whose threads cannot be joined: they would still be ending while exit() takes
+ * libpq's OpenSSL apart. */
+static gpointer work(gpointer data)
+{
+    Worker *worker = data;
+    for (gpointer next; (next = g_async_queue_pop(worker->waiting)) != worker;)
+        answer(worker, next);
+    return NULL;
+}
+
 static void hand_over(Fleet *fleet, Worker *worker, void *socket, const char *key,
                       GPtrArray *frames)
 {
-    if (g_thread_pool_unprocessed(worker->thread) >= MAX_WAITING)
+    if (g_async_queue_length(worker->waiting) >= MAX_WAITING)
         return;
     Exchange *exchange = g_new(Exchange, 1);
     *exchange = (Exchange){fleet, socket, g_strdup(key), g_ptr_array_ref(frames)};
-    g_thread_pool_push(worker->thread, exchange, NULL);
+    g_async_queue_push(worker->waiting, exchange);
 }
 
 static gboolean on_handshake(gpointer data)
@@ -171,7 +180,8 @@ Fleet *fleet_start(const char *address, const CurvePair *farm_key, const char *d
     for (Worker *worker = fleet->workers; worker < fleet->workers + WORKERS; worker++) {
         /* A long import may hold a row that one request needs; the others should not wait too. */
         worker->db = db_new(database_url, "1s");
-        worker->thread = g_thread_pool_new(work, worker, 1, TRUE, NULL);
+        worker->waiting = g_async_queue_new_full(exchange_free);
+        worker->thread = g_thread_new("fleet", work, worker);
     }
     fleet->watch = watch_start(database_url, lease_s, wake_agents, fleet);
     open_sockets(fleet, farm_key);
@@ -182,7 +192,10 @@ void fleet_stop(Fleet *fleet)
 {
     watch_stop(fleet->watch);
     for (Worker *worker = fleet->workers; worker < fleet->workers + WORKERS; worker++) {
-        g_thread_pool_free(worker->thread, FALSE, TRUE);
+        /* Ahead of the requests that wait, since no answer is sent any more. */
+        g_async_queue_push_front(worker->waiting, worker);
+        g_thread_join(worker->thread);
+        g_async_queue_unref(worker->waiting);
         db_free(worker->db);
     }
     g_source_remove(fleet->agents_watch);

@@ -3,6 +3,8 @@ SELECT set_config('lock_timeout', $1, false),
        set_config('timezone', 'GMT', false), -- the one name that needs no time zone files
        set_config('datestyle', 'ISO', false),
        set_config('client_min_messages', 'warning', false),
+       -- Or a query would run on after its coordinator has gone.
+       set_config('client_connection_check_interval', '2s', false),
        -- Compiling costs more than any query here saves.
        set_config('jit', 'off', false),
        -- An acknowledged result must survive a crash, whatever the server's default.
