@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/message_json.h"
+#include "kernels/benchmark.h"
 
 #include <float.h>
 #include <math.h>
@@ -51,11 +52,29 @@ static gboolean check_figure(const Pb__Figure *figure, GError **error)
     return TRUE;
 }
 
+/* A series keeps the unit of its first figure, so one wrong import would shut out all the farm's
+ * own results for that point. */
+static gboolean check_unit(const Pb__Result *result, const Pb__Figure *figure, GError **error)
+{
+    for (const Benchmark *const *known = CATALOGUE; *known; known++) {
+        if (!g_str_equal((*known)->name, result->benchmark) ||
+            !g_str_equal((*known)->version, result->version))
+            continue;
+        for (const Metric *metric = (*known)->metrics; metric->name; metric++)
+            if (g_str_equal(metric->name, figure->metric) &&
+                !g_str_equal(metric->unit, figure->unit))
+                return fail(error, ERROR_INPUT, "%s of %s is measured in '%s', not in '%s'",
+                            metric->name, result->benchmark, metric->unit, figure->unit);
+    }
+    return TRUE;
+}
+
 static gboolean check_figures(const Pb__Result *result, GError **error)
 {
     g_autoptr(GHashTable) metrics = g_hash_table_new(g_str_hash, g_str_equal);
     for (gsize i = 0; i < result->n_figures; i++) {
-        if (!check_figure(result->figures[i], error))
+        if (!check_figure(result->figures[i], error) ||
+            !check_unit(result, result->figures[i], error))
             return FALSE;
         if (!g_hash_table_add(metrics, result->figures[i]->metric))
             return fail(error, ERROR_INPUT, "the metric '%s' is given twice",

@@ -13,8 +13,8 @@ typedef struct {
     gboolean seen_header;
     Arena *run_arena;
     const Pb__Run *run;
-    ResultVisitor visit;
-    gpointer data;
+    Arena *line_arena;
+    const Pb__Result *result; /* if the latest line held one */
 } Reader;
 
 static void append_line(GString *text, json_t *stolen_line)
@@ -65,10 +65,8 @@ static gboolean read_result(Reader *reader, json_t *json, GError **error)
 {
     if (!reader->run)
         return fail(error, ERROR_INPUT, "a result comes before any run");
-    g_autoptr(Arena) arena = arena_new();
-    const Pb__Result *result = message_from_json(arena, &pb__result__descriptor, json, error);
-    return result && record_check_result(result, error) &&
-           reader->visit(reader->run, result, reader->data, error);
+    reader->result = message_from_json(reader->line_arena, &pb__result__descriptor, json, error);
+    return reader->result && record_check_result(reader->result, error);
 }
 
 static gboolean read_line(Reader *reader, char *text, GError **error)
@@ -107,12 +105,17 @@ static gboolean fetch_line(FILE *file, GString *line, GError **error)
 gboolean result_file_read(FILE *file, const char *name, ResultVisitor visit, gpointer data,
                           GError **error)
 {
-    Reader reader = {.visit = visit, .data = data};
+    Reader reader = {0};
     g_autoptr(GString) line = g_string_new(NULL);
     gboolean ok = TRUE;
-    for (gsize number = 1; ok && !feof(file); number++)
+    for (gsize number = 1; ok && !feof(file); number++) {
+        g_autoptr(Arena) arena = reader.line_arena = arena_new();
+        reader.result = NULL;
         ok = (fetch_line(file, line, error) && read_line(&reader, line->str, error)) ||
              fail_in(error, "%s:%zu", name, number);
+        if (ok && reader.result)
+            ok = visit(reader.run, reader.result, number, data, error);
+    }
     g_clear_pointer(&reader.run_arena, arena_free);
     return ok && (reader.seen_header || fail(error, ERROR_INPUT, "%s: the file is empty", name));
 }
