@@ -45,10 +45,32 @@ static gboolean read_jobs(json_t *filter, const json_t *texts, GError **error)
     return TRUE;
 }
 
-/* Stored figures may be of any benchmark, so the text is read as every parameter of that name in
- * the catalogue would read it. With a name that none has, it is taken as it stands. */
-static gboolean read_param(json_t *wanted, const char *pair, GError **error)
+/* The text as a whole, and each part of it between commas. */
+static void add_plain_values(json_t *values, const char *text)
 {
+    g_autofree char *folded = g_ascii_strdown(text, -1);
+    g_auto(GStrv) parts = g_strsplit(folded, ",", -1);
+    json_array_append_new(values, json_string(folded));
+    for (GStrv part = parts; *part; part++)
+        json_array_append_new(values, json_string(g_strstrip(*part)));
+}
+
+static gboolean is_selected(const Benchmark *benchmark, const json_t *patterns)
+{
+    for (gsize i = 0; i < json_array_size(patterns); i++) {
+        g_autofree char *glob = g_ascii_strdown(json_string_value(json_array_get(patterns, i)), -1);
+        if (g_pattern_match_simple(glob, benchmark->name))
+            return TRUE;
+    }
+    return !patterns;
+}
+
+/* Stored figures may be of any benchmark, so the text is taken as it stands, and also as every
+ * parameter of that name in the catalogue would read it. If none can, it is a slip, unless the
+ * filter is for other benchmarks than those. */
+static gboolean read_param(json_t *filter, const char *pair, GError **error)
+{
+    json_t *wanted = json_member(filter, "param", json_object);
     const char *sweep;
     g_autofree char *name = text_split_pair(pair, &sweep, error);
     if (!name)
@@ -59,7 +81,9 @@ static gboolean read_param(json_t *wanted, const char *pair, GError **error)
     for (const Benchmark *const *benchmark = CATALOGUE; *benchmark; benchmark++) {
         const Param *param = benchmark_param(*benchmark, folded_name);
         g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(gint64));
-        if (!param || !sweep_parse(param, sweep, values, refusal ? NULL : &refusal))
+        gboolean may_refuse =
+            !refusal && is_selected(*benchmark, json_object_get(filter, "benchmark"));
+        if (!param || !sweep_parse(param, sweep, values, may_refuse ? &refusal : NULL))
             continue;
         understood = TRUE;
         for (guint i = 0; i < values->len; i++) {
@@ -71,9 +95,7 @@ static gboolean read_param(json_t *wanted, const char *pair, GError **error)
     }
     if (!understood && refusal)
         return fail(error, ERROR_INPUT, "%s", refusal->message);
-    g_autofree char *folded = g_utf8_strdown(sweep, -1);
-    if (!understood)
-        json_array_append_new(json_member(wanted, name, json_array), json_string(folded));
+    add_plain_values(json_member(wanted, understood ? folded_name : name, json_array), sweep);
     return TRUE;
 }
 
@@ -95,8 +117,7 @@ char *argument_filter(const Call *call, GError **error)
     json_copy_members(filter, call->arguments, PATTERNS);
     const json_t *params = json_object_get(call->arguments, "param");
     for (gsize i = 0; i < json_array_size(params); i++) {
-        if (!read_param(json_member(filter, "param", json_object),
-                        json_string_value(json_array_get(params, i)), error)) {
+        if (!read_param(filter, json_string_value(json_array_get(params, i)), error)) {
             fail_in(error, "param");
             return NULL;
         }

@@ -121,7 +121,7 @@ BEGIN ATOMIC
     WHERE farm.matches(p.benchmark, filter -> 'benchmark')
       AND (filter -> 'param' IS NULL OR NOT EXISTS (
               SELECT FROM jsonb_each(filter -> 'param') AS wanted
-              WHERE (wanted.value ? lower(p.params ->> wanted.key)) IS NOT TRUE));
+              WHERE (wanted.value ? lower((p.params ->> wanted.key) COLLATE "C")) IS NOT TRUE));
 END;
 
 CREATE FUNCTION farm.in_period(moment timestamptz, filter jsonb) RETURNS boolean
