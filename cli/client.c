@@ -1,6 +1,6 @@
 #include "cli/client.h"
 
-#include "cli/private/farm_dir.h"
+#include "cli/private/service.h"
 #include "common/error.h"
 
 #include <curl/curl.h>
@@ -43,6 +43,12 @@ Client *client_open(const Invocation *invocation, GError **error)
     g_autofree char *own_token = farm ? farm_dir_api_token(farm, error) : NULL;
     if (!own_token)
         return NULL;
+    /* Its port may be someone else's by now, who must not be sent the token. */
+    if (!service_pid(farm, SERVICE_COORDINATOR)) {
+        fail(error, ERROR_UNAVAILABLE, "the farm in %s is down; `gpufarm up --detach` starts it",
+             farm->path);
+        return NULL;
+    }
     g_autofree char *own_url = farm_dir_api_url(farm);
     Client *client = client_new(own_url, own_token);
     client->hint = "; `gpufarm up --detach` starts it";

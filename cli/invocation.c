@@ -61,9 +61,13 @@ static gboolean collect(Invocation *invocation, const Slot *slot, GError **error
     g_autoptr(json_t) texts = json_array();
     if (slot->on)
         json_array_append_new(texts, json_string("true"));
-    for (GStrv value = slot->values; value && *value; value++)
+    for (GStrv value = slot->values; value && *value; value++) {
+        /* Most likely an unset variable, as in --dir "$FARM", which must not mean the default. */
+        if (!**value)
+            return fail(error, ERROR_INPUT, "--%s: the value is empty", option->name);
         if (json_array_append_new(texts, json_string(*value)) != 0)
             return fail(error, ERROR_INPUT, "--%s: the value is not UTF-8", option->name);
+    }
     if (json_array_size(texts) > 1 && !(option->flags & REPEATS))
         return fail(error, ERROR_INPUT, "--%s is given twice", option->name);
     if (json_array_size(texts) > 0)

@@ -9,6 +9,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+enum { MOST_TRIES = 4 };
+
 static const char *host_name(const FarmDir *farm)
 {
     return farm->host ? farm->host : g_get_host_name();
@@ -110,6 +112,27 @@ static gboolean start_missing(const FarmDir *farm, gboolean with_agent, GError *
            (!with_agent || service_pid(farm, SERVICE_AGENT) || start_agent(farm, error));
 }
 
+static gboolean lost_a_port(const FarmDir *farm)
+{
+    if (!service_pid(farm, SERVICE_POSTGRES))
+        return !farm_dir_port_is_free(farm, PORT_POSTGRES);
+    return !service_pid(farm, SERVICE_COORDINATOR) &&
+           !(farm_dir_port_is_free(farm, PORT_API) && farm_dir_port_is_free(farm, PORT_AGENTS));
+}
+
+/* A port that was free can be gone when its service starts, as when two farms come up at once. */
+static gboolean bring_up(FarmDir *farm, const Invocation *invocation, GError **error)
+{
+    for (int tries = 1; configure(farm, invocation, error); tries++) {
+        if (start_missing(farm, !option_given(invocation, "no-agent"), error))
+            return TRUE;
+        if (tries == MOST_TRIES || !lost_a_port(farm))
+            break;
+        g_clear_error(error);
+    }
+    return FALSE;
+}
+
 static void describe(const FarmDir *farm)
 {
     g_autofree char *url = farm_dir_api_url(farm);
@@ -138,8 +161,7 @@ static gboolean run(const Invocation *invocation, GError **error)
                     ip);
     int lock;
     g_autoptr(FarmDir) farm = farm_dir_create(option_text(invocation, "dir"), &lock, error);
-    if (!farm || !configure(farm, invocation, error) ||
-        !start_missing(farm, !option_given(invocation, "no-agent"), error))
+    if (!farm || !bring_up(farm, invocation, error))
         return FALSE;
     close(lock);
 

@@ -120,8 +120,9 @@ char *farm_dir_api_token(const FarmDir *farm, GError **error)
 
 char *farm_dir_database_url(const FarmDir *farm)
 {
-    return g_strdup_printf("postgresql://gpufarm:%s@127.0.0.1:%d/postgres", farm->password,
-                           farm->ports[PORT_POSTGRES]);
+    /* It has no TLS, whatever the user's $PGSSLMODE demands of other servers. */
+    return g_strdup_printf("postgresql://gpufarm:%s@127.0.0.1:%d/postgres?sslmode=disable",
+                           farm->password, farm->ports[PORT_POSTGRES]);
 }
 
 /* The port that binding to `wanted` gives, or 0 if that is taken. */
@@ -137,9 +138,14 @@ static int try_port(int wanted)
     return bound ? ntohs(address.sin_port) : 0;
 }
 
+gboolean farm_dir_port_is_free(const FarmDir *farm, Port port)
+{
+    return try_port(farm->ports[port]) != 0;
+}
+
 gboolean farm_dir_claim_port(FarmDir *farm, Port port)
 {
-    int other = try_port(farm->ports[port]) ? 0 : try_port(0);
+    int other = farm_dir_port_is_free(farm, port) ? 0 : try_port(0);
     if (other)
         farm->ports[port] = other;
     return other != 0;

@@ -26,5 +26,7 @@ char *farm_dir_api_url(const FarmDir *farm);
 char *farm_dir_api_token(const FarmDir *farm, GError **error);
 char *farm_dir_database_url(const FarmDir *farm);
 
+gboolean farm_dir_port_is_free(const FarmDir *farm, Port port);
+
 /* Keeps the port if it is free, and otherwise takes one that is. TRUE if it changed. */
 gboolean farm_dir_claim_port(FarmDir *farm, Port port);

@@ -134,14 +134,30 @@ static gboolean create_database(const FarmDir *farm, const char *programs, Home 
     return ok && (g_rename(unfinished, data) == 0 || fail_errno(error, "cannot create %s", data));
 }
 
+/* The file starts with the server's process id, and ends with its state. */
+static const char PID_FILE[] = "postgres/data/postmaster.pid";
+
 static gboolean is_ready(const FarmDir *farm)
 {
-    /* The file starts with the server's process id, and ends with its state. */
-    g_autofree char *path = farm_dir_file(farm, "postgres/data/postmaster.pid");
+    g_autofree char *path = farm_dir_file(farm, PID_FILE);
     g_autofree char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) &&
            g_ascii_strtoll(text, NULL, 10) == service_pid(farm, SERVICE_POSTGRES) &&
            g_str_has_suffix(g_strstrip(text), "\nready");
+}
+
+/* PostgreSQL takes a killed server for a running one until it is reaped, which in a container
+ * with no init is never. */
+static void forget_unreaped_server(const FarmDir *farm)
+{
+    g_autofree char *path = farm_dir_file(farm, PID_FILE);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return;
+    g_autofree char *status_path = g_strdup_printf("/proc/%ld/status", strtol(text, NULL, 10));
+    g_autofree char *status = NULL;
+    if (g_file_get_contents(status_path, &status, NULL, NULL) && strstr(status, "\nState:\tZ"))
+        g_unlink(path);
 }
 
 gboolean postgres_start(const FarmDir *farm, GError **error)
@@ -151,10 +167,11 @@ gboolean postgres_start(const FarmDir *farm, GError **error)
     g_autofree char *programs = make_home(&home, error) ? find_programs(&home, error) : NULL;
     if (!programs || !create_database(farm, programs, &home, error))
         return FALSE;
+    forget_unreaped_server(farm);
     g_autofree char *server = g_build_filename(programs, "postgres", NULL);
     g_autofree char *port = g_strdup_printf("--port=%d", farm->ports[PORT_POSTGRES]);
     const char *argv[] = {server,
-                          "-D" HOME "/data",
+                          ("-D" HOME "/data"),
                           port,
                           "--listen_addresses=127.0.0.1",
                           "--unix_socket_directories=",
