@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-G_DEFINE_QUARK(gpufarm - error, farm_error)
+G_DEFINE_QUARK(gpufarm_error, farm_error)
 
 gboolean fail(GError **error, FarmError code, const char *format, ...)
 {

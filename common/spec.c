@@ -52,20 +52,25 @@ static gboolean read_axis(Reader *reader, const Param *param, const Node *given,
                           GError **error)
 {
     g_hash_table_add(reader->param_names, (gpointer)param->name);
+    if (!given)
+        return sweep_parse(param, param->defaults, values, error);
+    const Node **scalars = node_scalars(reader->arena, given, param->name, error);
+    if (!scalars)
+        return FALSE;
+    for (; *scalars; scalars++)
+        if (!sweep_parse(param, (*scalars)->text, values, error))
+            return node_blame(*scalars, error);
+    return TRUE;
+}
+
+static gboolean override_axis(const Reader *reader, const Param *param, GArray *values,
+                              GError **error)
+{
     const char *override = json_text_at(reader->param_overrides, param->name);
-    if (given) {
-        const Node **scalars = node_scalars(reader->arena, given, param->name, error);
-        if (!scalars)
-            return FALSE;
-        for (; *scalars; scalars++)
-            if (!sweep_parse(param, (*scalars)->text, values, error))
-                return node_blame(*scalars, error);
-    }
-    if (override) {
-        g_array_set_size(values, 0);
-        return sweep_parse(param, override, values, error) || fail_in(error, "--param");
-    }
-    return given || sweep_parse(param, param->defaults, values, error);
+    if (!override)
+        return TRUE;
+    g_array_set_size(values, 0);
+    return sweep_parse(param, override, values, error) || fail_in(error, "--param");
 }
 
 /* The product of the axes, with the last one changing fastest. */
@@ -104,6 +109,10 @@ static gboolean read_params(Reader *reader, const Benchmark *benchmark, const No
         GArray *values = g_array_new(FALSE, FALSE, sizeof(gint64));
         g_ptr_array_add(axes, values);
         if (!read_axis(reader, &benchmark->params[i], given[i], values, error))
+            return FALSE;
+        /* Values that are about to be replaced took as long to expand as any. */
+        longest_axis = MAX(longest_axis, values->len);
+        if (!override_axis(reader, &benchmark->params[i], values, error))
             return FALSE;
         longest_axis = MAX(longest_axis, values->len);
         sweep_normalise(values);

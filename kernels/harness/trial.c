@@ -8,6 +8,8 @@
 /* With nine samples the 95% interval of the median first leaves out both extremes. Two rounds at
  * least, so that the interval also covers what changes between launches. */
 enum { MIN_SAMPLES = 9, MIN_ROUNDS = 2, MAX_SAMPLES = 64, MAX_REPEAT_GROWTH = 64 };
+/* For a metric that some rounds do not give, which might never come to enough samples. */
+enum { MAX_ROUNDS = 8 * MAX_SAMPLES };
 static const gint64 SAMPLING_BUDGET_US = 50000;
 static const double SHORTEST_ROUND_S = 1e-3;
 
@@ -240,7 +242,7 @@ static gboolean needs_more_samples(const Trial *trial)
                  (in_time &&
                   !is_within(median_interval(samples->values, samples->count), trial->precision));
     }
-    return needed;
+    return needed && trial->warm_rounds < MAX_ROUNDS;
 }
 
 gboolean trial_next_round(Trial *trial)

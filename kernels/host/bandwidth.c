@@ -99,7 +99,8 @@ static void check(Trial *trial, const Job *job, guint threads)
         const Vector *end = job->buffer + (thread + 1) * job->share;
         guint32 expected = ramp_sum(written * LANES);
         if (job->operation == READ)
-            trial_check(trial, "the sum read", job->sums[thread], expected * (guint32)job->repeats);
+            trial_check(trial, "the sum read", job->sums[thread],
+                        (guint32)(expected * job->repeats));
         else
             trial_check(trial, "the sum written", read_vectors(end - written, written), expected);
     }
