@@ -32,7 +32,9 @@ endif()
 if(GPUFARM_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  # As a shared library beside ASan's, GCC's UBSan ignores log_path, where the tests look.
+  add_link_options(-fsanitize=address,undefined
+    "$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
 endif()
 
 find_package(PkgConfig REQUIRED)

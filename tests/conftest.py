@@ -14,6 +14,7 @@ pytest.register_assert_rewrite("support")
 
 from support.farm import Farm  # noqa: E402
 from support.programs import BUILD  # noqa: E402
+from support.scripted_rig import ScriptedRig  # noqa: E402
 
 sys.path.insert(0, str(BUILD / "tests"))
 
@@ -72,6 +73,8 @@ def template(tmp_path_factory, report_folder):
     with ExitStack() as stack:
         stack.callback(farm.down)
         farm.up("--no-agent")
+        # Tests kill processes, never the machine, so they need not wait for the disk.
+        farm.sql("ALTER SYSTEM SET fsync = off")
     return farm
 
 
@@ -114,3 +117,8 @@ def farm(new_farm):
 def bare_farm(new_farm):
     """A farm with no agent."""
     return new_farm("--no-agent")
+
+
+@pytest.fixture
+def new_rig(tmp_path):
+    return lambda *devices, **script: ScriptedRig(tmp_path / "rig", *devices, **script)

@@ -89,15 +89,19 @@ class Farm:
     def count(self, rows):
         return self.column(f"SELECT count(*) FROM {rows}")[0]
 
-    def http(self, method, path, body=None, headers=None):
-        """The status and the JSON of a reply. `headers` replaces the farm's token."""
+    def send(self, method, path, body=None, headers=None):
+        """Does not wait for the reply. `headers` replaces the farm's token."""
         if headers is None:
             headers = {"Authorization": f"Bearer {self.env['GPUFARM_TOKEN']}"}
         connection = http.client.HTTPConnection(
             "127.0.0.1", self.port("api"), timeout=PATIENCE_S
         )
-        with closing(connection):
-            connection.request(method, path, body, headers)
+        connection.request(method, path, body, headers)
+        return connection
+
+    def http(self, *request, **options):
+        """The status and the JSON of the reply."""
+        with closing(self.send(*request, **options)) as connection:
             reply = connection.getresponse()
             return reply.status, json.load(reply)
 
@@ -112,7 +116,7 @@ class Farm:
         return self.job(number)
 
     def pid(self, service):
-        """Of the agent, coordinator or postgres from `up`; None if it is not running."""
+        """Of the agent, coordinator or postgres from `up`, or else None."""
         if not (path := self.dir / f"{service}.lock").exists():
             return None
         with open(path) as lock:
@@ -121,9 +125,12 @@ class Farm:
         return None if kind == fcntl.F_UNLCK else pid
 
     def kill(self, service, how=signal.SIGKILL):
-        pid = self.pid(service)
-        os.kill(pid, how)
-        wait_until(lambda: has_ended(pid) and not self.pid(service), f"{service} ends")
+        pids = [self.pid(service)]
+        if service == "postgres":
+            pids += self.column("SELECT pid FROM pg_stat_activity")
+        os.kill(pids[0], how)
+        wait_until(lambda: all(map(has_ended, pids)), f"the {service} ends")
+        wait_until(lambda: not self.pid(service), "its last thread ends")
 
     def log(self, service):
         return (self.dir / f"{service}.log").read_text()

@@ -1,5 +1,6 @@
 """The build under test, and ways to run its programs and to wait for them."""
 
+import functools
 import json
 import os
 import socket
@@ -39,6 +40,15 @@ def gpufarm(*args, **options):
 
 def gpufarm_json(*args, **options):
     return json.loads(gpufarm(*args, "--format", "json", **options).stdout)
+
+
+@functools.cache
+def catalogue():
+    return gpufarm_json("benchmarks")
+
+
+def benchmark(name):
+    return next(known for known in catalogue() if known["name"] == name)
 
 
 def wait_until(condition, what):

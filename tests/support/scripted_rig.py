@@ -1,0 +1,67 @@
+"""Make-believe GPUs, for an agent or for `gpufarm run`, through $GPUFARM_RUNNER_DIR."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+from support.programs import BUILD, catalogue, wait_until
+
+MODEL = "Scripted test device"
+HANG = "wait never"
+
+
+def sweep(count):
+    """The arguments for a job of that many points, which measure 1KiB, 2KiB, ..."""
+    return "latency.global", "--param", f"footprint=1KiB..{count}KiB+1KiB"
+
+
+def sizes_in_kib(points):
+    return [point["footprint"] // 1024 for point in points]
+
+
+def gpu(*plays, model=MODEL):
+    """A device, with a play for each runner that is started on it.
+
+    A play has an action for each point: "measure" (also once the play runs out),
+    "unsupported", "failed", "nan", "crash", "quit", "rubbish", "out of turn", or
+    "wait GATE", which measures once the test has opened that gate.
+    """
+    return {"model": model, "plays": plays}
+
+
+class ScriptedRig:
+    def __init__(self, folder, *devices, exclusive=(), reason="as scripted"):
+        self.folder = folder
+        self.env = {"GPUFARM_RUNNER_DIR": str(folder)}
+        script = {
+            "devices": {f"SCRIPTED-{n}": device for n, device in enumerate(devices)},
+            "benchmarks": {b["name"]: b for b in catalogue() if b["kind"] == "gpu"},
+            "exclusive": exclusive,
+            "reason": reason,
+        }
+        folder.mkdir()
+        (folder / "script.json").write_text(json.dumps(script))
+        (folder / "journal").touch()
+        runner = Path(__file__).with_name("scripted_runner.py")
+        command = ["env", f"PYTHONPATH={BUILD}/tests", sys.executable, runner, folder]
+        program = folder / "gpufarm-runner-cuda"
+        program.write_text(f"#!/bin/sh\nexec {shlex.join(map(str, command))}\n")
+        program.chmod(0o755)
+
+    def open_gate(self, name):
+        (self.folder / name).touch()
+
+    def journal(self):
+        whole_lines = (self.folder / "journal").read_text().split("\n")[:-1]
+        return [json.loads(line) for line in whole_lines]
+
+    def starts(self):
+        return [entry for entry in self.journal() if entry["event"] == "start"]
+
+    def wait_for_starts(self, count):
+        wait_until(lambda: len(self.starts()) >= count, f"{count} runners start")
+        return self.starts()
+
+    def sizes_asked(self):
+        return [sizes_in_kib(start["points"]) for start in self.starts()]

@@ -1,0 +1,127 @@
+"""A runner that measures nothing, and behaves as the script in its folder says.
+
+See scripted_rig.py for the script.
+"""
+
+import fcntl
+import json
+import os
+import signal
+import struct
+import sys
+import time
+import uuid
+from pathlib import Path
+
+from proto import record_pb2, runner_pb2
+
+FOLDER = Path(sys.argv[1])
+SCRIPT = json.loads((FOLDER / "script.json").read_text())
+
+
+def write(data):
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()
+
+
+def emit(**event):
+    body = runner_pb2.RunnerEvent(**event).SerializeToString()
+    write(struct.pack("<I", len(body)) + body)
+
+
+def now_us():
+    return time.time_ns() // 1000
+
+
+def describe(device):
+    model = SCRIPT["devices"][device]["model"]
+    return record_pb2.Device(uuid=device, kind="GPU", model=model, arch="sm_0")
+
+
+def note(event, request):
+    """Adds to the journal, and returns how often this happened on the device before."""
+    points = request.experiment.points
+    entry = {
+        "event": event,
+        "pid": os.getpid(),
+        "device": request.device,
+        "benchmark": request.experiment.benchmark,
+        "points": [{f.name: f.text or f.integer for f in p.params} for p in points],
+    }
+    with open(FOLDER / "journal", "r+") as journal:
+        fcntl.flock(journal, fcntl.LOCK_EX)
+        before = [(e["event"], e["device"]) for e in map(json.loads, journal)]
+        print(json.dumps(entry), file=journal)
+    return before.count((event, request.device))
+
+
+def misbehave(action):
+    if action == "crash":
+        print("scripted crash", file=sys.stderr, flush=True)
+        os.kill(os.getpid(), signal.SIGKILL)
+    elif action == "quit":
+        sys.exit()
+    elif action == "rubbish":
+        write(b"this is no message\n")
+    elif action == "out of turn":
+        emit(inventory={})
+    elif action.startswith("wait "):
+        while not (FOLDER / action.split()[1]).exists():
+            time.sleep(0.01)
+
+
+def result_for(request, point, action):
+    experiment = request.experiment
+    result = record_pb2.Result(
+        benchmark=experiment.benchmark,
+        version=experiment.version,
+        params=point.params,
+        time_us=now_us(),
+    )
+    if action in ("unsupported", "failed"):
+        result.status = result.Status.Value(action.upper())
+        result.reason = SCRIPT["reason"]
+    else:
+        metric = SCRIPT["benchmarks"][experiment.benchmark]["metrics"][0]
+        result.status = result.MEASURED
+        result.figures.add(
+            metric=metric["name"],
+            unit=metric["unit"],
+            better=metric["better"].upper(),
+            value=float("nan") if action == "nan" else 100,
+        )
+    return result
+
+
+def measure(request):
+    plays = SCRIPT["devices"][request.device]["plays"]
+    starts = note("start", request)
+    play = plays[starts] if starts < len(plays) else []
+    device = describe(request.device)
+    emit(
+        run=dict(
+            id=str(uuid.uuid4()), time_us=now_us(), host=request.host, device=device
+        )
+    )
+    points = request.experiment.points
+    for index, point in enumerate(points):
+        action = play[index] if index < len(play) else "measure"
+        misbehave(action)
+        emit(result=result_for(request, point, action))
+    note("end", request)
+
+
+def discover():
+    offers = [
+        dict(name=name, version=known["version"], exclusive=name in SCRIPT["exclusive"])
+        for name, known in SCRIPT["benchmarks"].items()
+    ]
+    emit(inventory=dict(devices=map(describe, SCRIPT["devices"]), benchmarks=offers))
+
+
+if __name__ == "__main__":
+    asked = runner_pb2.RunnerRequest.FromString(sys.stdin.buffer.read()[4:])
+    if asked.HasField("experiment"):
+        measure(asked)
+    else:
+        discover()

@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from support.farm import Farm
+from support.programs import BUILD, ROOT, run
+
+
+@pytest.mark.skipif(BUILD != ROOT / "build", reason="the package is made from build/")
+def test_the_tarball_runs_a_farm_from_any_folder(open_folder, tmp_path):
+    packed = run(ROOT / "scripts/package", "--with-postgresql", tmp_path, timeout=900)
+    (place := open_folder / "another place").mkdir()
+    run("tar", "-xzf", packed.stdout.splitlines()[-1], "-C", place)
+    [tree] = place.iterdir()
+    farm = Farm(open_folder / "farm")
+
+    def packaged(*args):
+        return run(tree / "bin/gpufarm", *args, "--dir", farm.dir, cwd="/").stdout
+
+    try:
+        packaged("up", "--detach")
+        packaged("submit", "host.latency", "--param", "footprint=4KiB", "--wait")
+        url = packaged("env").split("'")[-2]
+        query = "SELECT benchmark FROM measurements"
+        assert run(tree / "bin/psql", url, "-Atc", query).stdout == "host.latency\n"
+        for service in ("postgres", "coordinator", "agent"):
+            process = Path(f"/proc/{farm.pid(service)}")
+            assert str(tree) in (process / "cmdline").read_text()
+    finally:
+        packaged("down")
+
+    for program in (tree / "bin").iterdir():
+        lines = run("ldd", os.path.realpath(program)).stdout.splitlines()
+        outside = {
+            ln.split(".")[0].strip()
+            for ln in lines
+            if "=>" in ln and str(tree) not in ln
+        }
+        assert outside <= {"libc", "libm", "libdl", "librt", "libpthread", "libresolv"}

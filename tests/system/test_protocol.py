@@ -1,0 +1,229 @@
+"""What the coordinator lets an agent do, asked over ZeroMQ as an agent would."""
+
+import signal
+import uuid
+from contextlib import closing
+
+import pytest
+import zmq
+
+from support.programs import wait_until
+from support.scripted_agent import (
+    DENIED,
+    OK,
+    REJECTED,
+    RETRY,
+    WAKE,
+    Connection,
+    ScriptedAgent,
+    read_join_token,
+)
+from support.scripted_rig import sweep
+
+
+@pytest.fixture
+def context():
+    context = zmq.Context()
+    context.setsockopt(zmq.LINGER, 0)
+    yield context
+    context.destroy()
+
+
+@pytest.fixture
+def farm(bare_farm):
+    return bare_farm
+
+
+@pytest.fixture
+def agent(context, farm):
+    return ScriptedAgent(context, farm, "SCRIPTED-0")
+
+
+@pytest.fixture
+def assignment(farm, agent):
+    farm.cli("submit", *sweep(3))
+    return agent.claim()
+
+
+def sizes_in_kib(assignment):
+    fields = [f for point in assignment.experiment.points for f in point.params]
+    return [field.integer // 1024 for field in fields if field.name == "footprint"]
+
+
+def expire_lease(farm):
+    farm.sql("SELECT farm.end_attempt(id, 'lost', 'in a test') FROM farm.attempts")
+
+
+def test_a_stranger_is_turned_away_at_the_handshake(context, farm):
+    handshake = Connection(context, farm, zmq.curve_keypair()[1]).handshake
+    assert handshake["event"] == zmq.EVENT_HANDSHAKE_FAILED_AUTH
+    assert handshake["value"] == 400
+
+
+def test_there_is_no_plain_text(context, farm):
+    assert Connection(context, farm, None).handshake["event"] in (
+        zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL,
+        zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL,
+    )
+
+
+def test_a_join_token_can_only_enrol(context, farm, agent):
+    secret = read_join_token(farm)[1]
+    joiner = Connection(context, farm, secret)
+    joiner.ask(enrol={"public_key": zmq.curve_public(secret)})
+    for body in ({"poll": {}}, {"report": {"attempt": 1}}, {"goodbye": {}}):
+        assert joiner.ask(**body).status == DENIED
+    assert joiner.ask(enrol={"public_key": "short"}).status == REJECTED
+    assert agent.ask(enrol={"public_key": zmq.curve_keypair()[0]}).status == DENIED
+    assert farm.count("farm.agents") == 1
+
+
+def test_a_revoked_key_loses_its_open_connection(farm, agent):
+    farm.sql("UPDATE farm.agents SET revoked_at = now()")
+    assert agent.ask(poll={}).status == DENIED
+
+
+def test_bad_requests_are_answered_and_do_no_harm(agent):
+    assert agent.send(b"\xff" * 50).status == REJECTED
+    assert agent.send(b"").status == REJECTED
+    assert agent.ask().status == REJECTED
+    newer = agent.ask(protocol=99, poll={})
+    assert newer.status == DENIED and "protocol 99" in newer.reason
+    assert agent.ask(poll={}).status == OK
+
+
+def test_new_work_wakes_an_agent(farm, agent):
+    farm.cli("submit", *sweep(1))
+    assert agent.receive().status == WAKE
+
+
+def test_a_task_is_given_out_once(context, farm, assignment):
+    assert sizes_in_kib(assignment) == [1, 2, 3]
+    assert not ScriptedAgent(context, farm, "SCRIPTED-1").poll(idle=True).assignments
+
+
+def test_another_method_version_gets_no_task(farm, agent):
+    agent.hello(version="other")
+    farm.cli("submit", *sweep(1))
+    assert not agent.poll(idle=True).assignments
+
+
+def test_another_agents_attempt_is_out_of_reach(context, farm, agent, assignment):
+    other = ScriptedAgent(context, farm, "SCRIPTED-1")
+    other.device = agent.device
+    assert other.report(assignment, end="FAILED") == REJECTED
+    assert other.poll(assignment.attempt).stop == [assignment.attempt]
+    assert farm.count("measurements") == 0
+    assert agent.poll(assignment.attempt).stop == []
+
+
+def test_a_device_stays_with_its_agent_until_that_one_leaves(context, farm, agent):
+    other = ScriptedAgent(context, farm, "SCRIPTED-0")
+    farm.cli("submit", *sweep(1))
+    orders = other.poll(idle=True)
+    assert orders.foreign_devices == ["SCRIPTED-0"] and not orders.assignments
+    agent.ask(goodbye={})
+    other.hello()
+    assert other.claim().device == "SCRIPTED-0"
+
+
+def test_a_repeated_report_is_stored_once(farm, agent, assignment):
+    report = agent.compose(assignment, end="FINISHED")
+    assert [agent.ask(report=report).status for _ in range(2)] == [OK, OK]
+    assert agent.report(assignment) == OK
+    assert farm.count("measurements") == 3
+    assert farm.job(1)["state"] == "done"
+
+
+def test_a_retry_gets_only_the_missing_points(farm, agent, assignment):
+    assert agent.report(assignment, slice(1, 2), end="FAILED") == OK
+    retry = agent.claim()
+    assert sizes_in_kib(retry) == [1, 3]
+    agent.report(retry, end="FINISHED")
+    assert (farm.job(1)["state"], farm.count("measurements")) == ("done", 3)
+
+
+def test_what_is_stored_counts_not_what_the_agent_says(farm, agent, assignment):
+    agent.report(assignment, slice(1), end="FINISHED")
+    assert (farm.job(1)["state"], farm.job(1)["missing"]) == ("running", 2)
+
+
+def test_a_silent_agents_lease_runs_out(context, farm):
+    farm.replace_coordinator("--lease=1")
+    silent = ScriptedAgent(context, farm, "SCRIPTED-0")
+    farm.cli("submit", *sweep(3))
+    lost = silent.claim()
+    other = ScriptedAgent(context, farm, "SCRIPTED-1")
+    [retry] = wait_until(lambda: other.poll(idle=True).assignments, "it is given anew")
+    assert sizes_in_kib(retry) == [1, 2, 3]
+    assert silent.poll(lost.attempt).stop == [lost.attempt]
+    assert farm.job(1)["tasks"][0]["error"] == "its agent fell silent"
+
+
+def test_a_poll_renews_the_lease(farm, agent, assignment):
+    [before] = farm.column("SELECT lease_until FROM farm.attempts")
+    agent.poll(assignment.attempt)
+    assert farm.column("SELECT lease_until FROM farm.attempts")[0] > before
+
+
+def test_a_late_report_is_stored_but_cannot_end_the_retry(farm, agent, assignment):
+    expire_lease(farm)
+    retry = agent.claim()
+    assert agent.report(assignment, slice(2), end="FAILED") == OK
+    assert (farm.count("measurements"), farm.job(1)["state"]) == (2, "running")
+    assert agent.report(retry, end="FINISHED") == OK
+    assert (farm.count("measurements"), farm.job(1)["state"]) == (3, "done")
+
+
+def test_handing_back_is_not_held_against_a_task(farm, agent, assignment):
+    for _ in range(4):
+        agent.report(assignment, slice(0), end="RETURNED")
+        assignment = agent.claim()
+    assert farm.job(1)["tasks"][0]["failures"] == 0
+
+
+def test_what_can_never_be_stored_is_rejected_whole(farm, agent, assignment):
+    def rejection(report, old=b"", new=b""):
+        reply = agent.send(agent.pack(report=report).replace(old, new))
+        assert reply.status == REJECTED
+        return reply.reason
+
+    reports = [agent.compose(assignment, end="FINISHED") for _ in range(8)]
+    reports[0].results[2].figures[0].value = float("nan")
+    assert "finite" in rejection(reports[0])
+    reports[1].run.host = "XXXX"
+    assert "UTF-8" in rejection(reports[1], b"XXXX", b"\xff\xfe\xfd\xfc")
+    reports[2].results[2].params.add(name="extra", integer=1)
+    assert "does not have" in rejection(reports[2])
+    reports[3].run.device.uuid = str(uuid.uuid4())
+    assert "attempt's device" in rejection(reports[3])
+    reports[4].results[2].time_us = 2**63 - 1
+    assert "time_us" in rejection(reports[4])
+    reports[5].results[2].telemetry.power_w = 1e300
+    assert "out of range" in rejection(reports[5])
+    reports[6].results[2].figures[0].unit = "furlongs"
+    assert "furlongs" in rejection(reports[6])
+    assert farm.count("farm.results") == farm.count("runs") == 0
+    assert agent.ask(report=reports[7]).status == OK
+
+
+def test_a_database_that_is_away_means_try_again(context, farm, agent, assignment):
+    report = agent.compose(assignment, end="FINISHED")
+    farm.kill("postgres", signal.SIGINT)
+    assert agent.ask(report=report).status == RETRY
+    farm.up("--no-agent")
+    assert agent.ask(report=report).status == OK
+    assert farm.job(1)["state"] == "done"
+
+
+def test_slow_queries_of_people_do_not_stall_agents(farm, agent, assignment):
+    waiting = "pg_stat_activity WHERE wait_event_type = 'Lock'"
+    with closing(farm.connect()) as blocker:
+        blocker.cursor().execute("LOCK farm.benchmarks")
+        people = [farm.send("GET", "/api/v1/benchmarks") for _ in range(12)]
+        wait_until(lambda: farm.count(waiting) >= 8, "all the API's connections wait")
+        assert agent.report(assignment, end="FINISHED") == OK
+        assert farm.count("measurements") == 3
+    for person in people:
+        with closing(person):
+            assert person.getresponse().status == 200
