@@ -45,6 +45,8 @@ static gboolean read_header(Reader *reader, const json_t *line, GError **error)
         return fail(error, ERROR_INPUT,
                     "not a gpufarm result file; `gpufarm export` and `gpufarm run -o` write them, "
                     "as UTF-8 with one JSON object a line");
+    if (!json_is_integer(json_object_get(line, "version")))
+        return fail(error, ERROR_INPUT, "version: should be a whole number");
     if (json_integer_at(line, "version") != FORMAT_VERSION)
         return fail(error, ERROR_INPUT,
                     "the file has format version %" G_GINT64_FORMAT ", and this gpufarm reads %d",

@@ -40,8 +40,10 @@ static gboolean next_event(Reader *reader, GError **error)
         hint = "; save the file as UTF-8";
     else if (parser->context && strstr(parser->context, "alias"))
         hint = "; a pattern that starts with * needs quotes";
-    else if (strstr(parser->problem, "cannot start any token"))
+    else if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
         hint = "; indent with spaces, not tabs";
+    else if (strstr(parser->problem, "invalid Unicode"))
+        hint = "; write the character itself, not a pair of \\u escapes";
     return fail(error, ERROR_INPUT, "%s:%zu: not valid YAML: %s%s", reader->file, line,
                 parser->problem, hint);
 }

@@ -85,6 +85,7 @@ def changed(line, **fields):
         ('{"run": {}, "run": {}}', "duplicate"),
         ('{"results": {}}', 'one "run" or one "result"'),
         ('{"format": "gpufarm-results", "version": 2}', "format version 2"),
+        ('{"format": "gpufarm-results", "version": "1"}', "should be a whole number"),
         ("\udcff", "not valid JSON"),
         ("a\0b", "NUL"),
         pytest.param("x" * 2**21, "longer than 1 MiB", id="long"),
