@@ -111,12 +111,13 @@ gboolean result_file_read(FILE *file, const char *name, ResultVisitor visit, gpo
     g_autoptr(GString) line = g_string_new(NULL);
     gboolean ok = TRUE;
     for (gsize number = 1; ok && !feof(file); number++) {
-        g_autoptr(Arena) arena = reader.line_arena = arena_new();
+        reader.line_arena = arena_new();
         reader.result = NULL;
         ok = (fetch_line(file, line, error) && read_line(&reader, line->str, error)) ||
              fail_in(error, "%s:%zu", name, number);
         if (ok && reader.result)
             ok = visit(reader.run, reader.result, number, data, error);
+        arena_free(reader.line_arena);
     }
     g_clear_pointer(&reader.run_arena, arena_free);
     return ok && (reader.seen_header || fail(error, ERROR_INPUT, "%s: the file is empty", name));

@@ -72,8 +72,7 @@ class Farm:
 
     def connect(self):
         return psycopg2.connect(
-            self.env["GPUFARM_DATABASE_URL"],
-            cursor_factory=psycopg2.extras.RealDictCursor,
+            self.env["GPUFARM_DATABASE_URL"], cursor_factory=psycopg2.extras.RealDictCursor
         )
 
     def sql(self, query, *args):
@@ -93,9 +92,7 @@ class Farm:
         """Does not wait for the reply. `headers` replaces the farm's token."""
         if headers is None:
             headers = {"Authorization": f"Bearer {self.env['GPUFARM_TOKEN']}"}
-        connection = http.client.HTTPConnection(
-            "127.0.0.1", self.port("api"), timeout=PATIENCE_S
-        )
+        connection = http.client.HTTPConnection("127.0.0.1", self.port("api"), timeout=PATIENCE_S)
         connection.request(method, path, body, headers)
         return connection
 

@@ -12,8 +12,7 @@ from support.programs import PATIENCE_S, benchmark
 from support.scripted_rig import MODEL
 
 OK, RETRY, REJECTED, DENIED, WAKE = (
-    agent_pb2.Reply.Status.Value(name)
-    for name in ("OK", "RETRY", "REJECTED", "DENIED", "WAKE")
+    agent_pb2.Reply.Status.Value(name) for name in ("OK", "RETRY", "REJECTED", "DENIED", "WAKE")
 )
 HANDSHAKE_EVENTS = (
     zmq.EVENT_HANDSHAKE_SUCCEEDED
@@ -41,9 +40,7 @@ class Connection:
             self.socket.curve_serverkey = read_join_token(farm)[0]
             self.socket.curve_publickey = zmq.curve_public(secret)
             self.socket.curve_secretkey = secret
-        self.monitor = self.socket.get_monitor_socket(
-            HANDSHAKE_EVENTS, f"inproc://{uuid.uuid4()}"
-        )
+        self.monitor = self.socket.get_monitor_socket(HANDSHAKE_EVENTS, f"inproc://{uuid.uuid4()}")
         self.monitor.rcvtimeo = self.socket.rcvtimeo
         self.socket.connect(f"tcp://127.0.0.1:{farm.port('agents')}")
         self.handshake = recv_monitor_message(self.monitor)
@@ -112,9 +109,7 @@ class ScriptedAgent(Connection):
                 params=point.params,
                 time_us=now_us,
                 status="MEASURED",
-            ).figures.add(
-                metric=metric["name"], unit=metric["unit"], better="LOWER", value=100
-            )
+            ).figures.add(metric=metric["name"], unit=metric["unit"], better="LOWER", value=100)
         return report
 
     def report(self, *args, **options):

@@ -98,11 +98,7 @@ def measure(request):
     starts = note("start", request)
     play = plays[starts] if starts < len(plays) else []
     device = describe(request.device)
-    emit(
-        run=dict(
-            id=str(uuid.uuid4()), time_us=now_us(), host=request.host, device=device
-        )
-    )
+    emit(run=dict(id=str(uuid.uuid4()), time_us=now_us(), host=request.host, device=device))
     points = request.experiment.points
     for index, point in enumerate(points):
         action = play[index] if index < len(play) else "measure"

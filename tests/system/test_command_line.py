@@ -21,9 +21,7 @@ def test_help_has_an_example_with_real_options(command):
     options, example = text.split("Example:")
     uses = re.findall(rf"gpufarm {command}\b[^\n|&]*", example)
     assert uses
-    assert set(re.findall(r" --[\w-]+", " ".join(uses))) <= set(
-        re.findall(r" --[\w-]+", options)
-    )
+    assert set(re.findall(r" --[\w-]+", " ".join(uses))) <= set(re.findall(r" --[\w-]+", options))
     assert "--no-such" in gpufarm(command, "--no-such", status=2).stderr
 
 
@@ -39,9 +37,7 @@ def test_each_benchmark_can_be_shown():
     assert catalogue()
     for known in catalogue():
         text = gpufarm("benchmarks", known["name"]).stdout
-        assert all(
-            entry["name"] in text for entry in known["params"] + known["metrics"]
-        )
+        assert all(entry["name"] in text for entry in known["params"] + known["metrics"])
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,7 @@ from support.result_files import file_of, result, run, store
 
 
 def rich_file():
-    measured = result(
-        0.1, {"n": 3, "s": "é", "x": 2.5}, low=0.05, high=7, samples=[0.05, 0.1, 7]
-    )
+    measured = result(0.1, {"n": 3, "s": "é", "x": 2.5}, low=0.05, high=7, samples=[0.05, 0.1, 7])
     measured["result"]["figures"][0]["flags"] = ["noisy", "throttled"]
     measured["result"]["facts"] = {"registers": 32, "share": 0.25}
     measured["result"]["telemetry"] = {"power_w": 312.7, "throttle_reasons": "none"}
@@ -31,9 +29,7 @@ def test_a_file_comes_out_as_it_went_in(new_farm, tmp_path):
     farms[0].cli("import", "-", input=text)
     farms[0].cli("export", "-o", tmp_path / "out.jsonl")
     exported = (tmp_path / "out.jsonl").read_text()
-    assert list(map(json.loads, exported.splitlines())) == list(
-        map(json.loads, text.splitlines())
-    )
+    assert list(map(json.loads, exported.splitlines())) == list(map(json.loads, text.splitlines()))
     farms[1].cli("import", tmp_path / "out.jsonl")
     assert farms[1].cli("export").stdout == exported
 

@@ -83,9 +83,7 @@ def test_each_run_has_its_provenance(measured):
 
 def test_an_unsupported_point_has_a_reason_and_no_figure(measured):
     rows = measured.sql("SELECT params, status, reason FROM unmeasured")
-    assert [(r["params"]["threads"], r["status"]) for r in rows] == [
-        (1024, "unsupported")
-    ] * 3
+    assert [(r["params"]["threads"], r["status"]) for r in rows] == [(1024, "unsupported")] * 3
     assert rows[0]["reason"] in measured.cli("job", 1).stdout
     assert measured.json("results", "--param", "threads=1024") == []
 

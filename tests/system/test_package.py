@@ -32,9 +32,5 @@ def test_the_tarball_runs_a_farm_from_any_folder(open_folder, tmp_path):
 
     for program in (tree / "bin").iterdir():
         lines = run("ldd", os.path.realpath(program)).stdout.splitlines()
-        outside = {
-            ln.split(".")[0].strip()
-            for ln in lines
-            if "=>" in ln and str(tree) not in ln
-        }
+        outside = {ln.split(".")[0].strip() for ln in lines if "=>" in ln and str(tree) not in ln}
         assert outside <= {"libc", "libm", "libdl", "librt", "libpthread", "libresolv"}

@@ -105,6 +105,4 @@ def test_examples_are_marked_and_give_way_to_a_farms_own(bare_farm):
     assert bare_farm.json("compare")[0]["flags"] == ["recorded"]
     assert "[recorded]" in bare_farm.cli("results").stdout
     store(bare_farm, run("SCRIPTED-own"), result(2))
-    assert [(row["value"], row["flags"]) for row in bare_farm.json("compare")] == [
-        (2, [])
-    ]
+    assert [(row["value"], row["flags"]) for row in bare_farm.json("compare")] == [(2, [])]

@@ -140,9 +140,7 @@ def test_a_runner_that_cannot_start_leaves_a_note(new_farm, new_rig):
     (rig.folder / "gpufarm-runner-cuda").write_text("#!/bin/sh\necho no >&2; exit 3\n")
     (rig.folder / "gpufarm-runner-host").symlink_to(BIN / "gpufarm-runner-host")
     [host] = new_farm(env=rig.env).json("devices")
-    assert host["notes"] == [
-        "gpufarm-runner-cuda failed: the runner exited with status 3: no"
-    ]
+    assert host["notes"] == ["gpufarm-runner-cuda failed: the runner exited with status 3: no"]
 
 
 def test_with_no_gpu_the_agent_offers_the_host_and_says_why(farm):
