@@ -88,6 +88,10 @@ class Farm:
     def count(self, rows):
         return self.column(f"SELECT count(*) FROM {rows}")[0]
 
+    def measured(self):
+        """The parameters of each figure from a runner, without those derived from them."""
+        return self.column("SELECT params FROM measurements WHERE benchmark NOT LIKE 'report.%'")
+
     def send(self, method, path, body=None, headers=None):
         """Does not wait for the reply. `headers` replaces the farm's token."""
         if headers is None:

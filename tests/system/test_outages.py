@@ -11,7 +11,7 @@ def spooled(farm):
 
 
 def stored_sizes(farm):
-    return sorted(sizes_in_kib(farm.column("SELECT params FROM measurements")))
+    return sorted(sizes_in_kib(farm.measured()))
 
 
 def start_job(new_farm, rig):

@@ -50,7 +50,7 @@ def sizes_in_kib(assignment):
     return [field.integer // 1024 for field in fields if field.name == "footprint"]
 
 
-def expire_lease(farm):
+def give_up_attempts(farm):
     farm.sql("SELECT farm.end_attempt(id, 'lost', 'in a test') FROM farm.attempts")
 
 
@@ -113,7 +113,7 @@ def test_another_agents_attempt_is_out_of_reach(context, farm, agent, assignment
     other.device = agent.device
     assert other.report(assignment, end="FAILED") == REJECTED
     assert other.poll(assignment.attempt).stop == [assignment.attempt]
-    assert farm.count("measurements") == 0
+    assert len(farm.measured()) == 0
     assert agent.poll(assignment.attempt).stop == []
 
 
@@ -131,7 +131,7 @@ def test_a_repeated_report_is_stored_once(farm, agent, assignment):
     report = agent.compose(assignment, end="FINISHED")
     assert [agent.ask(report=report).status for _ in range(2)] == [OK, OK]
     assert agent.report(assignment) == OK
-    assert farm.count("measurements") == 3
+    assert len(farm.measured()) == 3
     assert farm.job(1)["state"] == "done"
 
 
@@ -140,7 +140,7 @@ def test_a_retry_gets_only_the_missing_points(farm, agent, assignment):
     retry = agent.claim()
     assert sizes_in_kib(retry) == [1, 3]
     agent.report(retry, end="FINISHED")
-    assert (farm.job(1)["state"], farm.count("measurements")) == ("done", 3)
+    assert (farm.job(1)["state"], len(farm.measured())) == ("done", 3)
 
 
 def test_what_is_stored_counts_not_what_the_agent_says(farm, agent, assignment):
@@ -167,12 +167,12 @@ def test_a_poll_renews_the_lease(farm, agent, assignment):
 
 
 def test_a_late_report_is_stored_but_cannot_end_the_retry(farm, agent, assignment):
-    expire_lease(farm)
+    give_up_attempts(farm)
     retry = agent.claim()
     assert agent.report(assignment, slice(2), end="FAILED") == OK
-    assert (farm.count("measurements"), farm.job(1)["state"]) == (2, "running")
+    assert (len(farm.measured()), farm.job(1)["state"]) == (2, "running")
     assert agent.report(retry, end="FINISHED") == OK
-    assert (farm.count("measurements"), farm.job(1)["state"]) == (3, "done")
+    assert (len(farm.measured()), farm.job(1)["state"]) == (3, "done")
 
 
 def test_handing_back_is_not_held_against_a_task(farm, agent, assignment):
@@ -223,7 +223,7 @@ def test_slow_queries_of_people_do_not_stall_agents(farm, agent, assignment):
         people = [farm.send("GET", "/api/v1/benchmarks") for _ in range(12)]
         wait_until(lambda: farm.count(waiting) >= 8, "all the API's connections wait")
         assert agent.report(assignment, end="FINISHED") == OK
-        assert farm.count("measurements") == 3
+        assert len(farm.measured()) == 3
     for person in people:
         with closing(person):
             assert person.getresponse().status == 200

@@ -67,7 +67,8 @@ def test_a_farm_and_a_local_run_spread_alike(new_farm, new_rig, options, devices
     farm.cli("submit", *sweep(1), *options, "--wait")
     local = gpufarm_json("run", *sweep(1), *options, env=rig.env)
     for rows in (farm.json("results"), local):
-        assert len({row["device"] for row in rows}) == len(rows) == devices
+        used = [row["device"] for row in rows if row["benchmark"] == "latency.global"]
+        assert len(set(used)) == len(used) == devices
 
 
 def test_labels_choose_the_agent(bare_farm):
@@ -121,7 +122,7 @@ def test_only_a_failed_point_fails_the_job(new_farm, new_rig, outcome, status):
     rig = new_rig(gpu(*[["measure", outcome]] * 2))
     farm = new_farm(env=rig.env)
     submitted = farm.cli("submit", *sweep(3), "--wait", status=status)
-    assert len(rig.starts()) == 1 and farm.count("measurements") == 2
+    assert len(rig.starts()) == 1 and len(farm.measured()) == 2
     for done in submitted, gpufarm("run", *sweep(3), env=rig.env, status=status):
         assert f"{outcome}: 1 point of latency.global" in done.stderr
         assert "as scripted (footprint=2KiB" in done.stderr

@@ -15,7 +15,7 @@ def test_sql_is_stored_and_matched_as_text(new_farm, new_rig):
     farm = new_farm("--host", SQL, env=new_rig(gpu(model=model)).env)
     farm.cli("submit", *sweep(1), "--name", SQL, "--model", model, "--wait")
     assert farm.json("jobs")[0]["name"] == SQL
-    [row] = farm.json("results", "--host", SQL, "--model", model)
+    [row] = farm.json("results", "--benchmark", "latency.*", "--host", SQL, "--model", model)
     assert (row["host"], row["model"]) == (SQL, model)
 
 
