@@ -22,12 +22,13 @@ gboolean spec_operand_read(const char *operand, GBytes **text, GError **error)
     if (!is_stdin && !is_file && !looks_like_a_path(operand))
         return TRUE;
 
+    g_autoptr(FILE) file = open_input(operand, error);
+    if (!file)
+        return FALSE;
     /* A byte past the limit is enough to refuse it, however large it is. */
     g_autofree char *data = g_malloc(YAML_MAX_BYTES + 1);
-    g_autoptr(FILE) opened = is_stdin ? NULL : fopen(operand, "rb");
-    FILE *file = is_stdin ? stdin : opened;
-    gsize size = file ? fread(data, 1, YAML_MAX_BYTES + 1, file) : 0;
-    if (!file || ferror(file))
+    gsize size = fread(data, 1, YAML_MAX_BYTES + 1, file);
+    if (ferror(file))
         return fail(error, ERROR_INPUT, "%s: %s", operand, g_strerror(errno));
     if (size == 0 || size > YAML_MAX_BYTES)
         return fail(error, ERROR_INPUT, "%s: %s", operand,

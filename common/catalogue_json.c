@@ -19,10 +19,8 @@ static json_t *param_to_json(const Param *param)
 
 static json_t *metric_to_json(const Metric *metric)
 {
-    static const char *const BETTER[] = {
-        [LOWER] = "lower", [HIGHER] = "higher", [NEITHER] = "neither"};
     return json_pack("{s:s, s:s, s:s, s:s}", "name", metric->name, "unit", metric->unit, "better",
-                     BETTER[metric->better], "purpose", metric->purpose);
+                     better_name(metric->better), "purpose", metric->purpose);
 }
 
 json_t *benchmark_to_json(const Benchmark *benchmark)

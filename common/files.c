@@ -17,6 +17,17 @@ gboolean write_private_file(const char *path, const void *data, gssize size, GEr
                                     0600, error);
 }
 
+FILE *open_input(const char *path, GError **error)
+{
+    gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    FILE *file = is_folder                ? NULL
+                 : g_str_equal(path, "-") ? fdopen(dup(STDIN_FILENO), "r")
+                                          : fopen(path, "re");
+    if (!file)
+        fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(is_folder ? EISDIR : errno));
+    return file;
+}
+
 gboolean sync_file(FILE *file, const char *path, GError **error)
 {
     /* EINVAL is from a pipe or a terminal, which have nothing to sync. */

@@ -11,6 +11,9 @@ gboolean make_private_dir(const char *path, GError **error);
 /* Replaces the file at once, with mode 0600, and returns when it is on disk. */
 gboolean write_private_file(const char *path, const void *data, gssize size, GError **error);
 
+/* A file that the user named, or standard input for "-". */
+FILE *open_input(const char *path, GError **error);
+
 /* Fails if any write to the file has. `path` is for the message. */
 gboolean sync_file(FILE *file, const char *path, GError **error);
 

@@ -37,4 +37,8 @@ add_ptx(kept_ptx async_issue async/issue.cu)
 embed_files(gpufarm-runner-cuda ptx_files ${kept_ptx})
 target_include_directories(gpufarm-runner-cuda SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
 target_compile_definitions(gpufarm-runner-cuda PRIVATE TOOLKIT_VERSION="${CUDA_TOOLKIT_VERSION}")
+set(GPUFARM_MAX_BUFFER_MIB 8192 CACHE STRING
+    "The largest streaming buffer, a power of two. Lower it only to check kernels, not to measure.")
+set_property(SOURCE cuda/card.c PROPERTY COMPILE_DEFINITIONS
+             MAX_BUFFER_MIB=${GPUFARM_MAX_BUFFER_MIB})
 target_link_libraries(gpufarm-runner-cuda PRIVATE harness ${CMAKE_DL_LIBS})

@@ -62,3 +62,4 @@ const Param *benchmark_param(const Benchmark *benchmark, const char *name);
 char *param_describe_range(const Param *param);
 
 const char *device_kind_name(Pb__Device__Kind kind);
+const char *better_name(Better better);

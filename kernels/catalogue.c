@@ -56,3 +56,10 @@ const char *device_kind_name(Pb__Device__Kind kind)
 {
     return kind == ON_GPU ? "gpu" : "host";
 }
+
+const char *better_name(Better better)
+{
+    static const char *const NAMES[] = {
+        [LOWER] = "lower", [HIGHER] = "higher", [NEITHER] = "neither"};
+    return NAMES[better];
+}

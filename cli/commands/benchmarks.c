@@ -2,10 +2,6 @@
 #include "cli/output/table.h"
 #include "common/catalogue_json.h"
 
-#include <string.h>
-
-enum { TEXT_WIDTH = 88 };
-
 static void print_columns(const json_t *rows, const char *const *keys)
 {
     g_autoptr(json_t) lines = json_array();
@@ -21,22 +17,12 @@ static void print_overview(const json_t *benchmarks)
     print_columns(benchmarks, (const char *[]){"name", "kind", "needs", "purpose", NULL});
 }
 
-static void print_wrapped(const char *text)
-{
-    while (strlen(text) > TEXT_WIDTH) {
-        const char *space = memrchr(text, ' ', TEXT_WIDTH + 1);
-        printf("%.*s\n", (int)(space - text), text);
-        text = space + 1;
-    }
-    puts(text);
-}
-
 static void print_in_full(const json_t *benchmarks)
 {
     const json_t *benchmark = json_array_get(benchmarks, 0), *param;
     printf("%s (version %s): %s\n\n", json_text_at(benchmark, "name"),
            json_text_at(benchmark, "version"), json_text_at(benchmark, "purpose"));
-    print_wrapped(json_text_at(benchmark, "method"));
+    say_wrapped(stdout, "", json_text_at(benchmark, "method"));
     gsize i;
     json_array_foreach (json_object_get(benchmark, "params"), i, param)
         printf("\n%s: %s\n  takes    %s\n  default  %s\n", json_text_at(param, "name"),

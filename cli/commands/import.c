@@ -1,25 +1,18 @@
 #include "cli/client.h"
 #include "cli/output/listing.h"
 #include "cli/output/table.h"
-#include "common/error.h"
 #include "common/files.h"
-
-#include <errno.h>
 
 static json_t *import_file(Client *client, const Invocation *invocation, const char *path,
                            GError **error)
 {
-    gboolean is_stdin = g_str_equal(path, "-"), is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    g_autoptr(FILE) file = is_stdin || is_folder ? NULL : fopen(path, "rb");
-    if (!is_stdin && !file) {
-        fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(is_folder ? EISDIR : errno));
+    g_autoptr(FILE) file = open_input(path, error);
+    if (!file)
         return NULL;
-    }
     g_autofree char *source = g_filename_display_name(path);
     g_autoptr(json_t) query = json_copy(invocation->forwarded);
     json_object_set_new(query, "source", json_string(source));
-    g_autoptr(json_t) counts =
-        client_post(client, "/api/v1/import", query, file ? file : stdin, error);
+    g_autoptr(json_t) counts = client_post(client, "/api/v1/import", query, file, error);
     json_t *row = counts ? json_pack("{s:s}", "file", source) : NULL;
     json_object_update(row, counts);
     return row;

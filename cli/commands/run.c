@@ -1,85 +1,51 @@
-#include "cli/output/figures.h"
+#include "analysis/report.h"
+#include "cli/local_run.h"
 #include "cli/output/job_status.h"
 #include "cli/output/progress.h"
 #include "cli/output/table.h"
 #include "cli/spec_operand.h"
-#include "common/error.h"
-#include "common/files.h"
 #include "common/message_json.h"
-#include "common/record.h"
-#include "common/result_file.h"
 #include "common/rig.h"
 #include "common/spec.h"
 
 typedef struct {
-    FILE *output;
-    char *output_run; /* the id of the last run written there */
-    json_t *rows;
-    json_t *counts;     /* by status, and "missing" */
-    json_t *unmeasured; /* by all that makes two reasons the same */
-    gint64 points;
-    guint open_tasks;
-} Session;
-
-typedef struct {
-    Session *session;
     const Experiment *experiment;
     const Pb__Device *device;
+    LocalRun *local;
+    gboolean ended, any_failed;
+    /* For deriving figures at its end, as a coordinator would. */
+    Arena *arena;
+    const Pb__Run *run;
+    json_t *report_rows;
+    gint64 last_time_us;
 } Task;
-
-static void add_to_count(json_t *counts, const char *key, gint64 amount)
-{
-    json_object_set_new(counts, key, json_integer(json_integer_at(counts, key) + amount));
-}
-
-static void write_result(Session *session, const Pb__Run *run, const Pb__Result *result)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (g_strcmp0(run->id, session->output_run) != 0) {
-        result_file_append_run(text, run);
-        g_free(session->output_run);
-        session->output_run = g_strdup(run->id);
-    }
-    result_file_append_result(text, result);
-    /* At once, so that a run that is cut short leaves a file that can be imported. */
-    fputs(text->str, session->output);
-    fflush(session->output);
-}
-
-static void note_unmeasured(Session *session, const Pb__Run *run, json_t *result)
-{
-    json_t *entry = json_pack("{s:s}", "model", run->device->model);
-    json_copy_members(entry, result, (const char *[]){"status", "benchmark", "reason", NULL});
-    g_autofree char *key = json_to_key(entry);
-    json_object_set(entry, "example", json_member(result, "params", json_object));
-    json_object_update_missing_new(session->unmeasured, json_pack("{s:o}", key, entry));
-    add_to_count(json_object_get(session->unmeasured, key), "points", 1);
-}
 
 static void on_result(const Pb__Run *run, const Pb__Result *result, gpointer data)
 {
-    Session *session = ((Task *)data)->session;
-    g_autoptr(json_t) json = message_to_json(&result->base);
-    if (session->output)
-        write_result(session, run, result);
-    record_append_rows(session->rows, run, result);
-    if (result->status != PB__RESULT__STATUS__MEASURED)
-        note_unmeasured(session, run, json);
-    add_to_count(session->counts, json_text_at(json, "status"), 1);
-    add_to_count(session->counts, "missing", -1);
-    progress_draw(session->points - json_integer_at(session->counts, "missing"), session->points,
-                  result->benchmark);
+    Task *task = data;
+    local_run_add(task->local, run, result);
+    report_append_rows(task->report_rows, run->device->model, run, result);
+    if (!task->run)
+        task->run = wire_copy(task->arena, &run->base);
+    task->last_time_us = result->time_us;
+    task->any_failed |= result->status == PB__RESULT__STATUS__FAILED;
 }
 
 static void on_end(const GError *error, gpointer data)
 {
-    const Task *task = data;
-    task->session->open_tasks--;
-    if (!error)
-        return;
-    progress_erase();
-    say(stderr, "%s on %s: %s", task->experiment->benchmark->name, task->device->model,
-        error->message);
+    Task *task = data;
+    task->ended = TRUE;
+    if (error) {
+        progress_erase();
+        say(stderr, "%s on %s: %s", task->experiment->benchmark->name, task->device->model,
+            error->message);
+    }
+    g_autoptr(json_t) derived =
+        error || task->any_failed ? NULL : report_derive(task->report_rows, task->last_time_us);
+    for (gsize i = 0; i < json_array_size(derived); i++)
+        local_run_add_derived(task->local, task->run,
+                              message_from_json(task->arena, &pb__result__descriptor,
+                                                json_array_get(derived, i), NULL));
 }
 
 /* The devices that the spread asks for, among those that the targets select. */
@@ -100,7 +66,7 @@ static GPtrArray *choose_devices(const Spec *spec, const Benchmark *benchmark, c
     return chosen;
 }
 
-static gboolean plan(const Spec *spec, const Rig *rig, Session *session, GArray *tasks,
+static gboolean plan(const Spec *spec, const Rig *rig, GArray *tasks, gint64 *points,
                      GError **error)
 {
     g_autoptr(json_t) skipped = json_array();
@@ -112,8 +78,8 @@ static gboolean plan(const Spec *spec, const Rig *rig, Session *session, GArray 
         if (devices->len == 0)
             json_array_append_new(skipped, json_string(experiment->benchmark->name));
         for (guint d = 0; d < devices->len; d++)
-            g_array_append_vals(tasks, &(Task){session, experiment, devices->pdata[d]}, 1);
-        session->points += (gint64)(devices->len * json_array_size(experiment->points));
+            g_array_append_vals(tasks, &(Task){experiment, devices->pdata[d]}, 1);
+        *points += (gint64)(devices->len * json_array_size(experiment->points));
     }
     if (tasks->len == 0)
         return spec_fail_unmatched(spec, error);
@@ -121,55 +87,26 @@ static gboolean plan(const Spec *spec, const Rig *rig, Session *session, GArray 
     return TRUE;
 }
 
-static void measure(Rig *rig, Session *session, GArray *tasks)
+static void measure(Rig *rig, LocalRun *local, GArray *tasks)
 {
     static const RigHandlers HANDLERS = {on_result, on_end};
-    add_to_count(session->counts, "missing", session->points);
-    for (; session->open_tasks < tasks->len; session->open_tasks++) {
-        Task *task = &g_array_index(tasks, Task, session->open_tasks);
+    Task *first = &g_array_index(tasks, Task, 0);
+    for (Task *task = first; task < first + tasks->len; task++) {
         const Benchmark *benchmark = task->experiment->benchmark;
-        g_autoptr(Arena) arena = arena_new();
+        task->local = local;
+        task->arena = arena_new();
+        task->report_rows = json_array();
         rig_add_task(rig, task->device->uuid,
-                     experiment_from_json(arena, benchmark->name, benchmark->version,
+                     experiment_from_json(task->arena, benchmark->name, benchmark->version,
                                           task->experiment->points, NULL),
                      &HANDLERS, task);
     }
-    while (session->open_tasks > 0)
-        g_main_context_iteration(NULL, TRUE);
-    progress_erase();
-    g_free(session->output_run);
-}
-
-static FILE *open_output(const char *path, GError **error)
-{
-    g_autoptr(GString) header = g_string_new(NULL);
-    result_file_append_header(header);
-    FILE *file = fopen(path, "we");
-    if (file)
-        fputs(header->str, file);
-    else
-        fail_errno(error, "cannot write %s", path);
-    return file;
-}
-
-static gboolean conclude(const Session *session, Format format, const char *path, GError **error)
-{
-    listing_print(&FIGURES_LAYOUT, format, session->rows);
-    g_autoptr(json_t) unmeasured = json_array();
-    const char *key;
-    json_t *entry;
-    json_object_foreach (session->unmeasured, key, entry)
-        json_array_append(unmeasured, entry);
-    job_print_unmeasured(stderr, unmeasured);
-
-    g_autofree char *counts = job_counts(session->counts);
-    if (path && !sync_file(session->output, path, error))
-        return FALSE;
-    if (json_integer_at(session->counts, "failed") + json_integer_at(session->counts, "missing") >
-        0)
-        return fail(error, ERROR_FAILED, "%s", counts);
-    say(stderr, "%s.", counts);
-    return TRUE;
+    for (Task *task = first; task < first + tasks->len; task++) {
+        while (!task->ended)
+            g_main_context_iteration(NULL, TRUE);
+        arena_free(task->arena);
+        json_decref(task->report_rows);
+    }
 }
 
 static Spec *read_spec(const Invocation *invocation, GError **error)
@@ -188,24 +125,21 @@ static gboolean run(const Invocation *invocation, GError **error)
         format_read(invocation, &format, error) ? read_spec(invocation, error) : NULL;
     if (!spec)
         return FALSE;
-    const char *host = option_text(invocation, "as-host"),
-               *path = option_text(invocation, "output");
+    const char *host = option_text(invocation, "as-host");
     g_autoptr(Rig) rig = rig_discover(host ? host : g_get_host_name(), RIG_DEFAULT_PATIENCE_S);
     for (gsize i = 0; i < rig_inventory(rig)->n_notes; i++)
         say(stderr, "Note: %s", rig_inventory(rig)->notes[i]);
 
-    g_autoptr(json_t) rows = json_array();
-    g_autoptr(json_t) counts = json_object();
-    g_autoptr(json_t) unmeasured = json_object();
-    Session session = {.rows = rows, .counts = counts, .unmeasured = unmeasured};
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
-    if (!plan(spec, rig, &session, tasks, error))
+    gint64 points = 0;
+    g_autoptr(LocalRun) local =
+        plan(spec, rig, tasks, &points, error)
+            ? local_run_new(points, option_text(invocation, "output"), error)
+            : NULL;
+    if (!local)
         return FALSE;
-    g_autoptr(FILE) output = session.output = path ? open_output(path, error) : NULL;
-    if (path && !output)
-        return FALSE;
-    measure(rig, &session, tasks);
-    return conclude(&session, format, path, error);
+    measure(rig, local, tasks);
+    return local_run_conclude(local, format, error);
 }
 
 const Command run_command = {

@@ -4,6 +4,9 @@
 #include "common/text.h"
 
 #include <libsmartcols.h>
+#include <string.h>
+
+enum { TEXT_WIDTH = 88 };
 
 void say(FILE *stream, const char *format, ...)
 {
@@ -13,6 +16,15 @@ void say(FILE *stream, const char *format, ...)
     va_end(args);
     g_autofree char *printable = text_printable(text);
     fprintf(stream, "%s\n", printable);
+}
+
+void say_wrapped(FILE *stream, const char *indent, const char *text)
+{
+    gsize width = TEXT_WIDTH - strlen(indent);
+    for (const char *space; strlen(text) > width && (space = memrchr(text, ' ', width + 1));
+         text = space + 1)
+        say(stream, "%s%.*s", indent, (int)(space - text), text);
+    say(stream, "%s%s", indent, text);
 }
 
 void table_set(json_t *row, const char *column, char *stolen_text)

@@ -8,6 +8,9 @@
 /* A line, with control characters made visible. */
 void say(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* A paragraph, broken at spaces, with `indent` before each line. */
+void say_wrapped(FILE *stream, const char *indent, const char *text);
+
 /* The columns are the rows' keys, in the order first met. One that is empty all the way down is
  * left out, and one that holds only figures is set to the right. */
 void table_print(FILE *stream, const json_t *rows);

@@ -1,5 +1,6 @@
 /* The routes that read the catalogue, the fleet and the record. */
 #include "analysis/compare.h"
+#include "analysis/report.h"
 #include "common/targets.h"
 #include "common/text.h"
 #include "coordinator/api/arguments.h"
@@ -51,4 +52,17 @@ json_t *handle_compare(const Call *call, GError **error)
                                                 DB_ARGS(filter, DB_INTEGER(LATEST_RUNS)), error)
                                       : NULL;
     return inputs ? listing(compare_groups(inputs, argument_text(call, "baseline"), error)) : NULL;
+}
+
+json_t *handle_report(const Call *call, GError **error)
+{
+    const char *by = argument_text(call, "by");
+    int grouping = argument_text(call, "device") ? REPORT_BY_DEVICE : REPORT_BY_MODEL;
+    if (by && (grouping = text_lookup("grouping", by, REPORT_GROUPINGS, error)) < 0)
+        return NULL;
+    g_autofree char *filter = argument_filter(call, error);
+    g_autoptr(json_t) inputs = filter ? db_rows(call->db, "report_inputs",
+                                                DB_ARGS(filter, REPORT_GROUPINGS[grouping]), error)
+                                      : NULL;
+    return inputs ? report_build(inputs) : NULL;
 }

@@ -20,6 +20,7 @@ static const Route ROUTES[] = {
     {"GET", "/api/v1/jobs/{id}/tasks", "", handle_tasks},
     {"GET", "/api/v1/results", FILTERS " " PAGING, handle_results},
     {"GET", "/api/v1/compare", FILTERS " by baseline", handle_compare},
+    {"GET", "/api/v1/report", FILTERS " by", handle_report},
     {"GET", "/api/v1/export", FILTERS, .open_stream = open_export},
     {"POST", "/api/v1/import", "source recorded", handle_import, .max_body_bytes = 64 * GiB},
 };

@@ -36,6 +36,7 @@ json_t *handle_benchmarks(const Call *call, GError **error);
 json_t *handle_devices(const Call *call, GError **error);
 json_t *handle_results(const Call *call, GError **error);
 json_t *handle_compare(const Call *call, GError **error);
+json_t *handle_report(const Call *call, GError **error);
 json_t *handle_submit(const Call *call, GError **error);
 json_t *handle_jobs(const Call *call, GError **error);
 json_t *handle_job(const Call *call, GError **error);

@@ -1,5 +1,6 @@
 #include "coordinator/db/store.h"
 
+#include "analysis/report.h"
 #include "common/error.h"
 
 static gboolean store_run(Db *db, const char *attempt, gboolean recorded, const json_t *run,
@@ -27,16 +28,12 @@ static gboolean store_series(Db *db, const char *results, GError **error)
     return clash != NULL;
 }
 
-gboolean store_results(Db *db, Origin origin, const json_t *run, const json_t *results,
-                       gint64 *new_figures, GError **error)
+static gboolean store_in_run(Db *db, gint64 run_id, const char *attempt, const json_t *results,
+                             gint64 *new_figures, GError **error)
 {
-    const char *attempt_text = DB_INTEGER(origin.attempt);
-    const char *attempt = origin.attempt ? attempt_text : NULL;
     g_autofree char *text = json_to_text(results);
-    gint64 run_id = 0;
     /* A task's points were stored when its job was submitted. */
-    if (!store_run(db, attempt, origin.recorded, run, &run_id, error) ||
-        (!attempt && !db_run(db, "store_points", DB_ARGS(text), error)) ||
+    if ((!attempt && !db_run(db, "store_points", DB_ARGS(text), error)) ||
         !store_series(db, text, error))
         return FALSE;
     g_autoptr(json_t) counts =
@@ -46,4 +43,29 @@ gboolean store_results(Db *db, Origin origin, const json_t *run, const json_t *r
     *new_figures += json_integer_at(counts, "new_figures");
     return json_integer_at(counts, "accepted") == (gint64)json_array_size(results) ||
            fail(error, ERROR_INPUT, "a result is for a point that its task does not have");
+}
+
+gboolean store_results(Db *db, Origin origin, const json_t *run, const json_t *results,
+                       gint64 *new_figures, GError **error)
+{
+    const char *attempt_text = DB_INTEGER(origin.attempt);
+    const char *attempt = origin.attempt ? attempt_text : NULL;
+    gint64 run_id = 0;
+    return store_run(db, attempt, origin.recorded, run, &run_id, error) &&
+           store_in_run(db, run_id, attempt, results, new_figures, error);
+}
+
+gboolean store_derived(Db *db, gint64 attempt, GError **error)
+{
+    g_autoptr(json_t) sources = report_sources();
+    g_autofree char *names = json_to_text(sources);
+    g_autoptr(json_t) inputs =
+        db_rows(db, "derivation_inputs", DB_ARGS(DB_INTEGER(attempt), names), error);
+    if (json_array_size(inputs) == 0)
+        return inputs != NULL;
+    /* With the run and time of the task's last result, so that doing this again adds nothing. */
+    const json_t *last = json_array_get(inputs, json_array_size(inputs) - 1);
+    g_autoptr(json_t) results = report_derive(inputs, json_integer_at(last, "time_us"));
+    return json_array_size(results) == 0 ||
+           store_in_run(db, json_integer_at(last, "run_id"), NULL, results, &(gint64){0}, error);
 }

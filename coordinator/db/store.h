@@ -11,3 +11,6 @@ typedef struct {
 
 gboolean store_results(Db *db, Origin origin, const json_t *run, const json_t *results,
                        gint64 *new_figures, GError **error);
+
+/* Adds the figures that analysis/report.h derives, if the attempt's task is done. */
+gboolean store_derived(Db *db, gint64 attempt, GError **error);

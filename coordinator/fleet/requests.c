@@ -111,7 +111,8 @@ static gboolean handle_report(const Call *call, const Pb__Report *report, GError
                      !store_report(call, report, json_text_at(attempt, "device"), error)))
         return FALSE;
     g_autofree char *end = report->end ? message_to_text(&report->end->base) : NULL;
-    return !end || db_run(call->db, "end_attempt", DB_ARGS(attempt_id, end), error);
+    return !end || (db_run(call->db, "end_attempt", DB_ARGS(attempt_id, end), error) &&
+                    store_derived(call->db, report->attempt, error));
 }
 
 static gboolean handle(const Call *call, const Pb__Request *request, GError **error)

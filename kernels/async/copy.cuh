@@ -16,6 +16,14 @@
 #define SM90_ASM(...) __trap()
 #endif
 
+/* With a target that might be another block's, sm_120 calls a library routine around each copy.
+ * CUDA 12.8 is the first that can say otherwise, and the first that knows sm_120. */
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#define TMA_TARGET "shared::cta"
+#else
+#define TMA_TARGET "shared::cluster"
+#endif
+
 extern __shared__ __align__(128) uint4 shared_vectors[];
 
 DEVICE uint32_t shared_address(const void *pointer)
@@ -111,7 +119,7 @@ struct Barrier {
 DEVICE void copy_bulk(void *to, const void *from, uint32_t bytes, Barrier *arrival)
 {
     arrival->arrive_expecting(bytes);
-    SM90_ASM("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, "
+    SM90_ASM("cp.async.bulk." TMA_TARGET ".global.mbarrier::complete_tx::bytes [%0], [%1], %2, "
              "[%3];" ::"r"(shared_address(to)),
              "l"(from), "r"(bytes), "r"(shared_address(arrival))
              : "memory");
@@ -126,7 +134,7 @@ DEVICE uint32_t tensor_row(uint32_t box, uint32_t box_bytes)
 DEVICE void copy_tensor(void *to, const void *map, uint32_t row, uint32_t bytes, Barrier *arrival)
 {
     arrival->arrive_expecting(bytes);
-    SM90_ASM("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], "
+    SM90_ASM("cp.async.bulk.tensor.2d." TMA_TARGET ".global.mbarrier::complete_tx::bytes [%0], "
              "[%1, {0, %2}], [%3];" ::"r"(shared_address(to)),
              "l"(map), "r"(row), "r"(shared_address(arrival))
              : "memory");

@@ -32,7 +32,7 @@ static void read_limits(Card *card, gsize memory_bytes)
     info->shared_per_sm = ATTRIBUTE(card, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
     info->max_shared_per_block = ATTRIBUTE(card, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     info->l2_bytes = ATTRIBUTE(card, L2_CACHE_SIZE);
-    for (info->stream_bytes = 8 * GiB; info->stream_bytes > memory_bytes / 4;)
+    for (info->stream_bytes = MAX_BUFFER_MIB * MiB; info->stream_bytes > memory_bytes / 4;)
         info->stream_bytes /= 2;
     /* The clock is in kHz, and each cycle makes two transfers. */
     info->pin_rate = 2e3 * ATTRIBUTE(card, MEMORY_CLOCK_RATE) *

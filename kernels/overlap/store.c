@@ -43,6 +43,7 @@ void overlap_store_measure(Trial *trial)
         guint32 rise = mode == REUSE || mode == READ_BACK ? burst * (burst - 1) / 2 : 0;
         trial_check(
             trial, "the sum stored", gpu_sum(trial, buffer, bytes),
-            (guint32)(WARP * (burst * LAPS_RUN * bursts + rise) + burst * WARP * (WARP - 1) / 2));
+            (guint32)(width / 4 *
+                      (WARP * (burst * LAPS_RUN * bursts + rise) + burst * WARP * (WARP - 1) / 2)));
     }
 }

@@ -3,33 +3,40 @@
 enum Mode { plain, reuse, fenced, read_back };
 enum { MOST_UNROLLED = 64 };
 
-template <Mode MODE, class T> DEVICE void store(T *place, T &value, uint32_t always)
+/* An add that may not happen has to work in place. A plain one would get a new register. */
+DEVICE void count_in_place(uint32_t &value, uint32_t always)
 {
-    *place = value;
-    /* An add that may not happen has to work in place. A plain one would get a new register. */
-    if constexpr (MODE == reuse && sizeof(T) == 4)
-        asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, 1; }"
-                     : "+r"(value)
-                     : "r"(always)
-                     : "memory");
-    if constexpr (MODE == reuse && sizeof(T) == 8)
-        asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u64 %0, %0, 1; }"
-                     : "+l"(value)
-                     : "r"(always)
-                     : "memory");
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, 1; }"
+                 : "+r"(value)
+                 : "r"(always)
+                 : "memory");
+}
+
+template <Mode MODE, int WIDTH>
+DEVICE void store(Words<WIDTH> *place, uint2 &value, uint32_t always)
+{
+    if constexpr (WIDTH == 4)
+        *place = value.x;
+    else
+        *place = value;
+    if constexpr (MODE == reuse)
+        count_in_place(value.x, always);
+    if constexpr (MODE == reuse && WIDTH == 8)
+        count_in_place(value.y, always);
     if constexpr (MODE == fenced)
         __threadfence();
     if constexpr (MODE == read_back)
-        value = *(volatile T *)place + 1;
+        value.x = value.y = *(volatile uint32_t *)place + 1;
 }
 
-template <Mode MODE, int UNROLLED, class T>
-DEVICE void time_bursts(Probe *probe, T *buffer, uint32_t lane_distance, uint32_t burst,
+template <Mode MODE, int UNROLLED, int WIDTH>
+DEVICE void time_bursts(Probe *probe, Words<WIDTH> *buffer, uint32_t lane_distance, uint32_t burst,
                         uint32_t bursts)
 {
     time_steps(probe, bursts, [&](uint32_t n) {
         /* A value of each lane's own, which cannot stay in a uniform register. */
-        T *place = buffer + threadIdx.x * lane_distance, value = n + 1 + threadIdx.x;
+        uint2 value = {n + 1 + threadIdx.x, n + 1 + (threadIdx.x ^ 1)};
+        Words<WIDTH> *place = buffer + threadIdx.x * lane_distance;
         uint32_t left = burst;
         __threadfence();
         uint64_t start = read_cycles();
@@ -37,22 +44,22 @@ DEVICE void time_bursts(Probe *probe, T *buffer, uint32_t lane_distance, uint32_
         do {
 #pragma unroll
             for (int i = 0; i < UNROLLED; i++)
-                store<MODE>(place + i * WARP, value, lane_distance);
+                store<MODE, WIDTH>(place + i * WARP, value, lane_distance);
             place += UNROLLED * WARP;
         } while (UNROLLED == MOST_UNROLLED && (left -= UNROLLED) > 0);
         if (MODE == read_back)
-            await_value(value);
+            await_value(value.x);
         return read_cycles() - start;
     });
 }
 
-#define BURST(mode, unrolled, T, width)                                                            \
-    KERNEL mode##_##width##_##unrolled(Probe *probe, T *buffer, uint32_t lane_distance,            \
+#define BURST(mode, unrolled, width)                                                               \
+    KERNEL mode##_##width##_##unrolled(Probe *probe, Words<width> *buffer, uint32_t lane_distance, \
                                        uint32_t burst, uint32_t bursts)                            \
     {                                                                                              \
-        time_bursts<mode, unrolled>(probe, buffer, lane_distance, burst, bursts);                  \
+        time_bursts<mode, unrolled, width>(probe, buffer, lane_distance, burst, bursts);           \
     }
-#define WIDTHS(mode, unrolled) BURST(mode, unrolled, uint32_t, 4) BURST(mode, unrolled, uint64_t, 8)
+#define WIDTHS(mode, unrolled) BURST(mode, unrolled, 4) BURST(mode, unrolled, 8)
 #define BURSTS(unrolled)                                                                           \
     WIDTHS(plain, unrolled)                                                                        \
     WIDTHS(reuse, unrolled) WIDTHS(fenced, unrolled) WIDTHS(read_back, unrolled)

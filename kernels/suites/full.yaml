@@ -54,6 +54,8 @@ experiments:
   - benchmark: async.pipeline
     params: {mechanism: *contenders, blocks: [1, 3], arithmetic: 64..4096*4}
   - benchmark: async.latency
+  - benchmark: async.latency
+    params: {size: 8KiB, source: same}
   - benchmark: async.issue
   - benchmark: async.issue
     params: {issuer: [thread, block], alignment: [4, 16], completion: barrier, source: [dram, same]}
@@ -81,3 +83,5 @@ experiments:
 
   - benchmark: host.latency
   - benchmark: host.bandwidth
+  - benchmark: host.bandwidth
+    params: {operation: read, threads: 1, footprint: [1MiB, 8MiB, 64MiB]}

@@ -1,0 +1,163 @@
+/* When do asynchronous copies pay, and who should issue them? */
+#include "analysis/report/answer.h"
+
+#include "analysis/statistics.h"
+
+static const double CLEAR_WIN = 1.05;
+
+/* The better of cp.async and TMA over the better of the copies through registers, in one setting.
+ */
+typedef struct {
+    double ratio, tile, stages, blocks, arithmetic;
+} Contest;
+
+static double best_of(Answer *answer, const char *const *mechanisms, const char *setting)
+{
+    double best = NAN;
+    for (; *mechanisms; mechanisms++)
+        best = fmax(best, peek(answer, SERIES("async.pipeline", "bandwidth"), "mechanism=%s %s",
+                               *mechanisms, setting));
+    return best;
+}
+
+static GArray *hold_contests(Answer *answer)
+{
+    enum { MOST_CONTESTS = 500 };
+    GArray *contests = g_array_new(FALSE, FALSE, sizeof(Contest));
+    for (const json_t **row =
+             rows_where(answer, SERIES("async.pipeline", "bandwidth"), "mechanism=plain");
+         *row && contests->len < MOST_CONTESTS; row++) {
+        Contest contest = {0, row_param(*row, "tile"), row_param(*row, "stages"),
+                           row_param(*row, "blocks"), row_param(*row, "arithmetic")};
+        const char *setting =
+            phrase(answer, "tile=%.0f stages=%.0f blocks=%.0f arithmetic=%.0f", contest.tile,
+                   contest.stages, contest.blocks, contest.arithmetic);
+        contest.ratio = best_of(answer, CHOICES("cp.async.16", "bulk", "tensor"), setting) /
+                        best_of(answer, CHOICES("plain", "prefetch"), setting);
+        if (isfinite(contest.ratio))
+            g_array_append_val(contests, contest);
+    }
+    return contests;
+}
+
+static const char *setting_of(Answer *answer, Contest contest)
+{
+    return phrase(
+        answer, "%.0f stage%s of %s, %.0f block%s an SM%s", contest.stages,
+        contest.stages == 1 ? "" : "s", bytes(answer, contest.tile), contest.blocks,
+        contest.blocks == 1 ? "" : "s",
+        contest.arithmetic > 0 ? phrase(answer, " and %.0f FMAs a tile", contest.arithmetic) : "");
+}
+
+static void describe_contests(Answer *answer, const GArray *contests)
+{
+    const Contest *all = &g_array_index(contests, Contest, 0);
+    Contest best = all[0], worst = all[0];
+    double fewest_stages = NAN, most_bytes = NAN;
+    g_autoptr(GArray) at_one_stage = g_array_new(FALSE, FALSE, sizeof(double));
+    for (const Contest *contest = all; contest < all + contests->len; contest++) {
+        best = contest->ratio > best.ratio ? *contest : best;
+        worst = contest->ratio < worst.ratio ? *contest : worst;
+        if (contest->stages == 1)
+            g_array_append_val(at_one_stage, contest->ratio);
+        if (contest->ratio >= CLEAR_WIN && contest->arithmetic == 0) {
+            fewest_stages = fmin(fewest_stages, contest->stages);
+            most_bytes = fmax(most_bytes, contest->tile * contest->blocks);
+        }
+    }
+    tell(answer,
+         "At its best, with %s, an asynchronous copy is %s the better copy through registers.",
+         setting_of(answer, best), speed(answer, best.ratio));
+    tell(answer, "At its worst, with %s, it is %s that.", setting_of(answer, worst),
+         speed(answer, worst.ratio));
+    if (isnan(most_bytes))
+        tell(answer, "Without arithmetic it wins by 5%% in none of the settings that were run.");
+    tell(answer,
+         "It starts to win, by 5%% or more, at %s stages, and stops once the copy through registers has more than %s in flight from an SM.", whole(answer, fewest_stages), bytes(answer, most_bytes));
+    double equal = at_one_stage->len
+                       ? median_of(&g_array_index(at_one_stage, double, 0), at_one_stage->len)
+                       : NAN;
+    tell(answer, "With one stage, and so equal bytes in flight, it is typically %s that copy.",
+         speed(answer, equal));
+
+    Topic topic = TOPIC("report.async", "against", "registers");
+    derive(answer, topic, "best", "x", NEITHER, best.ratio);
+    derive(answer, topic, "worst", "x", NEITHER, worst.ratio);
+    derive(answer, topic, "wins_up_to", "B", NEITHER, most_bytes);
+}
+
+static double one_copy(Answer *answer, const char *mechanism)
+{
+    return need(answer, SERIES("async.latency", "cycles"), "mechanism=%s size=32768 source=l2",
+                mechanism);
+}
+
+void ask_async(Answer *answer)
+{
+    int arch = device_arch(answer);
+    if (arch > 0 && arch < 80) {
+        tell(answer, "Never: sm_%d has neither.", arch);
+        return;
+    }
+    g_autoptr(GArray) contests = hold_contests(answer);
+    if (contests->len > 0)
+        describe_contests(answer, contests);
+    else
+        answer_lacks(answer, "async.pipeline");
+    tell(answer,
+         "One copy of 32 KiB from L2 takes %s cycles through registers%s %s with cp.async%s.",
+         number(answer, one_copy(answer, "plain")), arch >= 90 ? "," : " and",
+         number(answer, one_copy(answer, "cp.async.16")),
+         arch >= 90 ? phrase(answer, " and %s with TMA", number(answer, one_copy(answer, "bulk")))
+                    : "");
+}
+
+static const char FORM[] = "completion=barrier source=l2";
+
+static double of_form(Answer *answer, const char *issuer, int alignment)
+{
+    return need(answer, SERIES("async.issue", "cycles"), "issuer=%s alignment=%d %s", issuer,
+                alignment, FORM);
+}
+
+static void describe_alignment(Answer *answer, int alignment)
+{
+    double thread = of_form(answer, "thread", alignment),
+           block = of_form(answer, "block", alignment);
+    const json_t *row = *rows_where(answer, SERIES("async.issue", "cycles"),
+                                    "issuer=block alignment=%d %s", alignment, FORM);
+    const char *instruction = json_text_at(json_object_get(row, "facts"), "instruction");
+    tell(
+        answer,
+        "With %d B alignment and a barrier, 16 KiB becomes %s, and takes %s cycles from one thread "
+        "and %s from 128: the group is %s the thread.",
+        alignment, instruction ? instruction : "an unknown instruction", number(answer, thread),
+        number(answer, block), speed(answer, thread / block));
+    derive(answer, TOPIC("report.issuer", "alignment", phrase(answer, "%dB", alignment)),
+           "group_gain", "x", NEITHER, thread / block);
+}
+
+static double of_producer(Answer *answer, const char *producer, const char *mechanism)
+{
+    return need(answer, SERIES("async.producer", "bandwidth"),
+                "producer=%s mechanism=%s consumers=4 tile=16384 stages=4 arithmetic=1024",
+                producer, mechanism);
+}
+
+void ask_issuers(Answer *answer)
+{
+    describe_alignment(answer, 4);
+    describe_alignment(answer, 16);
+    tell(answer, "If each thread calls for its own slice instead, it takes %s.",
+         number(answer, of_form(answer, "slices", 16)));
+    if (device_arch(answer) < 80)
+        return;
+    double all = of_producer(answer, "all", "cp.async");
+    tell(answer,
+         "In a pipeline with 1,024 FMAs a tile, a producer warp is %s all threads copying with "
+         "cp.async.",
+         speed(answer, of_producer(answer, "warp", "cp.async") / all));
+    if (device_arch(answer) >= 90)
+        tell(answer, "One producer thread with TMA is %s they are.",
+             speed(answer, of_producer(answer, "thread", "bulk") / all));
+}

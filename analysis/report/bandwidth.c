@@ -1,0 +1,53 @@
+/* What can the device move? */
+#include "analysis/report/answer.h"
+
+static const char *rate(Answer *answer, const char *benchmark, const char *where)
+{
+    return number(answer, need(answer, SERIES(benchmark, "bandwidth"), "%s", where));
+}
+
+static const char *pin_share(Answer *answer, const char *where)
+{
+    return percent(answer, peek(answer, SERIES("bandwidth.dram", "pin_share"), "%s", where) / 100);
+}
+
+static const char *share_at_stride(Answer *answer, const char *operation, int stride)
+{
+    Series series = SERIES("bandwidth.stride", "bandwidth");
+    return percent(answer, need(answer, series, "operation=%s stride=%d", operation, stride) /
+                               need(answer, series, "operation=%s stride=4", operation));
+}
+
+void ask_bandwidth(Answer *answer)
+{
+    tell(answer, "DRAM reads at %s GB/s, writes at %s and copies at %s.",
+         rate(answer, "bandwidth.dram", "operation=read"),
+         rate(answer, "bandwidth.dram", "operation=write"),
+         rate(answer, "bandwidth.dram", "operation=copy"));
+    tell(answer, "That is %s, %s and %s of the pin rate.", pin_share(answer, "operation=read"),
+         pin_share(answer, "operation=write"), pin_share(answer, "operation=copy"));
+    tell(answer, "L2 gives %s GB/s, L1 %s and shared memory %s.",
+         rate(answer, "bandwidth.cache", "level=l2"), rate(answer, "bandwidth.cache", "level=l1"),
+         rate(answer, "bandwidth.cache", "level=shared"));
+    tell(answer,
+         "With lanes 8 B apart, reads keep %s of their rate and writes %s; 128 B apart, %s and %s.",
+         share_at_stride(answer, "read", 8), share_at_stride(answer, "write", 8),
+         share_at_stride(answer, "read", 128), share_at_stride(answer, "write", 128));
+    tell(answer,
+         "The host link carries %s GB/s to the card and %s back with pinned memory, and at best %s "
+         "and %s with pageable.",
+         rate(answer, "bandwidth.link", "direction=to-device memory=pinned"),
+         rate(answer, "bandwidth.link", "direction=to-host memory=pinned"),
+         rate(answer, "bandwidth.link", "direction=to-device memory=pageable"),
+         rate(answer, "bandwidth.link", "direction=to-host memory=pageable"));
+}
+
+void ask_host_bandwidth(Answer *answer)
+{
+    tell(answer, "One thread reads %s GB/s.",
+         rate(answer, "host.bandwidth", "operation=read threads=1"));
+    tell(answer, "The best count of threads reads %s, writes %s and copies %s.",
+         rate(answer, "host.bandwidth", "operation=read"),
+         rate(answer, "host.bandwidth", "operation=write"),
+         rate(answer, "host.bandwidth", "operation=copy"));
+}

@@ -1,0 +1,19 @@
+/* What `gpufarm run` keeps of its results: the rows to print, counts, and the result file. */
+#pragma once
+
+#include "cli/output/listing.h"
+#include "proto/record.pb-c.h"
+
+typedef struct LocalRun LocalRun;
+
+/* `path` may be NULL. */
+LocalRun *local_run_new(gint64 points, const char *path, GError **error);
+void local_run_free(LocalRun *local);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LocalRun, local_run_free)
+
+void local_run_add(LocalRun *local, const Pb__Run *run, const Pb__Result *result);
+/* The same for a result that is no point of the spec's, and so is not counted. */
+void local_run_add_derived(LocalRun *local, const Pb__Run *run, const Pb__Result *result);
+
+/* Prints it all. Fails if a point failed or is missing. */
+gboolean local_run_conclude(const LocalRun *local, Format format, GError **error);

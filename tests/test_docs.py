@@ -1,0 +1,85 @@
+"""The docs, examples and suites stay true to the program."""
+
+import re
+from collections import defaultdict
+
+import pytest
+from support.programs import BUILD, ROOT, catalogue, run
+from support.scripted_rig import ScriptedRig, gpu
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.fixture(scope="module")
+def plan_of(new_module_farm, tmp_path_factory):
+    rig = ScriptedRig(tmp_path_factory.mktemp("docs") / "rig", gpu(model="Scripted H100"))
+    (rig.folder / "gpufarm-runner-host").symlink_to(BUILD / "bin/gpufarm-runner-host")
+    farm = new_module_farm(env=rig.env)
+
+    def plan(spec, **options):
+        experiments = farm.json("submit", spec, "--dry-run", **options)["experiments"]
+        return {one["benchmark"]: one["params"] for one in experiments}
+
+    return plan
+
+
+def test_generated_pages_are_up_to_date(tmp_path):
+    run(ROOT / "scripts/update-docs", tmp_path, env={"GPUFARM_BUILD": str(BUILD)})
+    for name in ("benchmarks.md", "report.md"):
+        assert (tmp_path / name).read_text() == (ROOT / "docs" / name).read_text(), name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_spec_in_the_docs_is_valid(plan_of):
+    (spec,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/specs.md").read_text(), re.S)
+    assert len(plan_of("-", input=spec)["latency.global"]) == 19 * 2
+
+
+def test_each_question_has_a_valid_example(plan_of):
+    examples = sorted(ROOT.glob("examples/questions/*.yaml"))
+    assert len(examples) == 11
+    named = {benchmark for example in examples for benchmark in plan_of(example)}
+    assert named == {one["name"] for one in catalogue() if one["kind"] == "gpu"}
+    assert named == set(plan_of(ROOT / "tests/gpu/small.yaml"))
+
+
+def test_quick_has_every_family(plan_of):
+    assert {name.split(".")[0] for name in plan_of("quick")} == {
+        one["name"].split(".")[0] for one in catalogue()
+    }
+
+
+def test_full_has_every_choice_and_four_values_of_each_number(plan_of):
+    plan = plan_of("full")
+    for benchmark in catalogue():
+        swept = defaultdict(set)
+        for point in plan[benchmark["name"]]:
+            for name, value in point.items():
+                swept[name].add(value)
+        for param in benchmark["params"]:
+            values, label = swept[param["name"]], (benchmark["name"], param["name"])
+            if "choices" in param:
+                assert values == set(param["choices"]), label
+            elif "power of two" in param["range"]:
+                possible = (param["max"] // param["min"]).bit_length()
+                assert len(values) >= min(4, possible), label
+            else:
+                assert len(values) >= 4, label
+
+
+def test_the_default_latency_curve_is_fine_and_wide(plan_of):
+    sizes = [point["footprint"] for point in plan_of("latency.global")["latency.global"]]
+    assert len(sizes) >= 60 and (min(sizes), max(sizes)) == (4 << 10, 1 << 30)
+
+
+def test_recorded_results_are_small():
+    assert 0 < sum(path.stat().st_size for path in ROOT.glob("examples/recorded/*")) < 2_000_000

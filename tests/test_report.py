@@ -1,0 +1,151 @@
+"""The report: on the recorded cards, and on copies of them with made-up changes."""
+
+import json
+
+import pytest
+from support.programs import ROOT, gpufarm, gpufarm_json
+from support.scripted_rig import ScriptedRig, gpu
+
+H100, H200 = (ROOT / f"examples/recorded/{card}.jsonl" for card in ("h100", "h200"))
+KIB, MIB = 1 << 10, 1 << 20
+ISSUERS = ("async.issue", "--param", "issuer=thread,block", "--param", "alignment=4")
+
+
+def altered(change, model="Scripted"):
+    """The H100's file, after `change(result)`, which returns False to drop one."""
+    lines = []
+    for line in map(json.loads, H100.read_text().splitlines()):
+        if "run" in line:
+            line["run"]["device"]["model"] = model
+        if "result" not in line or change(line["result"]) is not False:
+            lines.append(json.dumps(line))
+    return "\n".join(lines)
+
+
+def scale(benchmark, factor, **params):
+    def change(result):
+        if result["benchmark"] == benchmark and params.items() <= result["params"].items():
+            for figure in result.get("figures", []):
+                figure["value"] *= factor
+                del figure["low"], figure["high"]
+
+    return change
+
+
+def answers(report, index=0):
+    return {one["number"]: one["answers"][index] for one in report["questions"] if one["answers"]}
+
+
+def answers_after(change):
+    return answers(gpufarm_json("report", "-", input=altered(change)))
+
+
+def figures(answer):
+    return {(*one["params"].values(), one["metric"]): one["value"] for one in answer["figures"]}
+
+
+@pytest.mark.parametrize("card, l2_mib", [(H100, 50), (H200, 60)])
+def test_the_suite_full_answers_everything(card, l2_mib):
+    found = answers(gpufarm_json("report", card))
+    assert list(found) == list(range(1, 12))
+    for answer in found.values():
+        assert answer["missing"] == [] and "nan" not in answer["text"]
+        assert len(answer["text"]) > 100
+
+    levels = figures(found[1])
+    assert [level for level, metric in levels if metric == "ns"] == ["L1", "L2", "L2-far", "DRAM"]
+    assert levels["L1", "cycles"] == pytest.approx(32, abs=1)
+    assert 192 * KIB <= levels["L1", "size"] <= 256 * KIB
+    assert 0.4 <= levels["L2", "size"] / MIB / l2_mib <= 0.5
+    assert 0.8 <= levels["L2-far", "size"] / MIB / l2_mib <= 1
+    assert ("DRAM", "size") not in levels
+
+
+@pytest.mark.parametrize(
+    "question, change, usual, opposite",
+    [
+        (3, scale("hiding.blocks", 2, blocks=4), "faster than one.", "slower than one."),
+        (4, scale("overlap.load", 0.001, loads=64), "but stalls before", "with no stall"),
+        (5, scale("overlap.store", 100, mode="plain"), "Yes:", "No:"),
+        (5, scale("overlap.store", 0.2, mode="reuse"), "to be read", "does not wait"),
+        (6, scale("overlap.dead-code", 0.01, result="guarded"), "compiler", "the store itself"),
+        (7, scale("async.pipeline", 9, mechanism="plain"), "starts to win", "in none of"),
+        (8, scale("async.issue", 100, issuer="block"), "times faster", "times slower"),
+        (9, scale("local.array", 0.07, home="local"), "is coalesced", "is not coalesced"),
+    ],
+)
+def test_other_figures_give_the_other_answer(question, change, usual, opposite):
+    before = answers_after(lambda result: True)[question]["text"]
+    after = answers_after(change)[question]["text"]
+    assert (usual in before, opposite in before) == (True, False), before
+    assert (usual in after, opposite in after) == (False, True), after
+
+
+def test_what_is_missing_is_named_and_not_guessed():
+    found = answers_after(lambda result: result["benchmark"] == "hiding.memory")
+    assert found[2]["missing"] == ["hiding.alu", "latency.global"]
+    assert "in flight from each SM" in found[2]["text"] and "Little" not in found[2]["text"]
+    for number in set(found) - {2}:
+        assert found[number]["text"] == "" and found[number]["missing"], found[number]
+
+    text = gpufarm("report", "-", input=altered(lambda r: r["benchmark"] == "hiding.alu")).stdout
+    assert "To answer this, run `overlap.store`." in text
+
+
+def test_a_sweep_that_never_nears_the_peak_gives_no_saturation_point():
+    def few_warps(result):
+        params = result["params"]
+        return result["benchmark"] == "hiding.memory" and params["warps"] <= 2
+
+    answer = answers_after(few_warps)[2]
+    assert answer["figures"] == [] and "hiding.memory" in answer["missing"]
+
+
+def test_another_method_version_is_left_out():
+    def retire(result):
+        if result["benchmark"] == "latency.global":
+            result["version"] = "0"
+
+    assert "latency.global" in answers_after(retire)[1]["missing"]
+
+
+def test_models_stand_side_by_side_and_their_names_stay_text():
+    other = altered(lambda result: True, model="<b>a|[b](c)\x1b")
+    markdown = gpufarm("report", H200, "-", "--format", "markdown", input=other).stdout
+    assert r"| report.levels | NVIDIA H200 | \<b\>a\|\[b\](c)\\x1b |" in markdown
+    assert "\x1b" not in markdown + gpufarm("report", H200, "-", input=other).stdout
+
+
+def test_the_farm_gives_the_same_report_as_the_files(bare_farm):
+    bare_farm.cli("import", H100, H200)
+    assert bare_farm.json("report") == gpufarm_json("report", H100, H200)
+    [device] = bare_farm.column("SELECT DISTINCT device FROM runs WHERE model LIKE '%%H200'")
+    subjects = bare_farm.json("report", "--device", device)["subjects"]
+    assert [one["name"] for one in subjects] == [f"NVIDIA H200 {device}"]
+    assert "no results" in bare_farm.cli("report", "--job", "7", status=1).stderr
+    assert "not to files" in gpufarm("report", H100, "--model", "x", status=2).stderr
+
+    compared = bare_farm.json("compare", "--benchmark", "report.levels", "--metric", "size")
+    assert any(row["params"] == {"level": "L2"} and row["ratio"] > 1 for row in compared)
+
+
+def test_recorded_examples_are_subjects_of_their_own(bare_farm):
+    bare_farm.cli("import", "--recorded", H200)
+    assert [one["name"] for one in bare_farm.json("report")["subjects"]] == [
+        "NVIDIA H200 (recorded)"
+    ]
+
+
+def test_derived_figures_are_stored_once_and_kept_apart_by_sweep(new_farm, tmp_path):
+    rig = ScriptedRig(tmp_path / "rig", gpu(["measure", "crash"]))
+    farm = new_farm(env=rig.env)
+    job = farm.json("submit", *ISSUERS, "--wait")
+    assert (job["points"], job["measured"], len(rig.starts())) == (4, 4, 2)
+    [first] = farm.json("results", "--benchmark", "report.*")
+    assert (first["job"], first["params"], first["value"]) == (1, {"alignment": "4B"}, 1)
+
+    farm.cli("submit", *ISSUERS, "--param", "completion=barrier", "--wait")
+    gpufarm("run", *ISSUERS, "-o", tmp_path / "local.jsonl", env=rig.env)
+    farm.cli("import", tmp_path / "local.jsonl")
+    versions = [row["version"] for row in farm.json("results", "--benchmark", "report.*")]
+    assert versions[0] == versions[2] != versions[1]
