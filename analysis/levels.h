@@ -15,5 +15,5 @@ typedef struct {
     gboolean outgrown;
 } Level;
 
-/* `curve` holds CurvePoints in rising order of x. Returns Levels, fastest first. */
-GArray *levels_find(const GArray *curve);
+/* `points` are CurvePoints, in rising order of x. Returns Levels, fastest first. */
+GArray *levels_find(const GArray *points);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 static const struct {
     const char *suffix;
@@ -112,4 +113,11 @@ char *time_format(gint64 time_us)
     g_autoptr(GDateTime) epoch = g_date_time_new_from_unix_utc(0);
     g_autoptr(GDateTime) time = g_date_time_add(epoch, time_us);
     return g_date_time_format(time, "%FT%T.%fZ");
+}
+
+double monotonic_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }

@@ -26,3 +26,6 @@ GDateTime *time_parse(const char *text, GDateTime *now, GError **error);
 
 /* ISO 8601 in UTC, with microseconds. */
 char *time_format(gint64 time_us);
+
+/* To the nanosecond, where GLib's monotonic clock stops at microseconds. */
+double monotonic_seconds(void);

@@ -1,6 +1,7 @@
 """The report: on the recorded cards, and on copies of them with made-up changes."""
 
 import json
+import re
 
 import pytest
 from support.programs import ROOT, gpufarm, gpufarm_json
@@ -93,12 +94,43 @@ def test_what_is_missing_is_named_and_not_guessed():
 
 
 def test_a_sweep_that_never_nears_the_peak_gives_no_saturation_point():
-    def few_warps(result):
-        params = result["params"]
-        return result["benchmark"] == "hiding.memory" and params["warps"] <= 2
-
-    answer = answers_after(few_warps)[2]
+    answer = answers_after(only("hiding.memory", lambda p: p["warps"] <= 8 and p["loads"] <= 4))[2]
     assert answer["figures"] == [] and "hiding.memory" in answer["missing"]
+
+
+def only(benchmark, keep):
+    return lambda result: result["benchmark"] == benchmark and keep(result["params"])
+
+
+def test_no_threshold_is_given_that_was_not_seen_from_both_sides():
+    answer = answers_after(only("async.pipeline", lambda p: (p["tile"], p["stages"]) == (4096, 4)))[
+        7
+    ]
+    assert "4 stages of 4 KiB" in answer["text"] and "Without arithmetic" not in answer["text"]
+    assert ("registers", "wins_up_to") not in figures(answer)
+
+
+def test_nothing_wins_against_rivals_that_were_not_run():
+    no_prefetch = answers_after(only("async.pipeline", lambda p: p["mechanism"] != "prefetch"))[7]
+    no_shared = answers_after(
+        only("local.array", lambda p: p["home"] != "shared" and p["elements"] <= 256)
+    )[9]
+    assert no_prefetch["figures"] == [] and "async.pipeline" in no_prefetch["missing"]
+    assert no_shared["figures"] == [] and "local.array" in no_shared["missing"]
+
+
+@pytest.mark.parametrize(
+    "smallest, largest, names",
+    [(512 * KIB, MIB, ["L2"]), (8 * MIB, 72 * MIB, ["L2", "The far", "DRAM"])],
+)
+def test_levels_of_a_partial_sweep_keep_their_names(smallest, largest, names):
+    part = only("latency.global", lambda p: smallest <= p["footprint"] <= largest)
+    assert re.findall(r"(L1|L2|The far|DRAM)[\w ]*? takes", answers_after(part)[1]["text"]) == names
+
+
+def test_the_hosts_bandwidth_is_not_a_caches():
+    text = answers(gpufarm_json("report", H100), -1)[11]["text"]
+    assert text.startswith("Over 512 MiB, one thread reads")
 
 
 def test_another_method_version_is_left_out():

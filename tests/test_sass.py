@@ -209,7 +209,7 @@ def test_only_the_barrier_variants_have_barriers_in_their_loop():
 def test_overlapped_loads_and_their_arithmetic_are_timed():
     for _, loads, code in kernels("overlap_load", r"steps_\w+_(\d+)"):
         lap = code.timed_with("LDG")
-        assert (lap.count("LDG"), lap.count("FFMA")) == (loads, 32), code
+        assert (lap.count("LDG"), lap.count("FFMA")) == (loads, 128 + 32), code
     for _, loads, code in kernels("overlap_load", r"stalls_\w+_(\d+)"):
         issue = code.timed_with("LDG")
         assert (issue.count("LDG"), issue.count("FFMA|STS")) == (loads, 0), code
@@ -255,7 +255,7 @@ def test_each_mechanism_copies_with_its_own_instruction(source, mechanism, since
 
 @pytest.mark.parametrize("mechanism, since, instruction", [("cp_async", 80, "LDGSTS"), COPIES[3]])
 def test_producers_copy_with_their_own_instruction(mechanism, since, instruction):
-    for _, code in kernels("async_producer", rf"\w+_{mechanism}", since):
+    for _, code in kernels("async_producer", rf"\w+_{mechanism}_\d+_\d+", since):
         assert code.count(ASYNC_COPY) == code.count(instruction) > 0, code
 
 

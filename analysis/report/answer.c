@@ -68,6 +68,14 @@ double need(Answer *answer, Series series, const char *where, ...)
     return value;
 }
 
+double largest(Answer *answer, Series series, const char *param, const char *where)
+{
+    double found = 0;
+    for (const json_t **row = rows_where(answer, series, "%s", where); *row; row++)
+        found = MAX(found, row_param(*row, param));
+    return found;
+}
+
 void curve_add(GArray *curve, double x, double y)
 {
     guint place = curve->len;
@@ -177,9 +185,10 @@ void derive(Answer *answer, Topic topic, const char *metric, const char *unit, B
             double value)
 {
     if (isfinite(value))
-        json_array_append_new(answer->figures,
-                              json_pack("{s:s, s:{s:s}, s:s, s:s, s:s, s:f}", "benchmark",
-                                        topic.benchmark, "params", topic.key, topic.value, "metric",
-                                        metric, "unit", unit, "better", better_name(better),
-                                        "value", figure_round(value)));
+        json_array_append_new(
+            answer->figures,
+            json_pack("{s:s, s:{s:s}, s:s, s:s, s:s, s:f}", "benchmark", topic.benchmark, "params",
+                      topic.key, topic.value, "metric", metric, "unit", unit, "better",
+                      better_name(better), "value",
+                      g_str_equal(unit, "B") ? round(value) : figure_round(value)));
 }

@@ -39,6 +39,9 @@ double peek(Answer *answer, Series series, const char *where, ...) G_GNUC_PRINTF
 double need(Answer *answer, Series series, const char *where, ...) G_GNUC_PRINTF(3, 4);
 void answer_lacks(Answer *answer, const char *benchmark);
 
+/* The largest value of a parameter among the rows that match; 0 if none does. */
+double largest(Answer *answer, Series series, const char *param, const char *where);
+
 /* CurvePoints along one parameter, with the highest value at each. Free it. */
 GArray *curve_along(Answer *answer, Series series, const char *param, const char *where, ...)
     G_GNUC_PRINTF(4, 5);

@@ -11,13 +11,18 @@ typedef struct {
     double ratio, tile, stages, blocks, arithmetic;
 } Contest;
 
-static double best_of(Answer *answer, const char *const *mechanisms, const char *setting)
+static double rate_of(Answer *answer, const char *mechanism, const char *setting)
 {
-    double best = NAN;
-    for (; *mechanisms; mechanisms++)
-        best = fmax(best, peek(answer, SERIES("async.pipeline", "bandwidth"), "mechanism=%s %s",
-                               *mechanisms, setting));
-    return best;
+    return peek(answer, SERIES("async.pipeline", "bandwidth"), "mechanism=%s %s", mechanism,
+                setting);
+}
+
+/* NAN unless both were run: against the weaker alone, anything wins. */
+static double through_registers(Answer *answer, const char *setting)
+{
+    double plain = rate_of(answer, "plain", setting),
+           prefetch = rate_of(answer, "prefetch", setting);
+    return isnan(plain + prefetch) ? NAN : MAX(plain, prefetch);
 }
 
 static GArray *hold_contests(Answer *answer)
@@ -32,8 +37,10 @@ static GArray *hold_contests(Answer *answer)
         const char *setting =
             phrase(answer, "tile=%.0f stages=%.0f blocks=%.0f arithmetic=%.0f", contest.tile,
                    contest.stages, contest.blocks, contest.arithmetic);
-        contest.ratio = best_of(answer, CHOICES("cp.async.16", "bulk", "tensor"), setting) /
-                        best_of(answer, CHOICES("plain", "prefetch"), setting);
+        double asynchronous =
+            fmax(rate_of(answer, "cp.async.16", setting),
+                 fmax(rate_of(answer, "bulk", setting), rate_of(answer, "tensor", setting)));
+        contest.ratio = asynchronous / through_registers(answer, setting);
         if (isfinite(contest.ratio))
             g_array_append_val(contests, contest);
     }
@@ -49,41 +56,62 @@ static const char *setting_of(Answer *answer, Contest contest)
         contest.arithmetic > 0 ? phrase(answer, " and %.0f FMAs a tile", contest.arithmetic) : "");
 }
 
+/* A threshold is given only if a setting beyond it was run and did not win. */
+static double describe_thresholds(Answer *answer, const Contest *all, gsize count)
+{
+    double fewest_stages = NAN, most_bytes = NAN, fewest_stages_run = NAN, most_bytes_run = NAN;
+    for (const Contest *contest = all; contest < all + count; contest++) {
+        if (contest->arithmetic > 0)
+            continue;
+        fewest_stages_run = fmin(fewest_stages_run, contest->stages);
+        most_bytes_run = fmax(most_bytes_run, contest->tile * contest->blocks);
+        if (contest->ratio >= CLEAR_WIN) {
+            fewest_stages = fmin(fewest_stages, contest->stages);
+            most_bytes = fmax(most_bytes, contest->tile * contest->blocks);
+        }
+    }
+    if (isnan(most_bytes) && !isnan(most_bytes_run))
+        tell(answer, "Without arithmetic it wins by 5%% in none of the settings that were run.");
+    if (fewest_stages > fewest_stages_run)
+        tell(answer, "Without arithmetic it starts to win, by 5%% or more, at %s stages.",
+             whole(answer, fewest_stages));
+    most_bytes = most_bytes < most_bytes_run ? most_bytes : NAN;
+    tell(answer,
+         "Without arithmetic it wins while the copy through registers has up to %s in flight from "
+         "an SM, and not with more.",
+         bytes(answer, most_bytes));
+    return most_bytes;
+}
+
 static void describe_contests(Answer *answer, const GArray *contests)
 {
     const Contest *all = &g_array_index(contests, Contest, 0);
     Contest best = all[0], worst = all[0];
-    double fewest_stages = NAN, most_bytes = NAN;
     g_autoptr(GArray) at_one_stage = g_array_new(FALSE, FALSE, sizeof(double));
     for (const Contest *contest = all; contest < all + contests->len; contest++) {
         best = contest->ratio > best.ratio ? *contest : best;
         worst = contest->ratio < worst.ratio ? *contest : worst;
         if (contest->stages == 1)
             g_array_append_val(at_one_stage, contest->ratio);
-        if (contest->ratio >= CLEAR_WIN && contest->arithmetic == 0) {
-            fewest_stages = fmin(fewest_stages, contest->stages);
-            most_bytes = fmax(most_bytes, contest->tile * contest->blocks);
-        }
     }
     tell(answer,
-         "At its best, with %s, an asynchronous copy is %s the better copy through registers.",
-         setting_of(answer, best), speed(answer, best.ratio));
-    tell(answer, "At its worst, with %s, it is %s that.", setting_of(answer, worst),
-         speed(answer, worst.ratio));
-    if (isnan(most_bytes))
-        tell(answer, "Without arithmetic it wins by 5%% in none of the settings that were run.");
-    tell(answer,
-         "It starts to win, by 5%% or more, at %s stages, and stops once the copy through registers has more than %s in flight from an SM.", whole(answer, fewest_stages), bytes(answer, most_bytes));
-    double equal = at_one_stage->len
-                       ? median_of(&g_array_index(at_one_stage, double, 0), at_one_stage->len)
-                       : NAN;
-    tell(answer, "With one stage, and so equal bytes in flight, it is typically %s that copy.",
-         speed(answer, equal));
+         "At its best, with %s, an asynchronous copy is %s the better copy through registers; it "
+         "then has %s in flight against %s.",
+         setting_of(answer, best), speed(answer, best.ratio),
+         bytes(answer, best.stages * best.tile * best.blocks),
+         bytes(answer, best.tile * best.blocks));
+    if (contests->len > 1)
+        tell(answer, "At its worst, with %s, it is %s that copy.", setting_of(answer, worst),
+             speed(answer, worst.ratio));
+    if (at_one_stage->len > 0)
+        tell(answer, "With one stage, and so equal bytes in flight, it is typically %s that copy.",
+             speed(answer, median_of(&g_array_index(at_one_stage, double, 0), at_one_stage->len)));
 
     Topic topic = TOPIC("report.async", "against", "registers");
     derive(answer, topic, "best", "x", NEITHER, best.ratio);
     derive(answer, topic, "worst", "x", NEITHER, worst.ratio);
-    derive(answer, topic, "wins_up_to", "B", NEITHER, most_bytes);
+    derive(answer, topic, "wins_up_to", "B", NEITHER,
+           describe_thresholds(answer, all, contests->len));
 }
 
 static double one_copy(Answer *answer, const char *mechanism)
@@ -152,7 +180,10 @@ void ask_issuers(Answer *answer)
          number(answer, of_form(answer, "slices", 16)));
     if (device_arch(answer) < 80)
         return;
-    double all = of_producer(answer, "all", "cp.async");
+    /* The better of two ways for all threads to copy: with mbarriers, or with commit groups. */
+    double all =
+        fmax(of_producer(answer, "all", "cp.async"),
+             rate_of(answer, "cp.async.16", "tile=16384 stages=4 blocks=1 arithmetic=1024"));
     tell(answer,
          "In a pipeline with 1,024 FMAs a tile, a producer warp is %s all threads copying with "
          "cp.async.",

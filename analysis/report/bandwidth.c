@@ -18,6 +18,17 @@ static const char *share_at_stride(Answer *answer, const char *operation, int st
                                need(answer, series, "operation=%s stride=4", operation));
 }
 
+static void describe_link(Answer *answer, const char *memory)
+{
+    const char *kind = phrase(answer, "memory=%s", memory);
+    double size = largest(answer, SERIES("bandwidth.link", "bandwidth"), "size", kind);
+    const char *copies = phrase(answer, "%s size=%.0f direction", kind, size);
+    tell(answer, "Copies of %s from %s host memory run at %s GB/s, and back at %s.",
+         bytes(answer, size), memory,
+         rate(answer, "bandwidth.link", phrase(answer, "%s=to-device", copies)),
+         rate(answer, "bandwidth.link", phrase(answer, "%s=to-host", copies)));
+}
+
 void ask_bandwidth(Answer *answer)
 {
     tell(answer, "DRAM reads at %s GB/s, writes at %s and copies at %s.",
@@ -33,21 +44,19 @@ void ask_bandwidth(Answer *answer)
          "With lanes 8 B apart, reads keep %s of their rate and writes %s; 128 B apart, %s and %s.",
          share_at_stride(answer, "read", 8), share_at_stride(answer, "write", 8),
          share_at_stride(answer, "read", 128), share_at_stride(answer, "write", 128));
-    tell(answer,
-         "The host link carries %s GB/s to the card and %s back with pinned memory, and at best %s "
-         "and %s with pageable.",
-         rate(answer, "bandwidth.link", "direction=to-device memory=pinned"),
-         rate(answer, "bandwidth.link", "direction=to-host memory=pinned"),
-         rate(answer, "bandwidth.link", "direction=to-device memory=pageable"),
-         rate(answer, "bandwidth.link", "direction=to-host memory=pageable"));
+    describe_link(answer, "pinned");
+    describe_link(answer, "pageable");
 }
 
 void ask_host_bandwidth(Answer *answer)
 {
-    tell(answer, "One thread reads %s GB/s.",
-         rate(answer, "host.bandwidth", "operation=read threads=1"));
+    /* A smaller footprint may be a cache's figure. */
+    double footprint = largest(answer, SERIES("host.bandwidth", "bandwidth"), "footprint", "*");
+    const char *over = phrase(answer, "footprint=%.0f operation", footprint);
+    tell(answer, "Over %s, one thread reads %s GB/s.", bytes(answer, footprint),
+         rate(answer, "host.bandwidth", phrase(answer, "%s=read threads=1", over)));
     tell(answer, "The best count of threads reads %s, writes %s and copies %s.",
-         rate(answer, "host.bandwidth", "operation=read"),
-         rate(answer, "host.bandwidth", "operation=write"),
-         rate(answer, "host.bandwidth", "operation=copy"));
+         rate(answer, "host.bandwidth", phrase(answer, "%s=read", over)),
+         rate(answer, "host.bandwidth", phrase(answer, "%s=write", over)),
+         rate(answer, "host.bandwidth", phrase(answer, "%s=copy", over)));
 }

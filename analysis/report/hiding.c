@@ -2,8 +2,8 @@
 #include "analysis/report/answer.h"
 
 static const double NEARLY_ALL = 0.9;
-/* Below this share of the pin rate, a sweep's best point cannot stand for the card's peak. */
-static const double CREDIBLE_PEAK_PERCENT = 70;
+/* A sweep has found the card's peak if two different amounts in flight come this near its best. */
+static const double ON_THE_PLATEAU = 0.97;
 
 static void describe_arithmetic(Answer *answer)
 {
@@ -29,7 +29,8 @@ static void describe_loads(Answer *answer, double peak, int loads, int width)
     g_autoptr(GArray) curve = curve_along(answer, bandwidth, "warps", "%s", where);
     double warps = curve_reaches(curve, NEARLY_ALL * peak);
     const char *outcome =
-        isnan(warps) ? phrase(answer, "no count of warps gets past %s",
+        isnan(warps) ? phrase(answer, "up to %.0f warps reach only %s",
+                              largest(answer, bandwidth, "warps", where),
                               percent(answer, peek(answer, bandwidth, "%s", where) / peak))
                      : phrase(answer, "90%% takes %s warps an SM", whole(answer, ceil(warps)));
     tell(
@@ -47,18 +48,19 @@ void ask_warps(Answer *answer)
     describe_arithmetic(answer);
     Series bandwidth = SERIES("hiding.memory", "bandwidth");
     double peak = need(answer, bandwidth, "arithmetic=0");
-    if (peek(answer, SERIES("hiding.memory", "pin_share"), "arithmetic=0") <
-        CREDIBLE_PEAK_PERCENT) {
+    g_autoptr(GArray) by_bytes = g_array_new(FALSE, FALSE, sizeof(CurvePoint));
+    for (const json_t **row = rows_where(answer, bandwidth, "arithmetic=0"); *row; row++)
+        curve_add(by_bytes, json_number_at(json_object_get(*row, "facts"), "bytes_in_flight"),
+                  json_number_at(*row, "value"));
+    guint on_plateau = 0;
+    for (guint i = 0; i < by_bytes->len; i++)
+        on_plateau += g_array_index(by_bytes, CurvePoint, i).y >= ON_THE_PLATEAU * peak;
+    if (on_plateau < 2) {
         answer_lacks(answer, "hiding.memory");
         return;
     }
     describe_loads(answer, peak, 1, 4);
     describe_loads(answer, peak, 4, 16);
-
-    g_autoptr(GArray) by_bytes = g_array_new(FALSE, FALSE, sizeof(CurvePoint));
-    for (const json_t **row = rows_where(answer, bandwidth, "arithmetic=0"); *row; row++)
-        curve_add(by_bytes, json_number_at(json_object_get(*row, "facts"), "bytes_in_flight"),
-                  json_number_at(*row, "value"));
     double in_flight = curve_reaches(by_bytes, NEARLY_ALL * peak),
            latency = dram_latency_ns(answer);
     tell(answer, "Reaching 90%% of the peak of %s GB/s takes about %s in flight from each SM.",
@@ -90,7 +92,13 @@ void ask_blocks(Answer *answer)
         "Without barriers it takes %s and %s, so one block of free-running warps is %s four blocks "
         "with barriers.",
         number(answer, free_one), number(answer, free_four), speed(answer, four / free_one));
-    tell(answer, "A staggered start of that one block is %s a start in step.",
+    const char *loading_alone = "warps=24 arithmetic=0 blocks=1 start=in-step sync";
+    Series cycles = SERIES("hiding.blocks", "cycles");
+    tell(answer, "The barriers cost one block %s cycles a step, and %s with no arithmetic at all.",
+         whole(answer, one - free_one),
+         whole(answer, peek(answer, cycles, "%s=barrier", loading_alone) -
+                           peek(answer, cycles, "%s=none", loading_alone)));
+    tell(answer, "A staggered start of the free-running block is %s a start in step.",
          speed(answer, free_one / step_cycles(answer, 1, "none", "staggered")));
     tell(answer, "Of four blocks, %s were seen on an SM at once, on average.",
          number(answer, need(answer, SERIES("hiding.blocks", "resident"),

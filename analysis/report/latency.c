@@ -5,8 +5,8 @@
 
 static const char PLAIN_CHASE[] = "operator=ca sm=spread";
 
-/* No GPU's L1 comes near this. */
-static const double LARGEST_L1 = MiB;
+/* Every GPU's L1 is hit below this footprint, and no L2 is. */
+static const double WITHIN_L1 = 64 * KiB;
 
 static GArray *gpu_levels(Answer *answer, const char *metric)
 {
@@ -19,9 +19,10 @@ static GArray *gpu_levels(Answer *answer, const char *metric)
 static const char *name_gpu_level(const Answer *answer, const Level *level, const char *name_before)
 {
     double l2_bytes = device_property(answer, "l2_bytes");
-    if (level->last < LARGEST_L1 && !name_before)
+    if (level->first <= WITHIN_L1 && !name_before)
         return "L1";
-    if (isnan(l2_bytes) ? !level->outgrown : level->last > 1.5 * l2_bytes)
+    if (isnan(l2_bytes) ? !level->outgrown
+                        : level->first >= l2_bytes || level->last > 1.5 * l2_bytes)
         return name_before && g_str_has_prefix(name_before, "DRAM") ? "DRAM-distant" : "DRAM";
     gboolean follows_l2 = name_before && g_str_has_prefix(name_before, "L2");
     return follows_l2 || level->first > 0.5 * l2_bytes ? "L2-far" : "L2";

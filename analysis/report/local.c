@@ -14,12 +14,24 @@ static double updates(Answer *answer, const char *home, double elements, const c
                 home, elements, index);
 }
 
+static gboolean can_hold(const Answer *answer, int home, double elements)
+{
+    enum { REGISTERS, SHARED, SMALLEST_BLOCK = 128 };
+    if (home == SHARED)
+        return elements * sizeof(float) * SMALLEST_BLOCK <
+               device_property(answer, "shared_bytes_per_sm");
+    return home != REGISTERS || elements < 255;
+}
+
+/* -1 unless every home that can hold the array was run. */
 static int best_home(Answer *answer, double elements, const char *index)
 {
     int best = -1;
     double best_rate = 0;
     for (int home = 0; HOMES[home]; home++) {
         double rate = updates(answer, HOMES[home], elements, index);
+        if (isnan(rate) && can_hold(answer, home, elements))
+            return -1;
         if (rate > MARGIN * best_rate) {
             best = home;
             best_rate = rate;
@@ -28,12 +40,12 @@ static int best_home(Answer *answer, double elements, const char *index)
     return best;
 }
 
-static void describe_index(Answer *answer, const char *index, const char *spoken)
+static gboolean describe_index(Answer *answer, const char *index, const char *spoken)
 {
     g_autoptr(GArray) sizes = curve_along(answer, SERIES("local.array", "updates"), "elements",
                                           "home=local width=4 index=%s", index);
     g_autoptr(GString) ranges = g_string_new(NULL);
-    double largest[G_N_ELEMENTS(HOMES)] = {0};
+    double up_to[G_N_ELEMENTS(HOMES)] = {0};
     for (guint i = 0; i < sizes->len; i++) {
         double elements = g_array_index(sizes, CurvePoint, i).x;
         int home = best_home(answer, elements, index);
@@ -44,21 +56,24 @@ static void describe_index(Answer *answer, const char *index, const char *spoken
         g_string_append_printf(ranges, "%s%s %s %.0f%s", ranges->len ? ", then " : "",
                                HOMES_SPOKEN[home], sizes->len > 1 ? "up to" : "for", elements,
                                ranges->len ? "" : " floats");
-        largest[home] = elements;
+        up_to[home] = elements;
     }
     if (ranges->len)
         tell(answer, "With %s, the best home is %s.", spoken, ranges->str);
     for (int home = 0; HOMES[home]; home++)
         derive(answer, TOPIC("report.homes", "index", index),
                phrase(answer, "%s_up_to", HOMES[home]), "elements", NEITHER,
-               largest[home] > 0 ? largest[home] : NAN);
+               up_to[home] > 0 ? up_to[home] : NAN);
+    return ranges->len > 0;
 }
 
 void ask_arrays(Answer *answer)
 {
-    describe_index(answer, "unrolled", "indices that the compiler knows");
-    describe_index(answer, "uniform", "a run-time index");
-    describe_index(answer, "lane", "another index in each lane");
+    gboolean any = describe_index(answer, "unrolled", "an unrolled loop");
+    any |= describe_index(answer, "uniform", "a run-time index");
+    any |= describe_index(answer, "lane", "another index in each lane");
+    if (any)
+        tell(answer, "Of homes within 10%% of each other, the easier to use is named.");
     double local = updates(answer, "local", 64, "uniform"),
            interleaved = updates(answer, "interleaved", 64, "uniform");
     double contiguous = updates(answer, "contiguous", 64, "uniform");
@@ -69,7 +84,7 @@ void ask_arrays(Answer *answer)
          number(answer, interleaved), number(answer, contiguous));
     tell(answer, "With another index in each lane that becomes %s.",
          number(answer, updates(answer, "local", 64, "lane")));
-    if (isnan(updates(answer, "local", 4096, "uniform") + local + interleaved + contiguous))
+    if (!any || isnan(updates(answer, "local", 4096, "uniform") + local + interleaved + contiguous))
         answer_lacks(answer, "local.array");
 }
 

@@ -48,6 +48,8 @@ void async_pipeline_measure(Trial *trial)
     gpu_require_resident(trial, &kernel, blocks);
     /* Small tiles are slow, and would take long over the whole buffer. */
     gsize tiles = MIN(gpu->stream_bytes / tile, (gsize)TILES_FOR_A_BLOCK * kernel.shape.blocks);
+    /* An odd count, or that of the FMAs could be a multiple of 2^32 and check nothing. */
+    tiles = (tiles - 1) | 1;
     gsize bytes = tiles * tile;
     GpuPointer data = gpu_alloc_noise(trial, gpu->stream_bytes);
     GpuPointer map = mechanism == TENSOR ? gpu_tensor_map(trial, data, bytes, tile) : 0;

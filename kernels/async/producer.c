@@ -37,19 +37,19 @@ void async_producer_measure(Trial *trial)
     if (trial_param(trial, "mechanism") == BULK)
         gpu_require(trial, 90, "TMA");
     guint threads = consumers + (trial_param(trial, "producer") == ALL ? 0 : WARP);
-    GpuKernel kernel =
-        gpu_kernel(trial, SHAPE(gpu->sm_count, threads, stages * tile), "%s_%s",
-                   trial_choice(trial, "producer"), trial_choice(trial, "mechanism"));
+    GpuKernel kernel = gpu_kernel(trial, SHAPE(gpu->sm_count, threads, stages * tile),
+                                  "%s_%s_%zu_%u", trial_choice(trial, "producer"),
+                                  trial_choice(trial, "mechanism"), tile, consumers);
     GpuStream stream = gpu_stream(trial);
     trial_fact(trial, "bytes_in_flight", (double)(stages * tile));
 
     while (trial_next_round(trial)) {
-        guint32 tiles =
-            gpu->sm_count * trial_repeats(trial, gpu->stream_bytes / tile / gpu->sm_count);
+        /* Twice around the ring at least, however slow that is. */
+        guint32 fewest = 2 * stages * gpu->sm_count;
+        guint32 tiles = fewest * trial_repeats(trial, gpu->stream_bytes / tile / fewest);
         GpuWindow window = gpu_stream_next(&stream, tiles * tile);
         GridRun run = gpu_time_grid(
-            trial, &kernel,
-            ARGS(window.address, tiles / gpu->sm_count, tile, stages, consumers, arithmetic, 1));
+            trial, &kernel, ARGS(window.address, tiles / gpu->sm_count, stages, arithmetic, 1));
         gpu_record_dram_traffic(trial, (double)(tiles * tile), run.logged_seconds);
         trial_check(trial, "the sum", run.output,
                     (guint32)(window.sum + tiles * consumers * arithmetic));

@@ -5,7 +5,7 @@ enum class Producer { all, warp, thread };
 
 struct Ring {
     const uint4 *data;
-    uint32_t tiles, vectors, stages, consumers, arithmetic;
+    uint32_t tiles, stages, arithmetic;
     float one;
     Barrier *full, *empty;
 };
@@ -24,79 +24,90 @@ struct Cursor {
     }
 };
 
-template <bool BULK>
-DEVICE void produce(const Ring &ring, Cursor &at, uint32_t rank, uint32_t producers)
+/* The sizes are constants, as in a real kernel. Otherwise address arithmetic would burden the
+ * threads that copy, and flatter a producer that takes it off the consumers. */
+template <bool BULK, int VECTORS, int PRODUCERS>
+DEVICE void produce(const Ring &ring, Cursor &at, uint32_t rank)
 {
+    constexpr int SHARE = VECTORS / PRODUCERS;
     if (at.lap > 0)
         ring.empty[at.stage].wait(at.lap - 1);
-    uint4 *to = shared_vectors + at.stage * ring.vectors;
-    const uint4 *from = ring.data + (size_t(at.n) * gridDim.x + blockIdx.x) * ring.vectors;
+    uint32_t first = BULK ? rank * SHARE : rank;
+    uint4 *to = shared_vectors + at.stage * VECTORS + first;
+    const uint4 *from = ring.data + (size_t(at.n) * gridDim.x + blockIdx.x) * VECTORS + first;
     if (BULK) {
-        /* The count of producers is a power of two. */
-        uint32_t share = ring.vectors >> (__ffs(producers) - 1);
-        copy_bulk(to + rank * share, from + rank * share, share * 16, &ring.full[at.stage]);
+        copy_bulk(to, from, SHARE * 16, &ring.full[at.stage]);
     } else {
-#pragma unroll 8
-        for (uint32_t i = rank; i < ring.vectors; i += producers)
+#pragma unroll(SHARE < 32 ? SHARE : 32)
+        for (int i = 0; i < VECTORS; i += PRODUCERS)
             cp_async<16>(to + i, from + i);
         ring.full[at.stage].arrive_after_cp_async();
     }
     at.advance(ring);
 }
 
-DEVICE uint32_t consume(const Ring &ring, Cursor &at)
+template <int VECTORS, int CONSUMERS> DEVICE uint32_t consume(const Ring &ring, Cursor &at)
 {
     ring.full[at.stage].wait(at.lap);
-    const uint4 *tile = shared_vectors + at.stage * ring.vectors;
+    const uint4 *mine = shared_vectors + at.stage * VECTORS + (threadIdx.x + WARP) % CONSUMERS;
     uint32_t sum = 0;
-#pragma unroll 8
-    for (uint32_t i = ring.consumers - 1 - threadIdx.x; i < ring.vectors; i += ring.consumers)
-        sum += word_sum(tile[i]);
+#pragma unroll(VECTORS / CONSUMERS < 16 ? VECTORS / CONSUMERS : 16)
+    for (int i = 0; i < VECTORS; i += CONSUMERS)
+        sum += word_sum(mine[i]);
     sum += do_arithmetic(sum, ring.arithmetic, ring.one);
     ring.empty[at.stage].arrive();
     at.advance(ring);
     return sum;
 }
 
-template <Producer PRODUCER, bool BULK> DEVICE void run_ring(BlockLog *logs, Ring ring)
+template <Producer PRODUCER, bool BULK, int VECTORS, int CONSUMERS>
+DEVICE void run_ring(BlockLog *logs, Ring ring)
 {
-    uint32_t producers = PRODUCER == Producer::all    ? ring.consumers
-                         : PRODUCER == Producer::warp ? WARP
-                                                      : 1;
+    constexpr int PRODUCERS = PRODUCER == Producer::all    ? CONSUMERS
+                              : PRODUCER == Producer::warp ? WARP
+                                                           : 1;
     if (threadIdx.x < MAX_STAGES) {
-        ring.full[threadIdx.x].init(producers);
-        ring.empty[threadIdx.x].init(ring.consumers);
+        ring.full[threadIdx.x].init(PRODUCERS);
+        ring.empty[threadIdx.x].init(CONSUMERS);
     }
     log_start(logs);
     Cursor produced, consumed;
     uint32_t sum = 0;
-    if (threadIdx.x < ring.consumers) {
+    if (threadIdx.x < CONSUMERS) {
         while (consumed.n < ring.tiles) {
+#pragma unroll 1
             while (PRODUCER == Producer::all &&
                    produced.n < min(consumed.n + ring.stages, ring.tiles))
-                produce<BULK>(ring, produced, threadIdx.x, producers);
-            sum += consume(ring, consumed);
+                produce<BULK, VECTORS, PRODUCERS>(ring, produced, threadIdx.x);
+            sum += consume<VECTORS, CONSUMERS>(ring, consumed);
         }
-    } else if (threadIdx.x - ring.consumers < producers) {
+    } else if (PRODUCER != Producer::all && threadIdx.x - CONSUMERS < PRODUCERS) {
+#pragma unroll 1
         while (produced.n < ring.tiles)
-            produce<BULK>(ring, produced, threadIdx.x - ring.consumers, producers);
+            produce<BULK, VECTORS, PRODUCERS>(ring, produced, threadIdx.x - CONSUMERS);
     }
     __syncwarp();
     log_end(logs);
     log_output(logs, sum);
 }
 
-#define RING(producer, mechanism, bulk)                                                            \
-    KERNEL producer##_##mechanism(BlockLog *logs, const uint4 *data, uint32_t tiles,               \
-                                  uint32_t tile_bytes, uint32_t stages, uint32_t consumers,        \
-                                  uint32_t arithmetic, uint32_t one)                               \
+#define RING(producer, mechanism, bulk, bytes, consumers)                                          \
+    KERNEL __launch_bounds__(consumers + WARP, 1) producer##_##mechanism##_##bytes##_##consumers(  \
+        BlockLog *logs, const uint4 *data, uint32_t tiles, uint32_t stages, uint32_t arithmetic,   \
+        uint32_t one)                                                                              \
     {                                                                                              \
         __shared__ Barrier full[MAX_STAGES], empty[MAX_STAGES];                                    \
-        run_ring<Producer::producer, bulk>(logs, {data, tiles, tile_bytes / 16, stages, consumers, \
-                                                  arithmetic, float(one), full, empty});           \
+        run_ring<Producer::producer, bulk, bytes / 16, consumers>(                                 \
+            logs, {data, tiles, stages, arithmetic, float(one), full, empty});                     \
     }
-#define RINGS(producer) RING(producer, cp_async, false) RING(producer, bulk, true)
+#define MECHANISMS(producer, bytes, consumers)                                                     \
+    RING(producer, cp_async, false, bytes, consumers) RING(producer, bulk, true, bytes, consumers)
+#define ISSUERS(bytes, consumers)                                                                  \
+    MECHANISMS(all, bytes, consumers)                                                              \
+    MECHANISMS(warp, bytes, consumers) MECHANISMS(thread, bytes, consumers)
+#define RINGS(bytes) ISSUERS(bytes, 32) ISSUERS(bytes, 64) ISSUERS(bytes, 128) ISSUERS(bytes, 256)
 
-RINGS(all)
-RINGS(warp)
-RINGS(thread)
+RINGS(4096)
+RINGS(8192)
+RINGS(16384)
+RINGS(32768)

@@ -18,15 +18,18 @@ template <class Copy> DEVICE void time_copies(Probe *probe, Copies copies, Copy 
     if (copies.source == FROM_L2)
         for (uint32_t i = threadIdx.x; i < LAPS_RUN * copies.count_a_lap * vectors; i += THREADS)
             sum += word_sum(__ldcg(copies.data + i));
+    /* Carried from copy to copy, or working them out would move into the timed part. */
+    uint32_t tile = 0, advance = copies.source != SAME_AGAIN;
+    const uint4 *from = copies.data;
     time_steps(probe, copies.count_a_lap, [&](uint32_t n) {
-        uint32_t tile = copies.source == SAME_AGAIN ? 0 : n;
-        const uint4 *from = copies.data + tile * vectors;
         await_block(sum);
         uint64_t start = read_cycles();
         copy(n, tile, from);
         uint64_t cycles = read_cycles() - start;
         for (uint32_t i = (threadIdx.x + WARP) % THREADS; i < vectors; i += THREADS)
             sum += word_sum(shared_vectors[i]);
+        tile += advance;
+        from += advance * vectors;
         return cycles;
     });
     probe_output(probe, sum);

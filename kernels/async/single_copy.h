@@ -22,8 +22,10 @@ static inline void sample_copies(Trial *trial, const GpuKernel *kernel, gboolean
     GpuStream stream = gpu_stream(trial);
     GpuPointer map =
         with_tensor_map ? gpu_tensor_map(trial, stream.base, gpu_info()->stream_bytes, bytes) : 0;
+    /* All laps together have to stay well within L2. */
+    gsize lap_bytes = MIN(MOST_BYTES_A_LAP, gpu_info()->l2_bytes / 4 / LAPS_RUN);
     while (trial_next_round(trial)) {
-        guint32 count = trial_repeats(trial, MIN(MOST_BYTES_A_LAP / bytes, MOST_COPIES_A_LAP));
+        guint32 count = trial_repeats(trial, MIN(lap_bytes / bytes, MOST_COPIES_A_LAP));
         guint32 copies = LAPS_RUN * count;
         GpuWindow window = gpu_stream_next(&stream, source == SAME_AGAIN ? bytes : bytes * copies);
         /* Bringing the data to L2 reads it once more. */

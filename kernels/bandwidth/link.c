@@ -9,9 +9,10 @@ const Benchmark bandwidth_link = {
     .kind = ON_GPU,
     .exclusive = TRUE,
     .purpose = "Bandwidth between the host's memory and the card",
-    .method = "One copy by the driver at a time, between two events, from or to host memory on the "
-              "CPUs nearest the card. Nothing else is measured on the host meanwhile. The sum of "
-              "what arrived is checked.",
+    .method = "One copy by the driver at a time, from or to host memory on the CPUs nearest the "
+              "card. Pinned copies are timed between two events; pageable ones on the host's "
+              "clock, since the driver stages them there. Nothing else is measured on the host "
+              "meanwhile. The sum of what arrived is checked.",
     .params = PARAMS(
         {"direction", "which way the data goes", "to-device, to-host",
          CHOICES("to-device", "to-host")},
@@ -25,7 +26,8 @@ void bandwidth_link_measure(Trial *trial)
 {
     gsize bytes = trial_param(trial, "size"), words = bytes / 4;
     gboolean to_device = trial_param(trial, "direction") == TO_DEVICE;
-    guint32 *host = gpu_alloc_host(trial, bytes, trial_param(trial, "memory") == PINNED);
+    gboolean pinned = trial_param(trial, "memory") == PINNED;
+    guint32 *host = gpu_alloc_host(trial, bytes, pinned);
     GpuPointer device = gpu_alloc_zeros(trial, bytes);
     GpuKernel fill = gpu_kernel(trial, SHAPE(words / 256, 256), "fill_ramp");
     if (!trial_ok(trial))
@@ -38,9 +40,10 @@ void bandwidth_link_measure(Trial *trial)
     GpuPointer to = to_device ? device : GPOINTER_TO_SIZE(host),
                from = to_device ? GPOINTER_TO_SIZE(host) : device;
     trial_limit(trial, "bandwidth", gpu_info()->pin_rate, "the pin rate");
-    while (trial_next_round(trial))
-        trial_record(trial, "bandwidth",
-                     (double)bytes / gpu_time_copy(trial, to, from, bytes) / 1e9);
+    while (trial_next_round(trial)) {
+        double seconds = (pinned ? gpu_time_copy : gpu_time_staged_copy)(trial, to, from, bytes);
+        trial_record(trial, "bandwidth", (double)bytes / seconds / 1e9);
+    }
 
     guint32 sum = to_device ? gpu_sum(trial, device, bytes) : 0;
     for (gsize i = 0; !to_device && i < words; i++)

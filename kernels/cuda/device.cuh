@@ -200,14 +200,14 @@ DEVICE uint32_t word_sum(uint4 words)
 enum { FMA_CHAINS = 8 };
 
 /* Takes as many stretches of FMAS off the count as it holds. */
-template <int FMAS>
-DEVICE void do_stretches(float (&chains)[FMA_CHAINS], uint32_t &count, float one)
+template <int FMAS, int CHAINS>
+DEVICE void do_stretches(float (&chains)[CHAINS], uint32_t &count, float one)
 {
 #pragma unroll 1
     for (; count >= FMAS; count -= FMAS)
 #pragma unroll
         for (int i = 0; i < FMAS; i++)
-            chains[i % FMA_CHAINS] = fmaf(chains[i % FMA_CHAINS], one, 1);
+            chains[i % CHAINS] = fmaf(chains[i % CHAINS], one, 1);
 }
 
 /* Does `count` FMAs, a multiple of 8, that wait for `seed`, and returns how many it did. `one`

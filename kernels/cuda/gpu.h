@@ -111,6 +111,9 @@ double gpu_time(Trial *trial, const GpuKernel *kernel, GpuArgs args);
 /* The same of the driver's own copy. */
 double gpu_time_copy(Trial *trial, GpuPointer to, GpuPointer from, gsize bytes);
 
+/* For pageable memory, where part of the work is the host's: seconds on the host's clock. */
+double gpu_time_staged_copy(Trial *trial, GpuPointer to, GpuPointer from, gsize bytes);
+
 typedef struct {
     double seconds;         /* of the whole launch, between two events */
     double logged_seconds;  /* from the first block's start to the last one's end */

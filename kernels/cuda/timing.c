@@ -122,6 +122,17 @@ double gpu_time_copy(Trial *trial, GpuPointer to, GpuPointer from, gsize bytes)
     return stop_events(trial);
 }
 
+double gpu_time_staged_copy(Trial *trial, GpuPointer to, GpuPointer from, gsize bytes)
+{
+    /* For the telemetry, and to leave the card idle. */
+    start_events(trial);
+    await_probe(trial);
+    double start_s = monotonic_seconds();
+    (void)CUDA_IN(trial, cuMemcpyAsync, to, from, bytes, NULL);
+    (void)CUDA_IN(trial, cuStreamSynchronize, NULL);
+    return monotonic_seconds() - start_s;
+}
+
 static GpuArgs prepend(GpuPointer first, GpuArgs args)
 {
     GpuArgs all = {{first}};

@@ -41,6 +41,13 @@ PATTERN uint32_t ramp_sum(uint64_t count)
     return ramp_word(count / 2 * (count - 1));
 }
 
+/* For a sum that shows which element of an array was changed. The weights of any even count add up
+ * to an odd number, so a change to all elements cannot vanish modulo 2^32 either. */
+PATTERN uint32_t element_weight(uint32_t index)
+{
+    return 2 * index + 1 + (index == 0);
+}
+
 /* The line that a random cycle through `lines` lines reaches at the given step. Every line comes
  * up once a lap, which a shuffled table of successors would not ensure. */
 PATTERN uint32_t chain_line(uint32_t step, uint32_t lines)

@@ -185,9 +185,12 @@ static Samples *samples_of(const Trial *trial, const char *metric)
 void trial_record(Trial *trial, const char *metric, double value)
 {
     Samples *samples = samples_of(trial, metric);
+    /* A first round can be shorter than one step of the card's timer, and so give any value. */
+    if (!trial_is_warm(trial))
+        return;
     if (!isfinite(value) || value < 0)
         trial_fail(trial, "a sample of %s came out as %g", metric, value);
-    if (trial_is_warm(trial) && samples->count < MAX_SAMPLES)
+    if (samples->count < MAX_SAMPLES)
         samples->values[samples->count++] = figure_round(value);
 }
 

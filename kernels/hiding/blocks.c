@@ -7,11 +7,12 @@ const Benchmark hiding_blocks = {
     .purpose = "The same warps in more or fewer blocks, with and without barriers",
     .method =
         "Every SM holds `warps` warps, split evenly into `blocks` blocks. In a step, each thread "
-        "loads 4 B from DRAM and then does `arithmetic` FMAs on it; by default the two phases are "
-        "about equally long, so overlapping them can halve the time. With barriers, a block's "
-        "warps all finish one phase before any starts the next. `staggered` spreads the warps' "
-        "starts over 1,024 cycles. Each block logs its SM and its time there, so `resident` is "
-        "observed. The sum of all words, and the count of FMAs, are checked.",
+        "loads 4 B from DRAM and then does `arithmetic` FMAs on it, with some 40 instructions "
+        "around them. With barriers, a block's warps all finish one phase before any starts the "
+        "next, so each waits for the block's slowest load; `arithmetic` 0 shows that cost alone. "
+        "`staggered` spreads the warps' starts over 1,024 cycles, and nothing keeps them apart "
+        "after that. Each block logs its SM and its time there, so `resident` is observed. The sum "
+        "of all words, and the count of FMAs, are checked.",
     .params = PARAMS(
         {"warps", "warps on each SM, in all its blocks", "24", .min = 1, .max = 32},
         {"blocks", "blocks on each SM; must divide `warps`", "1, 2, 3, 4, 6, 8", .min = 1,

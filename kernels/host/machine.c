@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 
 enum { HUGE_PAGE_BYTES = 2 * MiB };
 
@@ -74,13 +73,6 @@ guint host_cpu_count(void)
     return CPU_COUNT(&cpus);
 }
 
-static double now_s(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static gpointer run_worker(gpointer data)
 {
     Worker *worker = data;
@@ -92,9 +84,9 @@ static gpointer run_worker(gpointer data)
     atomic_fetch_sub(worker->absent, 1);
     while (atomic_load(worker->absent) > 0)
         sched_yield();
-    worker->start_s = now_s();
+    worker->start_s = monotonic_seconds();
     worker->work(worker->index, worker->data);
-    worker->end_s = now_s();
+    worker->end_s = monotonic_seconds();
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "kernels/cuda/gpu.h"
 
-enum { CONSTANT_LINE_BYTES = 64, HOPS = 2048 };
+/* The hops have an odd factor, or they would come to whole laps and end where they began. */
+enum { CONSTANT_LINE_BYTES = 64, HOPS = 32 * 67 };
 
 const Benchmark latency_constant = {
     .name = "latency.constant",

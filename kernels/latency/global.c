@@ -48,7 +48,7 @@ void latency_global_measure(Trial *trial)
     chase.timed_threads = 1;
     guint warmed = chain_lines_to_warm(lines);
     /* Hops within L1 are so short that it takes more of them to outweigh reading the clock. */
-    guint hops = lines <= FEW_LINES ? 1024 : 256;
+    guint hops = lines <= FEW_LINES ? 32 * 37 : 256;
     /* Warming runs too far out of order for a cache as small as L1. A real lap puts that right. */
     guint settling_laps = lines <= FEW_LINES ? lines / hops : 0;
     guint step = 0;

@@ -15,7 +15,8 @@ const Benchmark latency_local = {
     .metrics = METRICS(LATENCY_METRICS("time of one dependent load")),
 };
 
-enum { HOPS = 4096 };
+/* With an odd factor, or they would come to whole laps and end where they began. */
+enum { HOPS = 32 * 131 };
 
 void latency_local_measure(Trial *trial)
 {

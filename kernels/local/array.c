@@ -13,10 +13,11 @@ const Benchmark local_array = {
         "update reads an element, does an FMA and writes it back; an element of 8 B is two floats. "
         "`interleaved` and `contiguous` are global memory, with neighbouring threads' elements "
         "side by side or each thread's array in one piece. `constant` names the first four "
-        "elements; `unrolled` walks all of them at offsets known to the compiler; `uniform` walks "
-        "them by an index known only at run time, and `lane` starts each thread at another "
-        "element. In registers a run-time index tests every element. Filling and summing the "
-        "arrays is not timed; a weighted sum of all elements is checked.",
+        "elements. `unrolled` walks all of them in order: fully unrolled in registers, and "
+        "elsewhere 16 at a time, so that the compiler knows them to be distinct and can overlap "
+        "them. `uniform` walks them by an index known only at run time, and `lane` starts each "
+        "thread at another element. In registers a run-time index tests every element. Filling and "
+        "summing the arrays is not timed; a weighted sum of all elements is checked.",
     .params = PARAMS({"home", "where the array lives",
                       "registers, local, shared, interleaved, contiguous",
                       CHOICES("registers", "local", "shared", "interleaved", "contiguous")},

@@ -33,7 +33,7 @@ DEVICE void in_memory(BlockLog *logs, Work work, T *array)
     uint32_t output = 0;
 #pragma unroll 1
     for (uint32_t i = 0; i < work.count; i++)
-        output += total(array[i * STRIDE]) * (2 * i + 1);
+        output += total(array[i * STRIDE]) * element_weight(i);
     log_output(logs, output);
 }
 

@@ -79,6 +79,6 @@ template <class T, int COUNT, Index INDEX> DEVICE void in_registers(BlockLog *lo
     uint32_t output = 0;
 #pragma unroll
     for (int i = 0; i < COUNT; i++)
-        output += total(array[i]) * (2 * i + 1);
+        output += total(array[i]) * element_weight(i);
     log_output(logs, output);
 }

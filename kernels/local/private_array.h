@@ -17,6 +17,6 @@ static inline void sample_updates(Trial *trial, const GpuKernel *kernel, GpuPoin
     guint32 expected = 0;
     for (guint i = 0; i < elements; i++)
         for (guint part = 0; part < width / 4; part++)
-            expected += threads * (i + part + (i < used ? passes : 0)) * (2 * i + 1);
+            expected += threads * (i + part + (i < used ? passes : 0)) * element_weight(i);
     trial_check(trial, "the weighted sum", run.output, expected);
 }

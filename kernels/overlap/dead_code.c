@@ -20,7 +20,8 @@ const Benchmark overlap_dead_code = {
     .metrics = METRICS({"time", "us", LOWER, "time of the launch"}),
 };
 
-enum { THREADS = 256, WORDS = MiB };
+/* An odd count of blocks, or that of the FMAs could be a multiple of 2^32 and check nothing. */
+enum { THREADS = 256, WORDS = 4095 * THREADS };
 
 void overlap_dead_code_measure(Trial *trial)
 {

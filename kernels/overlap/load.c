@@ -59,6 +59,8 @@ void overlap_load_measure(Trial *trial)
                  .lanes = trial_param(trial, "lanes"),
                  .arithmetic = trial_param(trial, "arithmetic")};
     walk.steps = MAX(LOADS_A_LAP / walk.loads, FEWEST_STEPS);
+    if (walk.lanes * walk.loads * LAPS_RUN * walk.steps > walk.lines)
+        trial_unsupported(trial, "the footprint has too few lines for each load to have its own");
     walk.chain = gpu_alloc_chain(trial, walk.lines);
     walk.stalls = gpu_alloc(trial, 2 * sizeof(guint64));
     const char *work = trial_choice(trial, "work");

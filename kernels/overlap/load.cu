@@ -1,6 +1,6 @@
 #include "kernels/latency/chase.cuh"
 
-enum { THREADS = 256, UNROLLED_FMAS = 32 };
+enum { THREADS = 256 };
 enum Work { independent, dependent };
 
 /* `zero` ties values together without changing them; only the host knows that it is 0. */
@@ -11,7 +11,7 @@ struct Walk {
 
 template <int LOADS> struct Places {
     uint64_t addresses[LOADS];
-    float count;
+    float count[1]; /* the one chain of FMAs */
 
     __device__ void load()
     {
@@ -32,16 +32,14 @@ template <int LOADS> struct Places {
     template <Work WORK> __device__ void compute(const Walk &walk, float one)
     {
         if (WORK == dependent)
-            count = __uint_as_float(__float_as_uint(count) | (all_bits() & walk.zero));
-#pragma unroll 1
-        for (uint32_t done = 0; done < walk.arithmetic; done += UNROLLED_FMAS)
-#pragma unroll
-            for (int i = 0; i < UNROLLED_FMAS; i++)
-                count = fmaf(count, one, 1);
+            count[0] = __uint_as_float(__float_as_uint(count[0]) | (all_bits() & walk.zero));
+        uint32_t left = walk.arithmetic;
+        do_stretches<128>(count, left, one);
+        do_stretches<32>(count, left, one);
         if (WORK == dependent)
 #pragma unroll
             for (int i = 0; i < LOADS; i++)
-                addresses[i] ^= __float_as_uint(count) & walk.zero;
+                addresses[i] ^= __float_as_uint(count[0]) & walk.zero;
     }
 
     __device__ uint64_t time_first_use() const
@@ -91,7 +89,7 @@ DEVICE void walk_chain(Probe *probe, Walk walk, uint64_t *totals)
         return;
     float one = __uint_as_float(__float_as_uint(1) | walk.zero);
     Places<LOADS> places;
-    places.count = in_each_lane(walk.zero);
+    places.count[0] = in_each_lane(walk.zero);
 #pragma unroll
     for (int i = 0; i < LOADS; i++)
         places.addresses[i] = start_of(walk.chain, walk.lines,
@@ -109,7 +107,7 @@ DEVICE void walk_chain(Probe *probe, Walk walk, uint64_t *totals)
             }
         });
 
-    unsigned long long output = places.count;
+    unsigned long long output = places.count[0];
 #pragma unroll
     for (int i = 0; i < LOADS; i++)
         output += (places.addresses[i] - walk.chain) / LINE_BYTES;

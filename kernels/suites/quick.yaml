@@ -15,7 +15,7 @@ experiments:
   - benchmark: overlap.load
     params: {arithmetic: [0, 128, 256]}
   - benchmark: async.pipeline
-    params: {mechanism: [plain, cp.async.16, bulk], blocks: [1, 3]}
+    params: {mechanism: [plain, prefetch, cp.async.16, bulk], blocks: [1, 3]}
   - benchmark: async.issue
     params: {issuer: [thread, block], alignment: [4, 16], completion: barrier}
   - benchmark: local.array

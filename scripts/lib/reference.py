@@ -8,8 +8,9 @@ from typing import Any
 INTRODUCTION = """\
 # Benchmarks
 
-`scripts/update-docs` writes this page from the benchmarks' descriptors, and `gpufarm benchmarks NAME`
-prints the same. [Method](method.md) covers what they share. Defaults are the same on every card.
+`scripts/update-docs` writes this page from the benchmarks' descriptors, and
+`gpufarm benchmarks NAME` prints the same. [Method](method.md) covers what they share.
+Defaults are the same on every card.
 """
 
 

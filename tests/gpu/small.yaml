@@ -22,7 +22,7 @@ experiments:
   - benchmark: hiding.blocks
     params: {blocks: [1, 3]}
   - benchmark: overlap.load
-    params: {arithmetic: 32, loads: [1, 64], lanes: [1, 32], footprint: 1MiB}
+    params: {arithmetic: 32, loads: [1, 64], lanes: [1, 32], footprint: 40MiB}
   - benchmark: overlap.store
     params: {burst: [1, 256], width: [4, 8]}
   - benchmark: overlap.dead-code
