@@ -8,9 +8,10 @@ const Benchmark overlap_load = {
     .method =
         "One warp follows the cycle of latency.global, past L1, from `loads` places in each of "
         "`lanes` lanes. A step issues one load for each place, and then runs a chain of "
-        "`arithmetic` FMAs, about 4 cycles each. `independent` FMAs leave the loaded values alone; "
+        "`arithmetic` FMAs, 4 cycles each. `independent` FMAs leave the loaded values alone; "
         "`dependent` ones need them, and the next loads need the FMAs. `cycles` is from a kernel "
-        "with no clock readings inside a step; a second kernel reads the clock around the issue "
+        "with no clock readings inside a step, and for one load and up to 512 FMAs with no "
+        "branches either. A second kernel, whose FMAs are a loop, reads the clock around the issue "
         "and around the first use. Every end point, and the count of FMAs, are checked.",
     .params = PARAMS(
         {"work", "whether the FMAs need the loaded values", "independent, dependent",
@@ -27,7 +28,7 @@ const Benchmark overlap_load = {
                 {"first_use", "cycles", LOWER, "wait where the loaded values are first needed"}),
 };
 
-enum { THREADS = 256, LOADS_A_LAP = 256, FEWEST_STEPS = 16 };
+enum { THREADS = 256, LOADS_A_LAP = 256, FEWEST_STEPS = 16, MOST_UNROLLED_FMAS = 512 };
 
 typedef struct {
     GpuPointer chain, stalls;
@@ -64,8 +65,12 @@ void overlap_load_measure(Trial *trial)
     walk.chain = gpu_alloc_chain(trial, walk.lines);
     walk.stalls = gpu_alloc(trial, 2 * sizeof(guint64));
     const char *work = trial_choice(trial, "work");
-    GpuKernel stalls = gpu_kernel(trial, SHAPE(1, THREADS), "stalls_%s_%u", work, walk.loads);
-    GpuKernel steps = gpu_kernel(trial, SHAPE(1, THREADS), "steps_%s_%u", work, walk.loads);
+    GpuKernel stalls =
+        gpu_kernel(trial, SHAPE(1, THREADS), "stalls_%s_%u_looped", work, walk.loads);
+    GpuKernel steps =
+        walk.loads == 1 && walk.arithmetic <= MOST_UNROLLED_FMAS
+            ? gpu_kernel(trial, SHAPE(1, THREADS), "steps_%s_1_%u", work, walk.arithmetic)
+            : gpu_kernel(trial, SHAPE(1, THREADS), "steps_%s_%u_looped", work, walk.loads);
     stalls.timed_threads = steps.timed_threads = walk.lanes;
 
     while (trial_next_round(trial)) {

@@ -1,6 +1,8 @@
 #include "kernels/latency/chase.cuh"
 
 enum { THREADS = 256 };
+/* In place of a count of FMAs that the compiler knows. */
+enum { looped = -1 };
 enum Work { independent, dependent };
 
 /* `zero` ties values together without changing them; only the host knows that it is 0. */
@@ -29,13 +31,15 @@ template <int LOADS> struct Places {
         return bits;
     }
 
-    template <Work WORK> __device__ void compute(const Walk &walk, float one)
+    template <Work WORK, int FMAS = looped> __device__ void compute(const Walk &walk, float one)
     {
         if (WORK == dependent)
             count[0] = __uint_as_float(__float_as_uint(count[0]) | (all_bits() & walk.zero));
-        uint32_t left = walk.arithmetic;
-        do_stretches<128>(count, left, one);
+        uint32_t left = FMAS == looped ? walk.arithmetic : 0;
         do_stretches<32>(count, left, one);
+#pragma unroll
+        for (int i = 0; i < FMAS; i++)
+            count[0] = fmaf(count[0], one, 1);
         if (WORK == dependent)
 #pragma unroll
             for (int i = 0; i < LOADS; i++)
@@ -81,7 +85,7 @@ DEVICE void time_stalls(Probe *probe, const Walk &walk, float one, Places<LOADS>
     }
 }
 
-template <int LOADS, Work WORK, bool STALLS>
+template <int LOADS, Work WORK, int FMAS, bool STALLS>
 DEVICE void walk_chain(Probe *probe, Walk walk, uint64_t *totals)
 {
     warm_lines<Load_cg>(probe, walk.chain, walk.lines, walk.position, walk.warmed);
@@ -103,7 +107,7 @@ DEVICE void walk_chain(Probe *probe, Walk walk, uint64_t *totals)
 #pragma unroll 1
             for (uint32_t step = 0; step < walk.steps; step++) {
                 places.load();
-                places.template compute<WORK>(walk, one);
+                places.template compute<WORK, FMAS>(walk, one);
             }
         });
 
@@ -114,19 +118,19 @@ DEVICE void walk_chain(Probe *probe, Walk walk, uint64_t *totals)
     atomicAdd((unsigned long long *)&probe->output, output);
 }
 
-#define WALK(name, stalls, work, loads)                                                            \
-    KERNEL __launch_bounds__(THREADS, 1) name##_##work##_##loads(                                  \
+#define WALK(name, stalls, work, loads, fmas)                                                      \
+    KERNEL __launch_bounds__(THREADS, 1) name##_##work##_##loads##_##fmas(                         \
         Probe *probe, uint64_t chain, uint32_t lines, uint32_t position, uint32_t warmed,          \
         uint32_t lanes, uint32_t steps, uint32_t arithmetic, uint32_t zero, uint64_t *totals)      \
     {                                                                                              \
-        walk_chain<loads, work, stalls>(                                                           \
+        walk_chain<loads, work, fmas, stalls>(                                                     \
             probe, {chain, lines, position, warmed, lanes, steps, arithmetic, zero}, totals);      \
     }
 #define WALKS(loads)                                                                               \
-    WALK(steps, false, independent, loads)                                                         \
-    WALK(steps, false, dependent, loads)                                                           \
-    WALK(stalls, true, independent, loads)                                                         \
-    WALK(stalls, true, dependent, loads)
+    WALK(steps, false, independent, loads, looped)                                                 \
+    WALK(steps, false, dependent, loads, looped)                                                   \
+    WALK(stalls, true, independent, loads, looped)                                                 \
+    WALK(stalls, true, dependent, loads, looped)
 
 WALKS(1)
 WALKS(2)
@@ -135,3 +139,24 @@ WALKS(8)
 WALKS(16)
 WALKS(32)
 WALKS(64)
+
+/* A loop's branches would add about a fifth to the FMAs, and so make fewer seem to hide. */
+#define EXACT(fmas) WALK(steps, false, independent, 1, fmas) WALK(steps, false, dependent, 1, fmas)
+
+EXACT(0)
+EXACT(32)
+EXACT(64)
+EXACT(96)
+EXACT(128)
+EXACT(160)
+EXACT(192)
+EXACT(224)
+EXACT(256)
+EXACT(288)
+EXACT(320)
+EXACT(352)
+EXACT(384)
+EXACT(416)
+EXACT(448)
+EXACT(480)
+EXACT(512)
