@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from support import result_files
 from support.programs import ROOT, gpufarm, gpufarm_json
 from support.scripted_rig import ScriptedRig, gpu
 
@@ -129,8 +130,18 @@ def test_levels_of_a_partial_sweep_keep_their_names(smallest, largest, names):
 
 
 def test_the_hosts_bandwidth_is_not_a_caches():
-    text = answers(gpufarm_json("report", H100), -1)[11]["text"]
-    assert text.startswith("Over 512 MiB, one thread reads")
+    points = [
+        result_files.result(
+            rate,
+            {"operation": "read", "threads": 1, "footprint": footprint},
+            benchmark="host.bandwidth",
+            metric="bandwidth",
+        )
+        for footprint, rate in ((MIB, 44), (512 * MIB, 5))
+    ]
+    file = result_files.file_of(result_files.run(kind="host"), *points)
+    text = answers(gpufarm_json("report", "-", input=file))[11]["text"]
+    assert text == "Over 512 MiB, one thread reads 5.00 GB/s."
 
 
 def test_another_method_version_is_left_out():
