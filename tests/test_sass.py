@@ -209,7 +209,10 @@ def test_only_the_barrier_variants_have_barriers_in_their_loop():
 def test_overlapped_loads_and_their_arithmetic_are_timed():
     for _, loads, fmas, code in kernels("overlap_load", r"steps_[a-z]+_(\d+)_(\w+)"):
         lap = code.timed_with("LDG")
-        assert (lap.count("LDG"), lap.count("FFMA")) == (loads, 32 if fmas == "looped" else fmas), code
+        assert (lap.count("LDG"), lap.count("FFMA")) == (
+            loads,
+            32 if fmas == "looped" else fmas,
+        ), code
     for _, loads, code in kernels("overlap_load", r"stalls_[a-z]+_(\d+)_looped"):
         issue = code.timed_with("LDG")
         assert (issue.count("LDG"), issue.count("FFMA|STS")) == (loads, 0), code

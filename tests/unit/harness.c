@@ -24,11 +24,11 @@ static Trial *good_trial(Arena *arena)
     return trial_of(arena, "{'mode': 'b', 'size': 4}", NULL);
 }
 
-/* Warms up at 1, and then gives `low` and `high` by turns. */
+/* Warms up with a round too short for the timer, and then gives `low` and `high` by turns. */
 static void sample(Trial *trial, double low, double high)
 {
     for (int round = 0; trial_next_round(trial); round++)
-        trial_record(trial, "rate", !trial_is_warm(trial) ? 1 : round % 2 ? low : high);
+        trial_record(trial, "rate", !trial_is_warm(trial) ? INFINITY : round % 2 ? low : high);
     trial_check(trial, "the sum", 7, 7);
 }
 
