@@ -1,5 +1,6 @@
 #include "agent/work.h"
 
+#include "common/text.h"
 #include "common/wire.h"
 
 /* Each batch costs a sync here and a commit there. */
@@ -120,9 +121,10 @@ static void on_task_end(const GError *error, gpointer data)
 void work_start(Work *work, const Pb__Assignment *assignment)
 {
     static const RigHandlers HANDLERS = {on_result, on_task_end};
-    g_message("attempt %" G_GINT64_FORMAT ": job %" G_GINT64_FORMAT ", %s, %zu points, on %s",
+    g_message("attempt %" G_GINT64_FORMAT ": job %" G_GINT64_FORMAT ", %s, %zu point%s, on %s",
               assignment->attempt, assignment->job, assignment->experiment->benchmark,
-              assignment->experiment->n_points, assignment->device);
+              assignment->experiment->n_points,
+              text_plural((gint64)assignment->experiment->n_points), assignment->device);
     Attempt *attempt = g_new0(Attempt, 1);
     attempt->work = work;
     begin_batch(attempt, assignment->attempt);

@@ -40,6 +40,8 @@ typedef struct {
 extern const Option DIR_OPTION[], FORMAT_OPTION[], FILTER_OPTIONS[], SELECTOR_OPTIONS[],
     SPEC_OPTIONS[];
 
+#define PATTERN_HINT "a pattern has to match the whole name, as '*H100*' does"
+
 /* Handles --help. `args` starts with the command's name. */
 Invocation *invocation_parse(const Command *command, char **args, GError **error);
 void invocation_free(Invocation *invocation);

@@ -277,7 +277,7 @@ Spec *spec_read(const char *source, GBytes *text, json_t *overrides, GError **er
 static gboolean fail_unmatched(const Spec *spec, const char *noun, GError **error)
 {
     if (json_object_size(spec->targets.selector) == 0)
-        return fail(error, ERROR_INPUT, "no %s is known", noun);
+        return fail(error, ERROR_INPUT, "no %s is known to measure on", noun);
     g_autofree char *selector = json_to_text(spec->targets.selector);
     return fail(error, ERROR_INPUT, "no known %s matches the targets %s", noun, selector);
 }

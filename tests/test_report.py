@@ -122,11 +122,26 @@ def test_nothing_wins_against_rivals_that_were_not_run():
 
 @pytest.mark.parametrize(
     "smallest, largest, names",
-    [(512 * KIB, MIB, ["L2"]), (8 * MIB, 72 * MIB, ["L2", "The far", "DRAM"])],
+    [(512 * KIB, MIB, ["L2"]), (8 * MIB, 80 * MIB, ["L2", "The far", "DRAM"])],
 )
 def test_levels_of_a_partial_sweep_keep_their_names(smallest, largest, names):
     part = only("latency.global", lambda p: smallest <= p["footprint"] <= largest)
     assert re.findall(r"(L1|L2|The far|DRAM)[\w ]*? takes", answers_after(part)[1]["text"]) == names
+
+
+def test_a_file_counts_its_latest_run_and_says_when_it_was_noisy():
+    def curve(day, ns, **figure):
+        return [
+            result_files.result(
+                ns, {"footprint": size}, day, "host.latency", metric="ns", unit="ns", **figure
+            )
+            for size in (4 * KIB, 8 * KIB)
+        ]
+
+    runs = (*curve(3, 9, flags=["noisy"]), *curve(1, 1), *curve(2, 1))
+    file = result_files.file_of(result_files.run(kind="host"), *runs)
+    text = answers(gpufarm_json("report", "-", input=file))[1]["text"]
+    assert text.endswith("takes 9.00 ns. Of the curve's 2 points, 2 were noisy.")
 
 
 def test_the_hosts_bandwidth_is_not_a_caches():
@@ -165,7 +180,7 @@ def test_the_farm_gives_the_same_report_as_the_files(bare_farm):
     [device] = bare_farm.column("SELECT DISTINCT device FROM runs WHERE model LIKE '%%H200'")
     subjects = bare_farm.json("report", "--device", device)["subjects"]
     assert [one["name"] for one in subjects] == [f"NVIDIA H200 {device}"]
-    assert "no results" in bare_farm.cli("report", "--job", "7", status=1).stderr
+    assert "no results match" in bare_farm.cli("report", "--job", "7", status=1).stderr
     assert "not to files" in gpufarm("report", H100, "--model", "x", status=2).stderr
 
     compared = bare_farm.json("compare", "--benchmark", "report.levels", "--metric", "size")

@@ -126,6 +126,11 @@ void ask_host_levels(Answer *answer)
         tell(answer, "From %s to %s, a load takes %s ns.", bytes(answer, level->first),
              bytes(answer, level->last), number(answer, level->latency));
     }
+    guint noisy = 0;
+    for (const json_t **row = rows_where(answer, SERIES("host.latency", "ns"), "*"); *row; row++)
+        noisy += json_array_size(json_object_get(*row, "flags")) > 0;
+    if (noisy > 0)
+        tell(answer, "Of the curve's %u points, %u were noisy.", curve->len, noisy);
     if (levels->len < 3)
         answer_lacks(answer, "host.latency");
 }

@@ -104,7 +104,7 @@ static void describe_cap(Answer *answer, int cap)
         return;
     tell(answer,
          "With a cap of %d, %s live floats fit and an SM holds %s warps; %s spill %s a thread, and "
-         "run %s that.",
+         "run %s those that fit.",
          MIN(cap, 255), whole(answer, most_kept),
          whole(answer, peek(answer, SERIES("local.spill", "warps"), "%s", kept)),
          whole(answer, first_spilled), bytes(answer, spill),

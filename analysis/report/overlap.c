@@ -104,8 +104,8 @@ void ask_dead_code(Answer *answer)
     double stored = of_result(answer, "stored"), dropped = of_result(answer, "dropped"),
            guarded = of_result(answer, "guarded");
     tell(answer,
-         "A kernel takes %s us when it stores its result, and %s us when it does not, which is %s "
-         "before.",
+         "A kernel takes %s us when it stores its result and %s us when it does not, so the second "
+         "is %s the first.",
          number(answer, stored), number(answer, dropped), speed(answer, stored / dropped));
     tell(answer, "With a store that is there but never happens it takes %s us, so %s.",
          number(answer, guarded),

@@ -52,7 +52,8 @@ static gboolean run(const Invocation *invocation, GError **error)
 {
     static const Layout LAYOUT = {"benchmark version params metric unit group value ratio low high "
                                   "verdict devices runs flags",
-                                  print_table, "No results."};
+                                  print_table,
+                                  "No results. If you gave filters: " PATTERN_HINT "."};
     return listing_fetch(&LAYOUT, invocation, "/api/v1/compare", error);
 }
 

@@ -8,19 +8,33 @@
 #include "common/text.h"
 
 typedef struct {
-    json_t *rows;
+    json_t *latest; /* for each device and point: time_us, and rows */
     gboolean by_device;
 } Gathering;
 
-static gboolean gather(const Pb__Run *run, const Pb__Result *result, gsize line G_GNUC_UNUSED,
-                       gpointer data, GError **error G_GNUC_UNUSED)
+static gboolean keep_latest(const Pb__Run *run, const Pb__Result *result, gsize line G_GNUC_UNUSED,
+                            gpointer data, GError **error G_GNUC_UNUSED)
 {
     const Gathering *gathering = data;
     g_autofree char *subject = g_strdup_printf(
         "%s%s%s%s", run->device->model, gathering->by_device ? " " : "",
         gathering->by_device ? run->device->uuid : "", run->recorded ? " (recorded)" : "");
-    report_append_rows(gathering->rows, subject, run, result);
+    g_autoptr(json_t) rows = json_array();
+    report_append_rows(rows, subject, run, result);
+    g_autoptr(json_t) point = json_pack("{s:s}", "device", run->device->uuid);
+    json_copy_members(point, json_array_get(rows, 0),
+                      (const char *[]){"subject", "benchmark", "version", "params", NULL});
+    g_autofree char *key = json_to_key(point);
+    if (result->time_us > json_integer_at(json_object_get(gathering->latest, key), "time_us"))
+        json_object_set_new(
+            gathering->latest, key,
+            json_pack("{s:I, s:O}", "time_us", (json_int_t)result->time_us, "rows", rows));
     return TRUE;
+}
+
+static gboolean has_filters(const Invocation *invocation)
+{
+    return json_object_size(invocation->forwarded) > (gsize)option_given(invocation, "by");
 }
 
 static json_t *report_on_files(const Invocation *invocation, GError **error)
@@ -29,17 +43,22 @@ static json_t *report_on_files(const Invocation *invocation, GError **error)
     int grouping = by ? text_lookup("grouping", by, REPORT_GROUPINGS, error) : REPORT_BY_MODEL;
     if (grouping < 0)
         return NULL;
-    if (json_object_size(invocation->forwarded) > (by != NULL)) {
+    if (has_filters(invocation)) {
         fail(error, ERROR_INPUT, "filters apply to a farm's results, not to files");
         return NULL;
     }
-    g_autoptr(json_t) rows = json_array();
+    g_autoptr(json_t) latest = json_object();
     for (GStrv path = invocation->operands; *path; path++) {
         g_autoptr(FILE) file = open_input(*path, error);
-        if (!file || !result_file_read(file, *path, gather,
-                                       &(Gathering){rows, grouping == REPORT_BY_DEVICE}, error))
+        if (!file || !result_file_read(file, *path, keep_latest,
+                                       &(Gathering){latest, grouping == REPORT_BY_DEVICE}, error))
             return NULL;
     }
+    g_autoptr(json_t) rows = json_array();
+    const char *key;
+    json_t *point;
+    json_object_foreach (latest, key, point)
+        json_array_extend(rows, json_object_get(point, "rows"));
     return report_build(rows);
 }
 
@@ -63,9 +82,10 @@ static gboolean run(const Invocation *invocation, GError **error)
     if (!report)
         return FALSE;
     if (json_array_size(json_object_get(report, "subjects")) == 0)
-        return fail(
-            error, ERROR_FAILED,
-            "there are no results to report on; the suite `full` measures all that a report uses");
+        return fail(error, ERROR_FAILED, "%s",
+                    has_filters(invocation) ? "no results match the filters; " PATTERN_HINT
+                                            : "there are no results to report on; the suite `full` "
+                                              "measures all that a report uses");
     PRINTERS[format](report);
     return TRUE;
 }

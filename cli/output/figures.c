@@ -44,5 +44,5 @@ const Layout FIGURES_LAYOUT = {
     "id time job run host device model arch driver toolkit benchmark version params metric unit "
     "value low high flags",
     print_table,
-    "No results.",
+    "No results. If you gave filters: " PATTERN_HINT ".",
 };

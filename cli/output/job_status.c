@@ -48,6 +48,7 @@ void job_print_unmeasured(FILE *stream, const json_t *unmeasured)
 void job_print_skipped(const json_t *benchmarks)
 {
     g_autofree char *names = cell_plain(benchmarks);
+    g_autofree char *sentence = g_strconcat("Left out, since no device matches: ", names, NULL);
     if (*names)
-        say(stderr, "Left out, since no device matches: %s", names);
+        say_wrapped(stderr, "", sentence);
 }

@@ -86,17 +86,24 @@ static gboolean plan_job(const Call *call, const Spec *spec, json_t *plan, GErro
            spec_fail_unmatched(spec, error);
 }
 
+static json_t *make_plan(const Call *call, const Spec *spec, gboolean queue, GError **error)
+{
+    g_autoptr(json_t) plan =
+        json_pack("{s:n, s:s, s:s, s:[], s:[]}", "id", "name", spec->name, "spread",
+                  SPREAD_NAMES[spec->targets.spread], "experiments", "skipped");
+    if (!db_begin(call->db, error))
+        return NULL;
+    gboolean ok = (!queue || add_job(call, spec, plan, error)) && plan_job(call, spec, plan, error);
+    return db_finish(call->db, ok, error) ? g_steal_pointer(&plan) : NULL;
+}
+
 json_t *handle_submit(const Call *call, GError **error)
 {
     gboolean dry_run;
     g_autoptr(Spec) spec =
         argument_flag(call, "dry_run", &dry_run, error) ? read_spec(call, error) : NULL;
-    if (!spec || !db_begin(call->db, error))
-        return NULL;
-    g_autoptr(json_t) plan =
-        json_pack("{s:n, s:s, s:s, s:[], s:[]}", "id", "name", spec->name, "spread",
-                  SPREAD_NAMES[spec->targets.spread], "experiments", "skipped");
-    gboolean ok =
-        (dry_run || add_job(call, spec, plan, error)) && plan_job(call, spec, plan, error);
-    return db_finish(call->db, ok, error) ? g_steal_pointer(&plan) : NULL;
+    /* Always dry at first: a refused job would use up a number, and the gap look like a lost job.
+     */
+    g_autoptr(json_t) plan = spec ? make_plan(call, spec, FALSE, error) : NULL;
+    return !plan || dry_run ? g_steal_pointer(&plan) : make_plan(call, spec, TRUE, error);
 }

@@ -12,13 +12,13 @@ WITH latest AS (
     ORDER BY f.series_id, f.device_id, r.model, r.recorded, f.time DESC
 ), pooled AS (
     SELECT subject, series_id, percentile_cont(0.5) WITHIN GROUP (ORDER BY value) AS value,
-           bool_or('throttled' = ANY (flags)) AS throttled,
+           jsonb_path_query_array(jsonb_agg(flags), '$[*][*]') AS flags,
            (array_agg(run_id ORDER BY time DESC))[1] AS run_id, max(time) AS time
     FROM latest
     GROUP BY subject, series_id
 )
 SELECT pooled.subject, d.kind, r.arch, r.properties, p.benchmark, p.version, p.params, s.metric,
-       pooled.value, x.facts, CASE WHEN throttled THEN '["throttled"]'::jsonb END AS flags
+       pooled.value, x.facts, pooled.flags
 FROM pooled
 JOIN farm.series s ON s.id = pooled.series_id
 JOIN farm.points p ON p.id = s.point_id

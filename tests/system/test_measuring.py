@@ -191,3 +191,8 @@ def test_what_a_farm_measured_moves_to_another(measured, bare_farm):
     bare_farm.cli("import", "-", input=exported)
     assert bare_farm.cli("export").stdout == exported
     assert measured.json("import", "-", input=exported)[0]["added"] == 0
+
+
+def test_a_refused_job_uses_up_no_number(farm):
+    farm.cli("submit", "quick", "--model", "no such model", status=2)
+    assert farm.json("submit", "host.latency", "--param", "footprint=4KiB")["id"] == 1

@@ -57,7 +57,7 @@ def test_filters_mean_the_same_everywhere(record, filters, values):
 
 
 def test_an_empty_answer_is_still_well_formed(record):
-    assert record.cli("results", "--job", 9).stderr == "No results.\n"
+    assert record.cli("results", "--job", 9).stderr.startswith("No results. If you gave filters")
     assert record.cli("results", "--job", 9, "--format", "csv").stdout.count("\n") == 1
 
 
