@@ -253,7 +253,7 @@ def test_each_mechanism_copies_with_its_own_instruction(source, mechanism, since
     for _, code in kernels(source, rf"(?:{mechanism})_\d+", since):
         assert code.timed_with(instruction).count(instruction) > 0, code
         assert code.count(ASYNC_COPY) == (code.count(instruction) if since else 0), code
-        assert code.count("CALL") == 0, code
+        assert code.count(r"CALL\.ABS") == 0, code  # a routine from outside the kernel
 
 
 @pytest.mark.parametrize("mechanism, since, instruction", [("cp_async", 80, "LDGSTS"), COPIES[3]])
