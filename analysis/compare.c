@@ -2,6 +2,7 @@
 
 #include "analysis/statistics.h"
 #include "common/error.h"
+#include "common/text.h"
 #include "common/units.h"
 
 #include <math.h>
@@ -172,15 +173,13 @@ static const char *default_baseline(json_t *counts)
 
 static const char *named_baseline(json_t *counts, const char *pattern, GError **error)
 {
-    g_autofree char *glob = g_utf8_strdown(pattern, -1);
     g_autoptr(GString) all = g_string_new(NULL);
     const char *found = NULL, *group;
     gsize matches = 0;
     json_t *count;
     json_object_foreach (counts, group, count) {
-        g_autofree char *folded = g_utf8_strdown(group, -1);
         g_string_append_printf(all, "%s'%s'", all->len ? ", " : "", group);
-        if (g_pattern_match_simple(glob, folded)) {
+        if (text_matches(pattern, group)) {
             found = group;
             matches++;
         }

@@ -83,16 +83,17 @@ gboolean targets_override(Targets *targets, const char *key, const json_t *texts
     return TRUE;
 }
 
+gboolean patterns_match(const json_t *patterns, const char *text)
+{
+    for (gsize i = 0; i < json_array_size(patterns); i++)
+        if (text_matches(json_string_value(json_array_get(patterns, i)), text))
+            return TRUE;
+    return !patterns;
+}
+
 static gboolean matches(const Targets *targets, const char *key, const char *text)
 {
-    const json_t *patterns = json_object_get(targets->selector, key);
-    g_autofree char *folded = g_utf8_strdown(text ? text : "", -1);
-    for (gsize i = 0; i < json_array_size(patterns); i++) {
-        g_autofree char *glob = g_utf8_strdown(json_string_value(json_array_get(patterns, i)), -1);
-        if (g_pattern_match_simple(glob, folded))
-            return TRUE;
-    }
-    return !patterns;
+    return patterns_match(json_object_get(targets->selector, key), text ? text : "");
 }
 
 gboolean targets_select(const Targets *targets, const Pb__Device *device, const char *host)

@@ -22,5 +22,8 @@ gboolean targets_read(Targets *targets, Arena *arena, const Node *map, GError **
 /* Replaces one key's value, as the command line does. "label" takes NAME=VALUE, and adds. */
 gboolean targets_override(Targets *targets, const char *key, const json_t *texts, GError **error);
 
+/* TRUE if one of the array matches, or if there is no array. farm.matches() is the same in SQL. */
+gboolean patterns_match(const json_t *patterns, const char *text);
+
 /* For a machine with no farm, and so no labels. farm.selects() is the same rule in SQL. */
 gboolean targets_select(const Targets *targets, const Pb__Device *device, const char *host);

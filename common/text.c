@@ -46,6 +46,13 @@ int text_lookup(const char *what, const char *name, const char *const *known, GE
     return -1;
 }
 
+gboolean text_matches(const char *pattern, const char *text)
+{
+    g_autofree char *folded_pattern = g_utf8_strdown(pattern, -1);
+    g_autofree char *folded_text = g_utf8_strdown(text, -1);
+    return g_pattern_match_simple(folded_pattern, folded_text);
+}
+
 char *text_printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

@@ -7,6 +7,9 @@
  * error that calls it an unknown `what` and offers the nearest known name. */
 int text_lookup(const char *what, const char *name, const char *const *known, GError **error);
 
+/* Whether the pattern, in which * and ? are wild, matches the whole text in any letter case. */
+gboolean text_matches(const char *pattern, const char *text);
+
 /* A copy in which control characters and broken UTF-8 cannot act on a terminal or a log. */
 char *text_printable(const char *text);
 

@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/sweep.h"
+#include "common/targets.h"
 #include "common/text.h"
 
 enum { DEFAULT_PAGE_ROWS = 1000, MAX_PAGE_ROWS = 10000 };
@@ -55,16 +56,6 @@ static void add_plain_values(json_t *values, const char *text)
         json_array_append_new(values, json_string(g_strstrip(*part)));
 }
 
-static gboolean is_selected(const Benchmark *benchmark, const json_t *patterns)
-{
-    for (gsize i = 0; i < json_array_size(patterns); i++) {
-        g_autofree char *glob = g_ascii_strdown(json_string_value(json_array_get(patterns, i)), -1);
-        if (g_pattern_match_simple(glob, benchmark->name))
-            return TRUE;
-    }
-    return !patterns;
-}
-
 /* Stored figures may be of any benchmark, so the text is taken as it stands, and also as every
  * parameter of that name in the catalogue would read it. If none can, it is a slip, unless the
  * filter is for other benchmarks than those. */
@@ -82,7 +73,7 @@ static gboolean read_param(json_t *filter, const char *pair, GError **error)
         const Param *param = benchmark_param(*benchmark, folded_name);
         g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(gint64));
         gboolean may_refuse =
-            !refusal && is_selected(*benchmark, json_object_get(filter, "benchmark"));
+            !refusal && patterns_match(json_object_get(filter, "benchmark"), (*benchmark)->name);
         if (!param || !sweep_parse(param, sweep, values, may_refuse ? &refusal : NULL))
             continue;
         understood = TRUE;
