@@ -23,7 +23,7 @@ typedef struct {
     Pb__Request__BodyCase last_sent;
     gboolean greeted, poll_wanted, lease_due, leaving;
     gboolean told_of_retry, told_of_foreign;
-    guint poll_interval_ms, poll_timer, pause_timer, farewell_timer;
+    guint poll_interval_ms, poll_timer, pause_timer;
 } Session;
 
 static gboolean compose(Session *session, Arena *arena, Pb__Request *request)
@@ -32,7 +32,6 @@ static gboolean compose(Session *session, Arena *arena, Pb__Request *request)
     static Pb__Goodbye goodbye = PB__GOODBYE__INIT;
     /* Reports go first, or a retry could be given points that are still in the spool. Only a lease
      * that is due goes before them, so that a backlog cannot cost it. */
-    gboolean backlog = spool_length(session->spool) > 0;
     if (!session->identity->enrolled) {
         enrol.public_key = session->identity->own.public.text;
         request->body_case = PB__REQUEST__BODY_ENROL;
@@ -45,7 +44,7 @@ static gboolean compose(Session *session, Arena *arena, Pb__Request *request)
     } else if (session->lease_due || session->poll_wanted) {
         request->body_case = PB__REQUEST__BODY_POLL;
         request->poll = wire_new(arena, &pb__poll__descriptor);
-        backlog = backlog && session->lease_due;
+        gboolean backlog = spool_length(session->spool) > 0;
         work_describe(session->work, !backlog && !session->leaving, arena, request->poll);
         session->lease_due = FALSE;
         session->poll_wanted = backlog;
@@ -183,7 +182,6 @@ static void on_work_change(gboolean device_freed, gpointer data)
 static gboolean on_farewell_overdue(gpointer data)
 {
     Session *session = data;
-    session->farewell_timer = 0;
     g_main_loop_quit(session->loop);
     return G_SOURCE_REMOVE;
 }
@@ -195,7 +193,7 @@ static gboolean on_signal(gpointer data)
         return G_SOURCE_CONTINUE;
     g_message("stopping");
     session->leaving = TRUE;
-    session->farewell_timer = g_timeout_add(FAREWELL_PATIENCE_MS, on_farewell_overdue, session);
+    g_timeout_add(FAREWELL_PATIENCE_MS, on_farewell_overdue, session);
     work_hand_back_all(session->work, "the agent was stopped");
     speak(session);
     return G_SOURCE_CONTINUE;
