@@ -25,7 +25,8 @@ CREATE TABLE farm.runs (
     kernel_hash text,
     gpufarm_version text,
     properties jsonb NOT NULL,
-    recorded boolean NOT NULL
+    recorded boolean NOT NULL,
+    excluded text -- why a person has taken it out of verdicts
 );
 CREATE INDEX ON farm.runs (job_id);
 
@@ -69,12 +70,17 @@ CREATE TABLE farm.figures (
 );
 CREATE INDEX ON farm.figures (run_id);
 
+-- A figure's own flags, and those that it has from its run.
+CREATE FUNCTION farm.flags_of(own text[], recorded boolean, excluded text) RETURNS text[]
+LANGUAGE sql IMMUTABLE
+RETURN own || CASE WHEN recorded THEN '{recorded}'::text[] END
+           || CASE WHEN excluded IS NOT NULL THEN '{excluded}'::text[] END;
+
 CREATE VIEW public.measurements AS
 SELECT f.id, f.time, r.job_id AS job, r.uuid AS run, r.host, d.uuid AS device, r.model, r.arch,
        r.driver, r.toolkit, p.benchmark, p.version, p.params, s.metric, s.unit, f.value, f.low,
-       f.high, CASE WHEN r.recorded THEN f.flags || 'recorded'::text ELSE f.flags END AS flags,
-       s.better, f.samples, x.sm_clock_mhz, x.memory_clock_mhz, x.temperature_c, x.power_w,
-       x.throttle_reasons, x.facts
+       f.high, farm.flags_of(f.flags, r.recorded, r.excluded) AS flags, s.better, f.samples,
+       x.sm_clock_mhz, x.memory_clock_mhz, x.temperature_c, x.power_w, x.throttle_reasons, x.facts
 FROM farm.figures f
 JOIN farm.series s ON s.id = f.series_id
 JOIN farm.points p ON p.id = s.point_id
@@ -84,7 +90,7 @@ LEFT JOIN farm.results x ON (x.run_id, x.time, x.point_id) = (f.run_id, f.time, 
 
 CREATE VIEW public.runs AS
 SELECT r.uuid AS run, r.time, r.job_id AS job, r.host, d.uuid AS device, d.kind, r.model, r.arch,
-       r.driver, r.toolkit, r.kernel_hash, r.gpufarm_version, r.properties, r.recorded
+       r.driver, r.toolkit, r.kernel_hash, r.gpufarm_version, r.properties, r.recorded, r.excluded
 FROM farm.runs r
 JOIN farm.devices d ON d.id = r.device_id;
 
