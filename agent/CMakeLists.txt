@@ -1,2 +1,6 @@
-add_executable(gpufarm-agent identity.c link.c main.c session.c spool.c work.c)
-target_link_libraries(gpufarm-agent PRIVATE supervision transport)
+# Apart from the link, in whose place a fuzzer puts its own.
+add_library(agent STATIC health.c identity.c session.c spool.c work.c)
+target_link_libraries(agent PUBLIC supervision transport)
+
+add_executable(gpufarm-agent link.c main.c)
+target_link_libraries(gpufarm-agent PRIVATE agent)

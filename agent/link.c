@@ -7,14 +7,15 @@
 
 enum {
     CONNECT_PATIENCE_MS = 5000,
-    REPLY_PATIENCE_MS = 20000,
+    LEAST_REPLY_PATIENCE_MS = 2000,
+    MOST_REPLY_PATIENCE_MS = 20000,
     SHORTEST_PAUSE_MS = 100,
     LONGEST_PAUSE_MS = 3000,
-    ZAP_DENIED = 400,
 };
 
 struct Link {
-    char *address;
+    char *const *addresses;
+    guint count, current;
     CurveKey farm;
     CurvePair key;
     LinkHandlers handlers;
@@ -24,8 +25,9 @@ struct Link {
     guint socket_watch, monitor_watch, timer;
     gboolean connected, awaiting;
     guint64 sequence;
-    guint pause_ms;
-    const char *trouble; /* the last that was logged */
+    guint pause_ms, patience_ms;
+    const char **troubles; /* for each address, the last that was logged */
+    gboolean troubled;
 };
 
 static void close_socket(Link *link)
@@ -45,15 +47,17 @@ static gboolean on_pause_over(gpointer data)
 {
     Link *link = data;
     link->timer = 0;
-    link_connect(link, &link->key, NULL);
+    link_connect(link, &link->key);
     return G_SOURCE_REMOVE;
 }
 
 static void try_again_later(Link *link, const char *trouble)
 {
-    if (trouble != link->trouble)
-        g_warning("coordinator %s: %s; trying on", link->address, trouble);
-    link->trouble = trouble;
+    if (trouble != link->troubles[link->current])
+        g_warning("coordinator %s: %s; trying on", link->addresses[link->current], trouble);
+    link->troubles[link->current] = trouble;
+    link->troubled = TRUE;
+    link->current = (link->current + 1) % link->count;
     close_socket(link);
     /* Our own jitter: libzmq's is the same in every process, so a fleet would return in step. */
     link->pause_ms = CLAMP(2 * link->pause_ms, SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS);
@@ -65,6 +69,8 @@ static gboolean on_silence(gpointer data)
 {
     Link *link = data;
     link->timer = 0;
+    /* It may only be slow, and then asking ever again with the same patience would never end. */
+    link->patience_ms = MIN(2 * link->patience_ms, MOST_REPLY_PATIENCE_MS);
     try_again_later(link, "no answer");
     return G_SOURCE_REMOVE;
 }
@@ -72,9 +78,10 @@ static gboolean on_silence(gpointer data)
 static void on_handshake_done(Link *link)
 {
     g_clear_handle_id(&link->timer, g_source_remove);
-    if (link->trouble)
-        g_message("coordinator %s: connected", link->address);
-    link->trouble = NULL;
+    if (link->troubled)
+        g_message("coordinator %s: connected", link->addresses[link->current]);
+    link->troubles[link->current] = NULL;
+    link->troubled = FALSE;
     link->connected = TRUE;
     link->handlers.on_connected(link->data);
 }
@@ -93,9 +100,10 @@ static gboolean on_monitor_event(gpointer data)
 
     if (event.kind == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) {
         on_handshake_done(link);
-    } else if (event.kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH && event.value == ZAP_DENIED) {
+    } else if (event.kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH &&
+               (event.value == ZAP_UNKNOWN_KEY || event.value == ZAP_LAPSED_KEY)) {
         close_socket(link);
-        link->handlers.on_refused(link->data);
+        link->handlers.on_refused(event.value == ZAP_LAPSED_KEY, link->data);
     } else if (event.kind == ZMQ_EVENT_CONNECT_RETRIED) {
         try_again_later(link, "cannot connect");
     } else if (link->connected) {
@@ -144,7 +152,7 @@ static void open_monitor(Link *link, const char *name)
     link->monitor_watch = socket_watch(link->monitor, on_monitor_event, link);
 }
 
-gboolean link_connect(Link *link, const CurvePair *key, GError **error)
+void link_connect(Link *link, const CurvePair *key)
 {
     close_socket(link);
     link->key = *key;
@@ -158,7 +166,19 @@ gboolean link_connect(Link *link, const CurvePair *key, GError **error)
     open_monitor(link, route);
     link->socket_watch = socket_watch(link->socket, on_message, link);
     link->timer = g_timeout_add(CONNECT_PATIENCE_MS, on_silence, link);
-    return socket_connect(link->socket, link->address, error);
+    if (!socket_connect(link->socket, link->addresses[link->current], NULL))
+        try_again_later(link, "cannot connect");
+}
+
+void link_move_on(Link *link)
+{
+    if (link->count > 1)
+        try_again_later(link, "it cannot serve");
+}
+
+void link_set_lease(Link *link, gint64 lease_ms)
+{
+    link->patience_ms = CLAMP(lease_ms / 3, LEAST_REPLY_PATIENCE_MS, MOST_REPLY_PATIENCE_MS);
 }
 
 gboolean link_is_ready(const Link *link)
@@ -172,15 +192,21 @@ void link_send(Link *link, Pb__Request *request)
     request->sequence = ++link->sequence;
     g_autoptr(GBytes) body = wire_pack(&request->base);
     link->awaiting = TRUE;
-    link->timer = g_timeout_add(REPLY_PATIENCE_MS, on_silence, link);
+    link->timer = g_timeout_add(link->patience_ms, on_silence, link);
     socket_send(link->socket, &body, 1);
 }
 
-Link *link_new(const char *address, const CurveKey *farm, const LinkHandlers *handlers,
+Link *link_new(char *const *addresses, const CurveKey *farm, const LinkHandlers *handlers,
                gpointer data)
 {
     Link *link = g_new(Link, 1);
-    *link = (Link){.address = g_strdup(address),
+    guint count = g_strv_length((GStrv)addresses);
+    *link = (Link){.addresses = addresses,
+                   .count = count,
+                   .current = g_random_int() % count, /* which spreads a fleet over them */
+                   .troubles = g_new0(const char *, count),
+                   .patience_ms = MOST_REPLY_PATIENCE_MS,
+                   .sequence = g_get_real_time(), /* above those of this agent's last life */
                    .farm = *farm,
                    .handlers = *handlers,
                    .data = data,
@@ -192,6 +218,6 @@ void link_free(Link *link)
 {
     close_socket(link);
     zmq_ctx_term(link->context);
-    g_free(link->address);
+    g_free(link->troubles);
     g_free(link);
 }

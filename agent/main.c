@@ -2,20 +2,48 @@
 #include "agent/session.h"
 #include "common/error.h"
 #include "common/program.h"
+#include "common/socket.h"
 #include "common/text.h"
 #include "common/wire.h"
 
+#include <glib-unix.h>
+
+enum { LEAST_SPOOL_BYTES = 16 * KiB };
+
 typedef struct {
-    char *coordinator, *join_token_file, *state_dir, *host;
-    GStrv labels;
+    char *join_token_file, *state_dir, *host, *spool_limit;
+    GStrv coordinators, labels;
     int patience_s;
+    gboolean share;
+    gint64 spool_bytes;
 } Options;
+
+/* Each may itself be a list. */
+static gboolean read_coordinators(Options *options, GError **error)
+{
+    g_autofree char *all = g_strjoinv(",", options->coordinators);
+    g_strfreev(options->coordinators);
+    options->coordinators = g_strsplit(*all ? all : ",", ",", -1);
+    for (GStrv address = options->coordinators; *address; address++)
+        if (!socket_check_address(g_strstrip(*address), error))
+            return fail_in(error, "--coordinator");
+    return TRUE;
+}
+
+static gboolean read_spool_limit(Options *options, GError **error)
+{
+    if (options->spool_limit &&
+        !quantity_parse(options->spool_limit, UNIT_BYTES, &options->spool_bytes, error))
+        return fail_in(error, "--spool-limit");
+    return options->spool_bytes >= LEAST_SPOOL_BYTES ||
+           fail(error, ERROR_INPUT, "--spool-limit takes 16KiB or more");
+}
 
 static gboolean parse_options(Options *options, char **argv, GError **error)
 {
     const GOptionEntry entries[] = {
-        {"coordinator", 0, 0, G_OPTION_ARG_STRING, &options->coordinator,
-         "The coordinator's address for agents", "HOST:PORT"},
+        {"coordinator", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->coordinators,
+         "A coordinator's address for agents; with several, any one will do", "HOST:PORT,..."},
         {"join-token-file", 0, 0, G_OPTION_ARG_FILENAME, &options->join_token_file,
          "The farm's join token; needed for the first start", "FILE"},
         {"state-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->state_dir,
@@ -26,6 +54,10 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
          "A label for jobs to target; may be repeated", "NAME=VALUE"},
         {"point-timeout", 0, 0, G_OPTION_ARG_INT, &options->patience_s,
          "Stop a runner that finishes no point for this long (120)", "SECONDS"},
+        {"spool-limit", 0, 0, G_OPTION_ARG_STRING, &options->spool_limit,
+         "The most disk space for results that wait for the farm (1GiB)", "SIZE"},
+        {"share-gpus", 0, 0, G_OPTION_ARG_NONE, &options->share,
+         "Also measure on GPUs that other processes use, and flag the results", NULL},
         {0},
     };
     if (!program_parse_options(
@@ -34,10 +66,12 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
             "    --join-token-file join-token --state-dir ~/.gpufarm-agent",
             argv, error))
         return FALSE;
-    if (!options->coordinator || !options->state_dir)
+    if (!options->coordinators || !options->state_dir)
         return fail(error, ERROR_INPUT, "--coordinator and --state-dir are needed; see --help");
-    return (options->patience_s >= 1 && options->patience_s <= RIG_MAX_PATIENCE_S) ||
-           fail(error, ERROR_INPUT, "--point-timeout takes 1 to %d seconds", RIG_MAX_PATIENCE_S);
+    if (options->patience_s < 1 || options->patience_s > RIG_MAX_PATIENCE_S)
+        return fail(error, ERROR_INPUT, "--point-timeout takes 1 to %d seconds",
+                    RIG_MAX_PATIENCE_S);
+    return read_coordinators(options, error) && read_spool_limit(options, error);
 }
 
 static gboolean add_labels(Arena *arena, Pb__Hello *hello, GStrv pairs, GError **error)
@@ -60,6 +94,12 @@ static void log_inventory(const Pb__Inventory *inventory)
         g_message("%s", inventory->notes[i]);
 }
 
+static gboolean on_signal(gpointer session)
+{
+    session_leave(session);
+    return G_SOURCE_CONTINUE;
+}
+
 static gboolean run(const Options *options, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -70,18 +110,26 @@ static gboolean run(const Options *options, GError **error)
         return FALSE;
     g_autoptr(Identity) identity =
         identity_open(options->state_dir, options->join_token_file, error);
-    g_autoptr(Spool) spool = identity ? spool_open(options->state_dir, error) : NULL;
+    g_autoptr(Spool) spool =
+        identity ? spool_open(options->state_dir, options->spool_bytes, error) : NULL;
     if (!spool)
         return FALSE;
-    g_autoptr(Rig) rig = rig_discover(hello.host, options->patience_s);
-    hello.inventory = wire_copy(arena, &rig_inventory(rig)->base);
-    log_inventory(hello.inventory);
-    return session_run(options->coordinator, identity, &hello, rig, spool, error);
+    g_autoptr(Rig) rig =
+        rig_discover(&(RigOptions){hello.host, options->patience_s, options->share});
+    log_inventory(rig_inventory(rig));
+
+    g_autoptr(Session) session = session_start(options->coordinators, identity, &hello, rig, spool);
+    g_unix_signal_add(SIGTERM, on_signal, session);
+    g_unix_signal_add(SIGINT, on_signal, session);
+    while (!session_is_over(session))
+        g_main_context_iteration(NULL, TRUE);
+    const GError *refusal = session_error(session);
+    return !refusal || fail(error, error_code(refusal), "%s", refusal->message);
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
-    static Options options = {.patience_s = RIG_DEFAULT_PATIENCE_S};
+    static Options options = {.patience_s = RIG_DEFAULT_PATIENCE_S, .spool_bytes = GiB};
     program_init("gpufarm-agent");
     g_autoptr(GError) error = NULL;
     if (parse_options(&options, argv, &error))

@@ -7,24 +7,31 @@
 #include "common/error.h"
 #include "common/wire.h"
 
-#include <glib-unix.h>
+enum {
+    RETRY_PAUSE_MS = 500,
+    RETRIES_BEFORE_MOVING_ON = 3,
+    FAREWELL_PATIENCE_MS = 5000,
+    FIRST_POLL_INTERVAL_MS = 5000,
+    SHORTEST_POLL_INTERVAL_MS = 100,
+};
 
-enum { RETRY_PAUSE_MS = 500, FAREWELL_PATIENCE_MS = 5000, FIRST_POLL_INTERVAL_MS = 5000 };
-
-typedef struct {
+struct Session {
     Identity *identity;
     Pb__Hello *hello;
+    Rig *rig;
     Spool *spool;
+    Health *health;
     Work *work;
     Link *link;
-    GMainLoop *loop;
     GError *error;
 
     Pb__Request__BodyCase last_sent;
-    gboolean greeted, poll_wanted, lease_due, leaving;
-    gboolean told_of_retry, told_of_foreign;
-    guint poll_interval_ms, poll_timer, pause_timer;
-} Session;
+    gint64 ending; /* the attempt whose last results are on their way, or 0 */
+    gboolean greeted, poll_wanted, lease_due, leaving, left;
+    gboolean told_of_foreign;
+    guint retries; /* in a row */
+    guint poll_interval_ms, poll_timer, pause_timer, farewell_timer;
+};
 
 static gboolean compose(Session *session, Arena *arena, Pb__Request *request)
 {
@@ -39,12 +46,16 @@ static gboolean compose(Session *session, Arena *arena, Pb__Request *request)
     } else if (!session->greeted) {
         request->body_case = PB__REQUEST__BODY_HELLO;
         request->hello = session->hello;
-    } else if (!session->lease_due && (request->report = spool_oldest(session->spool, arena))) {
+        request->hello->inventory = (Pb__Inventory *)rig_inventory(session->rig);
+        session->greeted = TRUE;
+    } else if (!session->lease_due && (request->report = spool_take(session->spool, arena))) {
+        const Pb__Report *report = request->report;
         request->body_case = PB__REQUEST__BODY_REPORT;
+        session->ending = report->end && report->n_results > 0 ? report->attempt : 0;
     } else if (session->lease_due || session->poll_wanted) {
         request->body_case = PB__REQUEST__BODY_POLL;
         request->poll = wire_new(arena, &pb__poll__descriptor);
-        gboolean backlog = spool_length(session->spool) > 0;
+        gboolean backlog = spool_has_due(session->spool);
         work_describe(session->work, !backlog && !session->leaving, arena, request->poll);
         session->lease_due = FALSE;
         session->poll_wanted = backlog;
@@ -59,7 +70,7 @@ static void speak(Session *session)
 {
     g_autoptr(Arena) arena = arena_new();
     Pb__Request request = PB__REQUEST__INIT;
-    if (!link_is_ready(session->link) || session->pause_timer || session->error ||
+    if (!link_is_ready(session->link) || session->pause_timer || session->error || session->left ||
         !compose(session, arena, &request))
         return;
     session->last_sent = request.body_case;
@@ -77,7 +88,8 @@ static gboolean on_poll_due(gpointer data)
 
 static void obey(Session *session, const Pb__Orders *orders)
 {
-    session->poll_interval_ms = orders->poll_interval_ms;
+    session->poll_interval_ms = MAX(orders->poll_interval_ms, SHORTEST_POLL_INTERVAL_MS);
+    link_set_lease(session->link, (gint64)session->poll_interval_ms * POLLS_A_LEASE);
     g_source_remove(session->poll_timer);
     session->poll_timer = g_timeout_add(session->poll_interval_ms, on_poll_due, session);
 
@@ -92,24 +104,21 @@ static void obey(Session *session, const Pb__Orders *orders)
         g_warning("%s is held by another agent; waiting for that one to leave",
                   orders->foreign_devices[i]);
     session->told_of_foreign = orders->n_foreign_devices > 0;
-    session->greeted = orders->n_foreign_devices == 0;
+    session->greeted &= orders->n_foreign_devices == 0;
 }
 
 static void take_success(Session *session, const Pb__Reply *reply)
 {
-    session->told_of_retry = FALSE;
+    session->retries = 0;
     if (session->last_sent == PB__REQUEST__BODY_ENROL) {
         g_message("joined the farm");
         if (identity_mark_enrolled(session->identity, &session->error))
-            link_connect(session->link, &session->identity->own, NULL);
-    } else if (session->last_sent == PB__REQUEST__BODY_HELLO) {
-        session->greeted = TRUE;
+            link_connect(session->link, &session->identity->own);
     } else if (session->last_sent == PB__REQUEST__BODY_REPORT) {
-        spool_remove_oldest(session->spool);
+        spool_note_delivered(session->spool);
     } else if (session->last_sent == PB__REQUEST__BODY_GOODBYE) {
-        session->leaving = FALSE;
-        g_main_loop_quit(session->loop);
-    } else if (reply->orders) {
+        session->left = TRUE;
+    } else if (session->last_sent == PB__REQUEST__BODY_POLL && reply->orders) {
         obey(session, reply->orders);
     }
 }
@@ -122,36 +131,53 @@ static gboolean on_pause_over(gpointer data)
     return G_SOURCE_REMOVE;
 }
 
-static void stop_if_failed(Session *session)
+static void take_setback(Session *session, const Pb__Reply *reply, const char *reason)
 {
-    if (!session->error)
-        return;
-    work_hand_back_all(session->work, session->error->message);
-    if (work_is_idle(session->work))
-        g_main_loop_quit(session->loop);
+    if (session->retries++ == 0)
+        g_warning("the coordinator cannot serve just now: %s; trying on", reason);
+    if (session->last_sent != PB__REQUEST__BODY_REPORT)
+        session->greeted = FALSE;
+    else if (reply->status == PB__REPLY__STATUS__RETRY)
+        spool_note_postponed(session->spool);
+    session->poll_wanted = TRUE;
+    session->pause_timer = g_timeout_add(RETRY_PAUSE_MS, on_pause_over, session);
+    if (session->retries % RETRIES_BEFORE_MOVING_ON == 0)
+        link_move_on(session->link);
+}
+
+static void take_rejection(Session *session, const char *reason)
+{
+    spool_note_rejected(session->spool, reason);
+    /* The end of the attempt went with the results, and its job should learn why. */
+    g_autofree char *why = g_strconcat("its results were refused: ", reason, NULL);
+    if (session->ending)
+        work_fail(session->work, session->ending, why);
+}
+
+static void go_on(Session *session)
+{
+    if (session->error)
+        work_hand_back_all(session->work, session->error->message);
+    speak(session);
 }
 
 static void on_reply(const Pb__Reply *reply, gpointer data)
 {
     Session *session = data;
     const char *reason = reply->reason ? reply->reason : "no reason given";
-    if (reply->status == PB__REPLY__STATUS__OK) {
+    if (reply->status == PB__REPLY__STATUS__OK)
         take_success(session, reply);
-    } else if (reply->status == PB__REPLY__STATUS__WAKE) {
+    else if (reply->status == PB__REPLY__STATUS__WAKE)
         session->poll_wanted = TRUE;
-    } else if (reply->status == PB__REPLY__STATUS__RETRY) {
-        if (!session->told_of_retry)
-            g_warning("the coordinator cannot serve just now: %s; trying on", reason);
-        session->told_of_retry = session->poll_wanted = TRUE;
-        session->pause_timer = g_timeout_add(RETRY_PAUSE_MS, on_pause_over, session);
-    } else if (reply->status == PB__REPLY__STATUS__REJECTED &&
-               session->last_sent == PB__REQUEST__BODY_REPORT) {
-        spool_set_oldest_aside(session->spool, reason);
-    } else {
+    else if (reply->status == PB__REPLY__STATUS__RETRY ||
+             reply->status == PB__REPLY__STATUS__FAILED)
+        take_setback(session, reply, reason);
+    else if (reply->status == PB__REPLY__STATUS__REJECTED &&
+             session->last_sent == PB__REQUEST__BODY_REPORT)
+        take_rejection(session, reason);
+    else
         fail(&session->error, ERROR_DENIED, "the coordinator refuses this agent: %s", reason);
-    }
-    stop_if_failed(session);
-    speak(session);
+    go_on(session);
 }
 
 static void on_connected(gpointer data)
@@ -162,67 +188,91 @@ static void on_connected(gpointer data)
     speak(session);
 }
 
-static void on_refused(gpointer data)
+static void on_refused(gboolean known, gpointer data)
 {
+    static const char *const REASONS[2][2] = {
+        {"the join token: the farm has no such token",
+         "the join token: it has expired or was revoked"},
+        {"this agent's key: the farm does not know it; to join anew, use a new --state-dir",
+         "this agent's key: it was revoked; to join anew, use a new --state-dir"},
+    };
     Session *session = data;
     if (!session->error)
-        fail(&session->error, ERROR_DENIED, "the coordinator refuses %s: it is unknown or revoked",
-             session->identity->enrolled ? "this agent's key" : "the join token");
-    stop_if_failed(session);
+        fail(&session->error, ERROR_DENIED, "the coordinator refuses %s",
+             REASONS[session->identity->enrolled][known]);
+    go_on(session);
 }
 
 static void on_work_change(gboolean device_freed, gpointer data)
 {
     Session *session = data;
     session->poll_wanted |= device_freed;
-    stop_if_failed(session);
+    go_on(session);
+}
+
+static void on_health_change(gboolean new_inventory, gpointer data)
+{
+    Session *session = data;
+    session->greeted &= !new_inventory;
+    session->poll_wanted = TRUE;
     speak(session);
 }
 
 static gboolean on_farewell_overdue(gpointer data)
 {
     Session *session = data;
-    g_main_loop_quit(session->loop);
+    session->farewell_timer = 0;
+    session->left = TRUE;
     return G_SOURCE_REMOVE;
 }
 
-static gboolean on_signal(gpointer data)
+void session_leave(Session *session)
 {
-    Session *session = data;
     if (session->leaving)
-        return G_SOURCE_CONTINUE;
+        return;
     g_message("stopping");
     session->leaving = TRUE;
-    g_timeout_add(FAREWELL_PATIENCE_MS, on_farewell_overdue, session);
+    session->farewell_timer = g_timeout_add(FAREWELL_PATIENCE_MS, on_farewell_overdue, session);
     work_hand_back_all(session->work, "the agent was stopped");
     speak(session);
-    return G_SOURCE_CONTINUE;
 }
 
-gboolean session_run(const char *coordinator, Identity *identity, Pb__Hello *hello, Rig *rig,
-                     Spool *spool, GError **error)
+gboolean session_is_over(const Session *session)
+{
+    return (session->left || session->error) && work_is_idle(session->work);
+}
+
+const GError *session_error(const Session *session)
+{
+    return session->error;
+}
+
+Session *session_start(char *const *coordinators, Identity *identity, Pb__Hello *hello, Rig *rig,
+                       Spool *spool)
 {
     static const LinkHandlers HANDLERS = {on_connected, on_reply, on_refused};
-    g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
-    Session session = {.identity = identity,
-                       .hello = hello,
-                       .spool = spool,
-                       .loop = loop,
-                       .poll_interval_ms = FIRST_POLL_INTERVAL_MS};
-    session.work = work_new(rig, spool, on_work_change, &session);
-    session.link = link_new(coordinator, &identity->farm, &HANDLERS, &session);
-    session.poll_timer = g_timeout_add(session.poll_interval_ms, on_poll_due, &session);
-    g_unix_signal_add(SIGTERM, on_signal, &session);
-    g_unix_signal_add(SIGINT, on_signal, &session);
+    Session *session = g_new(Session, 1);
+    *session = (Session){.identity = identity,
+                         .hello = hello,
+                         .rig = rig,
+                         .spool = spool,
+                         .health = health_new(rig, on_health_change, session),
+                         .link = link_new(coordinators, &identity->farm, &HANDLERS, session),
+                         .poll_interval_ms = FIRST_POLL_INTERVAL_MS,
+                         .poll_timer = g_timeout_add(FIRST_POLL_INTERVAL_MS, on_poll_due, session)};
+    session->work = work_new(rig, session->health, spool, on_work_change, session);
+    link_connect(session->link, identity->enrolled ? &identity->own : &identity->joiner);
+    return session;
+}
 
-    if (link_connect(session.link, identity->enrolled ? &identity->own : &identity->joiner,
-                     &session.error))
-        g_main_loop_run(loop);
-    if (spool_length(spool) > 0)
-        g_message("%zu reports stay in the spool for the next start", spool_length(spool));
-    link_free(session.link);
-    work_free(session.work);
-    if (session.error)
-        g_propagate_error(error, session.error);
-    return !session.error;
+void session_free(Session *session)
+{
+    g_source_remove(session->poll_timer);
+    g_clear_handle_id(&session->pause_timer, g_source_remove);
+    g_clear_handle_id(&session->farewell_timer, g_source_remove);
+    link_free(session->link);
+    work_free(session->work);
+    health_free(session->health);
+    g_clear_error(&session->error);
+    g_free(session);
 }

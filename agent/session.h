@@ -1,9 +1,21 @@
-/* The agent's conversation with the farm. */
+/* The agent's conversation with the farm, on the default main loop. */
 #pragma once
 
 #include "agent/identity.h"
 #include "agent/work.h"
 
-/* Runs the default main loop until SIGTERM or SIGINT, or until the farm refuses the agent. */
-gboolean session_run(const char *coordinator, Identity *identity, Pb__Hello *hello, Rig *rig,
-                     Spool *spool, GError **error);
+typedef struct Session Session;
+
+/* The rig's inventory is filled into `hello` each time it is sent. */
+Session *session_start(char *const *coordinators, Identity *identity, Pb__Hello *hello, Rig *rig,
+                       Spool *spool);
+void session_free(Session *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
+
+/* Hands all tasks back, delivers what is finished, and says goodbye. */
+void session_leave(Session *session);
+
+/* TRUE once it has left, or the farm has refused the agent. */
+gboolean session_is_over(const Session *session);
+/* Why it was refused, or NULL. */
+const GError *session_error(const Session *session);

@@ -1,5 +1,6 @@
 /* Reports on their way to the farm, oldest first. Each is a file that is on disk before it is sent
- * and is removed only after the coordinator's commit. */
+ * and is removed only after the coordinator's commit. What the disk or the limit has no room for
+ * waits in memory instead. */
 #pragma once
 
 #include "common/arena.h"
@@ -7,19 +8,25 @@
 
 typedef struct Spool Spool;
 
-Spool *spool_open(const char *state_dir, GError **error);
-void spool_free(Spool *spool);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, spool_free)
+Spool *spool_open(const char *state_dir, gint64 limit_bytes, GError **error);
+/* Says what is left for the next start, and what could not be. */
+void spool_close(Spool *spool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, spool_close)
 
-gboolean spool_add(Spool *spool, const Pb__Report *report, GError **error);
+void spool_add(Spool *spool, const Pb__Report *report);
+/* TRUE when so much waits in memory that measuring has to stop. */
+gboolean spool_is_overflowing(const Spool *spool);
 
-/* NULL if the spool is empty. Sets aside any file on the way that cannot be read. */
-Pb__Report *spool_oldest(Spool *spool, Arena *arena);
-void spool_remove_oldest(Spool *spool);
-/* For a report that will never be accepted. It moves to the folder `rejected`, where it holds up
- * nothing and is still there for a person to look at. */
-void spool_set_oldest_aside(Spool *spool, const char *reason);
+/* The report to send, or NULL. One that is taken again and again without a word on its fate may be
+ * what trips the coordinator up, and is passed over for a while. */
+Pb__Report *spool_take(Spool *spool, Arena *arena);
+gboolean spool_has_due(const Spool *spool);
 
-gsize spool_length(const Spool *spool);
-/* Adds the id of each attempt that has a report here. */
+/* The fate of the report that was taken last. */
+void spool_note_delivered(Spool *spool);
+void spool_note_postponed(Spool *spool);
+/* It moves to the folder `rejected`, where it holds up nothing and is there for a person to see. */
+void spool_note_rejected(Spool *spool, const char *reason);
+
+/* Adds the id of each attempt that has a report due. */
 void spool_list_attempts(const Spool *spool, Arena *arena, Pb__Poll *poll);

@@ -4,29 +4,31 @@
 #include "common/wire.h"
 
 /* Each batch costs a sync here and a commit there. */
-enum { BATCH_DELAY_MS = 250, BATCH_RESULTS = 500, FULL_DISK_RETRY_MS = 2000 };
+enum { BATCH_DELAY_MS = 250, BATCH_RESULTS = 500, BATCH_BYTES = 1 * MiB };
 
 struct Work {
     Rig *rig;
+    Health *health;
     Spool *spool;
-    GList *attempts;
     WorkListener on_change;
     gpointer data;
+    GList *attempts;
 };
 
 typedef struct {
     Work *work;
-    RigTask *task; /* NULL once the runner has ended */
-    gboolean handed_back, spool_failed;
+    char *device;
+    RigTask *task;
     Arena *arena;
-    Pb__Report batch; /* not yet on disk */
+    Pb__Report batch; /* not yet in the spool */
+    gsize batch_bytes;
     guint timer;
 } Attempt;
 
-Work *work_new(Rig *rig, Spool *spool, WorkListener on_change, gpointer data)
+Work *work_new(Rig *rig, Health *health, Spool *spool, WorkListener on_change, gpointer data)
 {
     Work *work = g_new(Work, 1);
-    *work = (Work){rig, spool, NULL, on_change, data};
+    *work = (Work){rig, health, spool, on_change, data};
     return work;
 }
 
@@ -35,6 +37,7 @@ static void attempt_free(gpointer data)
     Attempt *attempt = data;
     g_clear_handle_id(&attempt->timer, g_source_remove);
     arena_free(attempt->arena);
+    g_free(attempt->device);
     g_free(attempt);
 }
 
@@ -50,29 +53,22 @@ static void begin_batch(Attempt *attempt, gint64 id)
     attempt->arena = arena_new();
     attempt->batch = (Pb__Report)PB__REPORT__INIT;
     attempt->batch.attempt = id;
+    attempt->batch_bytes = 0;
 }
-
-static gboolean on_batch_due(gpointer data);
 
 static void spool_batch(Attempt *attempt)
 {
     Work *work = attempt->work;
+    gboolean ended = attempt->batch.end != NULL;
     g_clear_handle_id(&attempt->timer, g_source_remove);
-    g_autoptr(GError) error = NULL;
-    if (!spool_add(work->spool, &attempt->batch, &error)) {
-        if (!attempt->spool_failed)
-            g_warning("%s; keeping the results in memory and taking no new work", error->message);
-        attempt->spool_failed = TRUE;
-        attempt->timer = g_timeout_add(FULL_DISK_RETRY_MS, on_batch_due, attempt);
-        return;
-    }
-    gboolean ended = !attempt->task;
-    attempt->spool_failed = FALSE;
+    spool_add(work->spool, &attempt->batch);
     begin_batch(attempt, attempt->batch.attempt);
     if (ended) {
         work->attempts = g_list_remove(work->attempts, attempt);
         attempt_free(attempt);
     }
+    if (spool_is_overflowing(work->spool))
+        work_hand_back_all(work, "the agent has no room for more results");
     work->on_change(ended, work->data);
 }
 
@@ -91,31 +87,45 @@ static void on_result(const Pb__Run *run, const Pb__Result *result, gpointer dat
         attempt->batch.run = wire_copy(attempt->arena, &run->base);
     ARENA_APPEND(attempt->arena, &attempt->batch, results,
                  wire_copy(attempt->arena, &result->base));
-    if (attempt->batch.n_results == BATCH_RESULTS)
+    attempt->batch_bytes += pb__result__get_packed_size(result);
+    if (attempt->batch.n_results == BATCH_RESULTS || attempt->batch_bytes >= BATCH_BYTES)
         spool_batch(attempt);
     else if (!attempt->timer)
         attempt->timer = g_timeout_add(BATCH_DELAY_MS, on_batch_due, attempt);
-    /* What waits in memory must still fit in one message. */
-    if (attempt->spool_failed)
-        work_hand_back(attempt->work, attempt->batch.attempt,
-                       "the agent cannot write to its spool");
 }
 
-static void on_task_end(const GError *error, gpointer data)
+static void add_end(Arena *arena, Pb__Report *report, RigOutcome outcome, const char *reason)
+{
+    static const Pb__AttemptEnd__Outcome REPORTED_AS[] = {
+        [RIG_FINISHED] = PB__ATTEMPT_END__OUTCOME__FINISHED,
+        [RIG_STOPPED] = PB__ATTEMPT_END__OUTCOME__RETURNED,
+        [RIG_OVERDUE] = PB__ATTEMPT_END__OUTCOME__OVERDUE,
+        [RIG_OCCUPIED] = PB__ATTEMPT_END__OUTCOME__RETURNED,
+        [RIG_DEVICE_FAULT] = PB__ATTEMPT_END__OUTCOME__FAULTED,
+        [RIG_REFUSED] = PB__ATTEMPT_END__OUTCOME__FAILED,
+        [RIG_FAILED] = PB__ATTEMPT_END__OUTCOME__FAILED,
+    };
+    g_message("attempt %" G_GINT64_FORMAT ": %s", report->attempt, reason ? reason : "finished");
+    report->end = wire_new(arena, &pb__attempt_end__descriptor);
+    report->end->outcome = REPORTED_AS[outcome];
+    report->end->error = reason ? wire_text(arena, reason) : NULL;
+}
+
+static void on_task_end(RigOutcome outcome, const char *reason, gpointer data)
 {
     Attempt *attempt = data;
-    Pb__AttemptEnd *end = wire_new(attempt->arena, &pb__attempt_end__descriptor);
-    end->outcome = PB__ATTEMPT_END__OUTCOME__FINISHED;
-    if (error) {
-        end->outcome = attempt->handed_back ? PB__ATTEMPT_END__OUTCOME__RETURNED
-                                            : PB__ATTEMPT_END__OUTCOME__FAILED;
-        end->error = wire_text(attempt->arena, error->message);
-    }
-    g_message("attempt %" G_GINT64_FORMAT ": %s", attempt->batch.attempt,
-              error ? error->message : "finished");
-    attempt->batch.end = end;
-    attempt->task = NULL;
+    add_end(attempt->arena, &attempt->batch, outcome, reason);
+    health_note_outcome(attempt->work->health, attempt->device, outcome, reason);
     spool_batch(attempt);
+}
+
+void work_fail(Work *work, gint64 attempt, const char *reason)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Pb__Report report = PB__REPORT__INIT;
+    report.attempt = attempt;
+    add_end(arena, &report, RIG_REFUSED, reason);
+    spool_add(work->spool, &report);
 }
 
 void work_start(Work *work, const Pb__Assignment *assignment)
@@ -125,32 +135,33 @@ void work_start(Work *work, const Pb__Assignment *assignment)
               assignment->attempt, assignment->job, assignment->experiment->benchmark,
               assignment->experiment->n_points,
               text_plural((gint64)assignment->experiment->n_points), assignment->device);
-    Attempt *attempt = g_new0(Attempt, 1);
-    attempt->work = work;
+    if (assignment->base.n_unknown_fields > 0) {
+        work_fail(work, assignment->attempt,
+                  "the task holds settings that are newer than its agent");
+        return;
+    }
+    Attempt *attempt = g_new(Attempt, 1);
+    *attempt = (Attempt){work, g_strdup(assignment->device)};
     begin_batch(attempt, assignment->attempt);
-    attempt->task =
-        rig_add_task(work->rig, assignment->device, assignment->experiment, &HANDLERS, attempt);
+    attempt->task = rig_add_task(work->rig, assignment->device, assignment->experiment,
+                                 (RigLimits){assignment->timeout_ms, assignment->deadline_ms},
+                                 &HANDLERS, attempt);
     work->attempts = g_list_append(work->attempts, attempt);
 }
 
-static void hand_back(Attempt *attempt, const char *reason)
+void work_hand_back(Work *work, gint64 id, const char *reason)
 {
-    attempt->handed_back = TRUE;
-    if (attempt->task)
-        rig_stop_task(attempt->task, reason);
-}
-
-void work_hand_back(Work *work, gint64 attempt, const char *reason)
-{
-    for (GList *link = work->attempts; link; link = link->next)
-        if (((Attempt *)link->data)->batch.attempt == attempt)
-            hand_back(link->data, reason);
+    for (GList *link = work->attempts; link; link = link->next) {
+        const Attempt *attempt = link->data;
+        if (attempt->batch.attempt == id)
+            rig_stop_task(attempt->task, reason);
+    }
 }
 
 void work_hand_back_all(Work *work, const char *reason)
 {
     for (GList *link = work->attempts; link; link = link->next)
-        hand_back(link->data, reason);
+        rig_stop_task(((Attempt *)link->data)->task, reason);
 }
 
 gboolean work_is_idle(const Work *work)
@@ -161,13 +172,14 @@ gboolean work_is_idle(const Work *work)
 void work_describe(const Work *work, gboolean wants_more, Arena *arena, Pb__Poll *poll)
 {
     spool_list_attempts(work->spool, arena, poll);
-    for (const GList *link = work->attempts; link; link = link->next) {
-        const Attempt *attempt = link->data;
-        ARENA_APPEND(arena, poll, attempts, attempt->batch.attempt);
-        wants_more &= !attempt->spool_failed;
-    }
+    for (const GList *link = work->attempts; link; link = link->next)
+        ARENA_APPEND(arena, poll, attempts, ((const Attempt *)link->data)->batch.attempt);
+    health_list_holds(work->health, arena, poll);
+    wants_more &= !spool_is_overflowing(work->spool);
     const Pb__Inventory *inventory = rig_inventory(work->rig);
-    for (gsize i = 0; wants_more && i < inventory->n_devices; i++)
-        if (rig_device_is_idle(work->rig, inventory->devices[i]->uuid))
-            ARENA_APPEND(arena, poll, idle_devices, inventory->devices[i]->uuid);
+    for (gsize i = 0; wants_more && i < inventory->n_devices; i++) {
+        char *uuid = inventory->devices[i]->uuid;
+        if (rig_device_is_idle(work->rig, uuid) && !health_holds(work->health, uuid))
+            ARENA_APPEND(arena, poll, idle_devices, uuid);
+    }
 }

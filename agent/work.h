@@ -2,15 +2,15 @@
  * coordinator, so work goes on while it is away. */
 #pragma once
 
+#include "agent/health.h"
 #include "agent/spool.h"
-#include "common/rig.h"
 
 typedef struct Work Work;
 
 /* `on_change` is called when the spool has grown, with whether a device has also come free. */
 typedef void (*WorkListener)(gboolean device_freed, gpointer data);
 
-Work *work_new(Rig *rig, Spool *spool, WorkListener on_change, gpointer data);
+Work *work_new(Rig *rig, Health *health, Spool *spool, WorkListener on_change, gpointer data);
 void work_free(Work *work);
 
 void work_start(Work *work, const Pb__Assignment *assignment);
@@ -18,6 +18,9 @@ void work_start(Work *work, const Pb__Assignment *assignment);
 void work_hand_back(Work *work, gint64 attempt, const char *reason);
 void work_hand_back_all(Work *work, const char *reason);
 
+/* Ends an attempt for which no runner will report. */
+void work_fail(Work *work, gint64 attempt, const char *reason);
+
 gboolean work_is_idle(const Work *work);
-/* Fills in the attempts held and, if `wants_more`, the idle devices. */
+/* Fills in the attempts, the holds and, if `wants_more`, the idle devices. */
 void work_describe(const Work *work, gboolean wants_more, Arena *arena, Pb__Poll *poll);

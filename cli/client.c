@@ -2,12 +2,13 @@
 
 #include "cli/private/service.h"
 #include "common/error.h"
+#include "common/files.h"
 
 #include <curl/curl.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { CONNECT_TIMEOUT_S = 10, HTTP_OK = 200 };
+enum { CONNECT_TIMEOUT_S = 10, HTTP_OK = 200, HTTP_TOO_MANY_REQUESTS = 429, MOST_PAUSES = 10 };
 
 struct Client {
     CURL *curl;
@@ -17,9 +18,10 @@ struct Client {
 
 typedef struct {
     CURL *curl;
-    FILE *file; /* takes the body of a good reply, if set */
+    FILE *download; /* takes the body of a good reply, if set */
     GString *text;
-} Sink;
+    FILE *upload; /* the request's body, if it has one */
+} Transfer;
 
 Client *client_new(const char *url, const char *token)
 {
@@ -30,15 +32,29 @@ Client *client_new(const char *url, const char *token)
     return client;
 }
 
-Client *client_open(const Invocation *invocation, GError **error)
+static const char *variable(const char *name)
 {
-    const char *url = g_getenv("GPUFARM_URL"), *token = g_getenv("GPUFARM_TOKEN");
-    if (url && *url && !option_given(invocation, "dir")) {
-        if (token && *token)
-            return client_new(url, token);
-        fail(error, ERROR_INPUT, "GPUFARM_URL is set, but GPUFARM_TOKEN is not");
+    const char *value = g_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static Client *open_url(const char *url, GError **error)
+{
+    const char *token = variable("GPUFARM_TOKEN"), *file = variable("GPUFARM_TOKEN_FILE");
+    if (!token == !file) {
+        fail(error, ERROR_INPUT,
+             "GPUFARM_URL is set, so set either GPUFARM_TOKEN or GPUFARM_TOKEN_FILE%s",
+             token ? ", not both" : "");
         return NULL;
     }
+    g_autofree char *secret = file ? read_secret_file(file, error) : g_strdup(token);
+    return secret ? client_new(url, secret) : NULL;
+}
+
+Client *client_open(const Invocation *invocation, GError **error)
+{
+    if (variable("GPUFARM_URL") && !option_given(invocation, "dir"))
+        return open_url(variable("GPUFARM_URL"), error);
     g_autoptr(FarmDir) farm = farm_dir_open(option_text(invocation, "dir"), error);
     g_autofree char *own_token = farm ? farm_dir_api_token(farm, error) : NULL;
     if (!own_token)
@@ -91,21 +107,28 @@ static long status_of(CURL *curl)
 
 static size_t receive(char *data, size_t one G_GNUC_UNUSED, size_t size, void *user_data)
 {
-    Sink *sink = user_data;
-    if (sink->file && status_of(sink->curl) == HTTP_OK)
-        return fwrite(data, 1, size, sink->file);
-    g_string_append_len(sink->text, data, (gssize)size);
+    Transfer *transfer = user_data;
+    if (transfer->download && status_of(transfer->curl) == HTTP_OK)
+        return fwrite(data, 1, size, transfer->download);
+    g_string_append_len(transfer->text, data, (gssize)size);
     return size;
+}
+
+static FarmError code_for(long status)
+{
+    if (status == 400 || status == 413)
+        return ERROR_INPUT;
+    if (status == 401 || status == 403)
+        return ERROR_DENIED;
+    if (status == HTTP_TOO_MANY_REQUESTS || (status >= 502 && status <= 504))
+        return ERROR_UNAVAILABLE;
+    return status == 404 ? ERROR_NOT_FOUND : ERROR_FAILED;
 }
 
 static gboolean fail_from_reply(const Client *client, const GString *body, GError **error)
 {
     long status = status_of(client->curl);
-    FarmError code = status == 400 || status == 413   ? ERROR_INPUT
-                     : status == 401                  ? ERROR_DENIED
-                     : status >= 502 && status <= 504 ? ERROR_UNAVAILABLE
-                     : status == 404                  ? ERROR_NOT_FOUND
-                                                      : ERROR_FAILED;
+    FarmError code = code_for(status);
     g_autoptr(json_t) reply = json_from_text(body->str, body->len, NULL);
     if (json_text_at(reply, "error"))
         return fail(error, code, "%s", json_text_at(reply, "error"));
@@ -125,27 +148,47 @@ static void prepare_upload(CURL *curl, FILE *body)
                                          : 0));
 }
 
-static gboolean perform(Client *client, const char *path, json_t *arguments, Sink *sink,
+static CURLcode perform_within_rate(CURL *curl, Transfer *transfer)
+{
+    off_t start = transfer->upload ? ftello(transfer->upload) : 0;
+    for (int pauses = 0;; pauses++) {
+        CURLcode result = curl_easy_perform(curl);
+        if (status_of(curl) != HTTP_TOO_MANY_REQUESTS || pauses == MOST_PAUSES ||
+            (transfer->upload && fseeko(transfer->upload, start, SEEK_SET) != 0))
+            return result;
+        g_string_truncate(transfer->text, 0);
+        g_usleep(G_USEC_PER_SEC);
+    }
+}
+
+static gboolean perform(Client *client, const char *path, json_t *arguments, Transfer *transfer,
                         GError **error)
 {
     g_autofree char *url = build_url(client, path, arguments);
-    CURL *curl = sink->curl = client->curl;
+    CURL *curl = transfer->curl = client->curl;
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, client->token);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, sink);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    if (variable("GPUFARM_CA_FILE"))
+        curl_easy_setopt(curl, CURLOPT_CAINFO, variable("GPUFARM_CA_FILE"));
     /* A site's proxy must not be sent the token of a farm on this machine. */
-    if (g_str_has_prefix(url, "http://127."))
+    if (g_str_has_prefix(url, "http://127.") || g_str_has_prefix(url, "https://127."))
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
 
-    CURLcode result = curl_easy_perform(curl);
+    CURLcode result = perform_within_rate(curl, transfer);
     gboolean ok = result == CURLE_OK && status_of(curl) == HTTP_OK;
     if (result == CURLE_WRITE_ERROR)
         fail_errno(error, "cannot write the output");
+    else if (result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE)
+        fail(error, ERROR_DENIED,
+             "the certificate of %s is not trusted, or is for another name; GPUFARM_CA_FILE can "
+             "name a PEM file with its authority",
+             client->url);
     else if (!ok && status_of(curl) > HTTP_OK)
-        fail_from_reply(client, sink->text, error);
+        fail_from_reply(client, transfer->text, error);
     else if (!ok)
         fail(error, ERROR_UNAVAILABLE, "no answer from the farm at %s (%s)%s", client->url,
              curl_easy_strerror(result), client->hint);
@@ -153,10 +196,11 @@ static gboolean perform(Client *client, const char *path, json_t *arguments, Sin
     return ok;
 }
 
-json_t *client_get(Client *client, const char *path, json_t *arguments, GError **error)
+static json_t *exchange(Client *client, const char *path, json_t *arguments, FILE *body,
+                        GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!perform(client, path, arguments, &(Sink){.text = text}, error))
+    if (!perform(client, path, arguments, &(Transfer){.text = text, .upload = body}, error))
         return NULL;
     json_t *reply = json_from_text(text->str, text->len, NULL);
     if (!reply)
@@ -164,15 +208,20 @@ json_t *client_get(Client *client, const char *path, json_t *arguments, GError *
     return reply;
 }
 
+json_t *client_get(Client *client, const char *path, json_t *arguments, GError **error)
+{
+    return exchange(client, path, arguments, NULL, error);
+}
+
 json_t *client_post(Client *client, const char *path, json_t *arguments, FILE *body, GError **error)
 {
     prepare_upload(client->curl, body);
-    return client_get(client, path, arguments, error);
+    return exchange(client, path, arguments, body, error);
 }
 
 gboolean client_download(Client *client, const char *path, json_t *arguments, FILE *to,
                          GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    return perform(client, path, arguments, &(Sink){.file = to, .text = text}, error);
+    return perform(client, path, arguments, &(Transfer){.download = to, .text = text}, error);
 }

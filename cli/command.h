@@ -5,7 +5,7 @@
 
 typedef enum {
     LOCAL = 0,
-    /* Passed to the API as it stands, under the same name. */
+    /* Passed to the API as it stands, under the same name with _ for -. */
     FORWARDED = 1,
     REPEATS = 2,
 } OptionFlags;
@@ -25,7 +25,7 @@ typedef struct {
 } Invocation;
 
 typedef struct {
-    const char *name;
+    const char *name;     /* one word, or two: "token create" */
     const char *operands; /* "SPEC", "[NAME]", "FILE..."; NULL for none */
     const char *summary;
     const char *details;
@@ -38,11 +38,11 @@ typedef struct {
 #define OPTION_GROUPS(...) ((const Option *const[]){__VA_ARGS__, NULL})
 
 extern const Option DIR_OPTION[], FORMAT_OPTION[], FILTER_OPTIONS[], SELECTOR_OPTIONS[],
-    SPEC_OPTIONS[];
+    SPEC_OPTIONS[], QUEUE_OPTIONS[];
 
 #define PATTERN_HINT "a pattern has to match the whole name, as '*H100*' does"
 
-/* Handles --help. `args` starts with the command's name. */
+/* Handles --help. `args` starts with the last word of the command's name. */
 Invocation *invocation_parse(const Command *command, char **args, GError **error);
 void invocation_free(Invocation *invocation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)

@@ -24,7 +24,7 @@ const Option FILTER_OPTIONS[] = {
     {"param", "NAME=VALUES", "Only points with one of these values", LIST},
     {"model", "PATTERN", "Only these models", LIST},
     {"arch", "PATTERN", "Only these architectures, such as sm_90", LIST},
-    {"host", "PATTERN", "Only these hosts", LIST},
+    {"host", "PATTERN", "Only these hosts, such as gpu[001-064]", LIST},
     {"device", "PATTERN", "Only devices with these UUIDs", LIST},
     {"driver", "PATTERN", "Only these driver versions", LIST},
     {"since", "TIME", "From this date, time (UTC) or age, such as 7d", FORWARDED},
@@ -36,7 +36,7 @@ const Option SELECTOR_OPTIONS[] = {
     {"kind", "KIND", "Only devices of this kind: gpu or host", LIST},
     {"model", "PATTERN", "Only these models; * and ? are wild", LIST},
     {"arch", "PATTERN", "Only these architectures, such as sm_90", LIST},
-    {"host", "PATTERN", "Only these hosts", LIST},
+    {"host", "PATTERN", "Only these hosts, such as gpu[001-064]", LIST},
     {"device", "PATTERN", "Only devices with these UUIDs", LIST},
     {"label", "NAME=VALUE", "Only agents with this label", LIST},
     {0},
@@ -45,6 +45,17 @@ const Option SELECTOR_OPTIONS[] = {
 const Option SPEC_OPTIONS[] = {
     {"param", "NAME=VALUES", "Set a parameter, as in footprint=4KiB..1GiB*2", LIST},
     {"spread", "SPREAD", "On each device, per-model (the default) or any one", FORWARDED},
+    {"repeats", "COUNT", "Measure it all this many times, each in a run of its own", FORWARDED},
+    {"expect", "COUNT", "Fail unless this many devices answer", FORWARDED},
+    {"timeout", "TIME", "Stop a task that has run this long, such as 90s", FORWARDED},
+    {"deadline", "TIME", "Stop whatever is not done after this long, such as 2h", FORWARDED},
+    {"patience", "TIME", "Give up a task that no device can take for this long (10m)", FORWARDED},
+    {0},
+};
+
+const Option QUEUE_OPTIONS[] = {
+    {"name", "NAME", "The job's name", FORWARDED},
+    {"priority", "NUMBER", "From -100 to 100; higher goes first (0)", FORWARDED},
     {0},
 };
 
@@ -72,8 +83,9 @@ static gboolean collect(Invocation *invocation, const Slot *slot, GError **error
         return fail(error, ERROR_INPUT, "--%s is given twice", option->name);
     if (json_array_size(texts) > 0)
         json_object_set(invocation->options, option->name, texts);
+    g_autofree char *argument = g_strdelimit(g_strdup(option->name), "-", '_');
     if (json_array_size(texts) > 0 && option->flags & FORWARDED)
-        json_object_set(invocation->forwarded, option->name, texts);
+        json_object_set(invocation->forwarded, argument, texts);
     return TRUE;
 }
 

@@ -16,7 +16,7 @@ struct LocalRun {
     char *run_in_file; /* the id of the last run written there */
     gint64 points;
     json_t *rows;
-    json_t *counts;     /* by status, and "missing" */
+    json_t *counts;     /* by status, and the others that job_counts() takes */
     json_t *unmeasured; /* by all that makes two reasons the same */
 };
 
@@ -83,6 +83,20 @@ static void note_unmeasured(LocalRun *local, const Pb__Run *run, json_t *result)
     add_to_count(json_object_get(local->unmeasured, key), "points", 1);
 }
 
+gboolean result_had_tenant(const Pb__Result *result)
+{
+    for (gsize i = 0; result->n_figures > 0 && i < result->figures[0]->n_flags; i++)
+        if (result->figures[0]->flags[i] == PB__FIGURE__FLAG__TENANT)
+            return TRUE;
+    return FALSE;
+}
+
+void local_run_note_turnout(LocalRun *local, gint64 expect, gint64 answered)
+{
+    add_to_count(local->counts, "expect", expect);
+    add_to_count(local->counts, "answered", answered);
+}
+
 void local_run_add(LocalRun *local, const Pb__Run *run, const Pb__Result *result)
 {
     g_autoptr(json_t) json = message_to_json(&result->base);
@@ -91,6 +105,7 @@ void local_run_add(LocalRun *local, const Pb__Run *run, const Pb__Result *result
         note_unmeasured(local, run, json);
     add_to_count(local->counts, json_text_at(json, "status"), 1);
     add_to_count(local->counts, "missing", -1);
+    add_to_count(local->counts, "beside_tenant", result_had_tenant(result));
     progress_draw(local->points - json_integer_at(local->counts, "missing"), local->points,
                   result->benchmark);
 }
@@ -109,7 +124,8 @@ gboolean local_run_conclude(const LocalRun *local, Format format, GError **error
     g_autofree char *counts = job_counts(local->counts);
     if (local->file && !sync_file(local->file, local->path, error))
         return FALSE;
-    if (json_integer_at(local->counts, "failed") + json_integer_at(local->counts, "missing") > 0)
+    if (json_integer_at(local->counts, "failed") + json_integer_at(local->counts, "missing") > 0 ||
+        json_integer_at(local->counts, "answered") < json_integer_at(local->counts, "expect"))
         return fail(error, ERROR_FAILED, "%s", counts);
     say(stderr, "%s.", counts);
     return TRUE;

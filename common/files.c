@@ -3,6 +3,7 @@
 #include "common/error.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 #include <unistd.h>
 
 gboolean make_private_dir(const char *path, GError **error)
@@ -41,6 +42,9 @@ char *read_secret_file(const char *path, GError **error)
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, error))
         return NULL;
+    GStatBuf file;
+    if (g_stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_mode & S_IROTH)
+        g_warning("other users can read the secret in %s; `chmod 600` it", path);
     gsize skipped = g_str_has_prefix(text, BYTE_ORDER_MARK) ? sizeof BYTE_ORDER_MARK - 1 : 0;
     return g_strdup(g_strstrip(text + skipped));
 }

@@ -179,6 +179,7 @@ static gboolean on_timer(gpointer data)
     } else {
         g_source_remove(runner->exit_watch);
         g_child_watch_add(runner->pid, on_exit_of_abandoned, NULL);
+        runner->error->code = ERROR_UNAVAILABLE;
         fail_in(&runner->error, "process %d is stuck and cannot be killed", runner->pid);
         finish(runner);
     }

@@ -11,7 +11,8 @@ typedef struct Runner Runner;
 typedef struct {
     /* Returning FALSE stops the runner with that error. */
     gboolean (*on_event)(const Pb__RunnerEvent *event, gpointer data, GError **error);
-    /* `error` is NULL after a clean exit. The Runner is gone once this returns. */
+    /* `error` is NULL after a clean exit, and ERROR_UNAVAILABLE if the process is stuck in the
+     * kernel. The Runner is gone once this returns. */
     void (*on_end)(const GError *error, gpointer data);
 } RunnerHandlers;
 

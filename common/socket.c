@@ -40,6 +40,15 @@ void *socket_new(void *context, int type)
     return socket;
 }
 
+gboolean socket_check_address(const char *address, GError **error)
+{
+    const char *colon = strrchr(address, ':');
+    return (g_regex_match_simple("^(tcp://)?([[:alnum:]][\\w.-]*|\\[[\\w:.%]+\\]):\\d+$", address,
+                                 G_REGEX_RAW, 0) &&
+            g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXUINT16, NULL, NULL)) ||
+           fail(error, ERROR_INPUT, "'%.80s' is no address; write it like 192.0.2.7:7421", address);
+}
+
 static gboolean attach(void *socket, const char *address, int (*how)(void *, const char *),
                        const char *verb, GError **error)
 {

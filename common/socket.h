@@ -4,12 +4,19 @@
 #include <glib.h>
 #include <zmq.h>
 
+/* How a handshake may end (ZeroMQ RFC 27). The number is all that reaches an agent. After 400 or
+ * 500 libzmq never tries again, so trouble that may pass must give 300. */
+enum { ZAP_ADMITTED = 200, ZAP_TRY_LATER = 300, ZAP_UNKNOWN_KEY = 400, ZAP_LAPSED_KEY = 500 };
+
 /* With limits on frame size and queue length, and TCP keepalives. ZMTP's own heartbeats stay off:
  * libzmq 4.3 aborts the process when they meet a full queue. */
 void *socket_new(void *context, int type);
 
 void socket_set_int(void *socket, int option, int value);
 void socket_set_text(void *socket, int option, const char *value);
+
+/* Whether it has the form that socket_connect() takes. */
+gboolean socket_check_address(const char *address, GError **error);
 
 /* Attaches the socket to "HOST:PORT", with an IPv6 address in brackets. */
 gboolean socket_bind(void *socket, const char *address, GError **error);

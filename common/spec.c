@@ -9,8 +9,6 @@
 
 extern const EmbeddedFile suite_files[];
 
-enum { MAX_NAME_CHARACTERS = 200 };
-
 typedef struct {
     Spec *spec;
     Arena *arena;
@@ -150,19 +148,25 @@ static gboolean read_experiment(Reader *reader, const Node *entry, GError **erro
 
 static gboolean set_name(Spec *spec, const char *name, GError **error)
 {
-    if (!*name || g_utf8_strlen(name, -1) > MAX_NAME_CHARACTERS)
-        return fail(error, ERROR_INPUT, "the name should be 1 to %d characters long",
-                    MAX_NAME_CHARACTERS);
+    if (!text_check_label("name", name, error))
+        return FALSE;
     g_free(spec->name);
     spec->name = g_strdup(name);
     return TRUE;
 }
 
+static gboolean read_setting(Spec *spec, const char *key, const Node *node, GError **error)
+{
+    return node_expect(node, NODE_SCALAR, key, error) &&
+           (policy_set(&spec->policy, key, node->text, error) || fail_in(error, "%s", key) ||
+            node_blame(node, error));
+}
+
 static gboolean read_root(Reader *reader, const Node *root, GError **error)
 {
-    enum { NAME, TARGETS, EXPERIMENTS, KEY_COUNT };
-    static const char *const KEYS[] = {"name", "targets", "experiments", NULL};
-    const Node *values[KEY_COUNT];
+    enum { NAME, TARGETS, EXPERIMENTS, FIRST_SETTING };
+    static const char *const KEYS[] = {"name", "targets", "experiments", POLICY_KEYS, NULL};
+    const Node *values[G_N_ELEMENTS(KEYS)];
     if (!node_expect(root, NODE_MAP, "a spec", error) ||
         !node_read_map(root, "key", KEYS, values, error))
         return FALSE;
@@ -173,6 +177,9 @@ static gboolean read_root(Reader *reader, const Node *root, GError **error)
     if (values[TARGETS] &&
         !targets_read(&reader->spec->targets, reader->arena, values[TARGETS], error))
         return FALSE;
+    for (gsize i = FIRST_SETTING; KEYS[i]; i++)
+        if (values[i] && !read_setting(reader->spec, KEYS[i], values[i], error))
+            return FALSE;
 
     const Node *entries = values[EXPERIMENTS];
     if (entries && !node_expect(entries, NODE_LIST, "experiments", error))
@@ -204,6 +211,16 @@ static gboolean collect_param_overrides(Reader *reader, const json_t *pairs, GEr
     return TRUE;
 }
 
+static gboolean apply_override(Spec *spec, const char *key, const json_t *texts, GError **error)
+{
+    const char *text = json_string_value(json_array_get(texts, 0));
+    if (g_str_equal(key, "name"))
+        return set_name(spec, text, error);
+    if (policy_has(key))
+        return policy_set(&spec->policy, key, text, error) || fail_in(error, "--%s", key);
+    return targets_override(&spec->targets, key, texts, error);
+}
+
 static gboolean apply_overrides(Reader *reader, json_t *overrides, GError **error)
 {
     g_autofree gpointer *known = g_hash_table_get_keys_as_array(reader->param_names, NULL);
@@ -213,15 +230,9 @@ static gboolean apply_overrides(Reader *reader, json_t *overrides, GError **erro
         if (text_lookup("parameter", key, (const char *const *)known, error) < 0)
             return fail_in(error, "--param");
 
-    json_object_foreach (overrides, key, value) {
-        if (g_str_equal(key, "name")) {
-            if (!set_name(reader->spec, json_string_value(json_array_get(value, 0)), error))
-                return FALSE;
-        } else if (!g_str_equal(key, "param") &&
-                   !targets_override(&reader->spec->targets, key, value, error)) {
+    json_object_foreach (overrides, key, value)
+        if (!g_str_equal(key, "param") && !apply_override(reader->spec, key, value, error))
             return FALSE;
-        }
-    }
     return TRUE;
 }
 
@@ -257,6 +268,7 @@ Spec *spec_read(const char *source, GBytes *text, json_t *overrides, GError **er
     g_autoptr(Spec) spec = g_new0(Spec, 1);
     spec->name = g_filename_display_basename(source);
     spec->targets.selector = json_object();
+    spec->policy = DEFAULT_POLICY;
     spec->experiments = g_ptr_array_new_with_free_func(experiment_free);
 
     g_autoptr(Arena) arena = arena_new();

@@ -1,6 +1,7 @@
 /* A job's spec: read, checked against the catalogue and expanded into points. */
 #pragma once
 
+#include "common/policy.h"
 #include "common/targets.h"
 #include "kernels/benchmark.h"
 
@@ -13,12 +14,13 @@ typedef struct {
 typedef struct {
     char *name;
     Targets targets;
+    Policy policy;
     GPtrArray *experiments;
 } Spec;
 
 /* `source` names where `text` came from. With no text, it names a suite or a benchmark.
- * `overrides` holds the command line's options as arrays of text, under "name", "param" and the
- * keys that targets_override() takes. */
+ * `overrides` holds the command line's options as arrays of text, under "name", "param", the
+ * POLICY_KEYS and the keys that targets_override() takes. */
 Spec *spec_read(const char *source, GBytes *text, json_t *overrides, GError **error);
 
 void spec_free(Spec *spec);

@@ -1,6 +1,7 @@
 #include "common/targets.h"
 
 #include "common/error.h"
+#include "common/hosts.h"
 #include "common/text.h"
 #include "kernels/benchmark.h"
 
@@ -34,6 +35,12 @@ static gboolean add_value(Targets *targets, const char *key, const char *text, G
     return index >= 0;
 }
 
+static gboolean check_hosts(const Targets *targets, GError **error)
+{
+    g_autoptr(json_t) names = hosts_expand(json_object_get(targets->selector, "host"), error);
+    return names != NULL;
+}
+
 static gboolean read_labels(Targets *targets, const Node *map, GError **error)
 {
     if (!node_expect(map, NODE_MAP, "labels", error))
@@ -59,7 +66,7 @@ static gboolean read_value(Targets *targets, Arena *arena, const char *key, cons
     for (const Node **scalar = scalars; scalar && *scalar; scalar++)
         if (!add_value(targets, key, (*scalar)->text, error))
             return node_blame(*scalar, error);
-    return scalars != NULL;
+    return scalars && (check_hosts(targets, error) || node_blame(node, error));
 }
 
 gboolean targets_read(Targets *targets, Arena *arena, const Node *map, GError **error)
@@ -80,7 +87,15 @@ gboolean targets_override(Targets *targets, const char *key, const json_t *texts
     for (gsize i = 0; i < json_array_size(texts); i++)
         if (!add_value(targets, key, json_string_value(json_array_get(texts, i)), error))
             return fail_in(error, "--%s", key);
-    return TRUE;
+    return check_hosts(targets, error) || fail_in(error, "--%s", key);
+}
+
+json_t *targets_expand(const Targets *targets)
+{
+    json_t *selector = json_copy(targets->selector), *hosts = json_object_get(selector, "host");
+    if (hosts)
+        json_object_set_new(selector, "host", hosts_expand(hosts, NULL));
+    return selector;
 }
 
 gboolean patterns_match(const json_t *patterns, const char *text)
@@ -91,15 +106,16 @@ gboolean patterns_match(const json_t *patterns, const char *text)
     return !patterns;
 }
 
-static gboolean matches(const Targets *targets, const char *key, const char *text)
+static gboolean matches(const json_t *selector, const char *key, const char *text)
 {
-    return patterns_match(json_object_get(targets->selector, key), text ? text : "");
+    return patterns_match(json_object_get(selector, key), text ? text : "");
 }
 
 gboolean targets_select(const Targets *targets, const Pb__Device *device, const char *host)
 {
-    return matches(targets, "kind", device_kind_name(device->kind)) &&
-           matches(targets, "model", device->model) && matches(targets, "arch", device->arch) &&
-           matches(targets, "host", host) && matches(targets, "device", device->uuid) &&
-           !json_object_get(targets->selector, "labels");
+    g_autoptr(json_t) selector = targets_expand(targets);
+    return matches(selector, "kind", device_kind_name(device->kind)) &&
+           matches(selector, "model", device->model) && matches(selector, "arch", device->arch) &&
+           matches(selector, "host", host) && matches(selector, "device", device->uuid) &&
+           !json_object_get(selector, "labels");
 }

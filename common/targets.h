@@ -22,6 +22,9 @@ gboolean targets_read(Targets *targets, Arena *arena, const Node *map, GError **
 /* Replaces one key's value, as the command line does. "label" takes NAME=VALUE, and adds. */
 gboolean targets_override(Targets *targets, const char *key, const json_t *texts, GError **error);
 
+/* The selector with its lists of hosts written out, as farm.selects() takes it. */
+json_t *targets_expand(const Targets *targets);
+
 /* TRUE if one of the array matches, or if there is no array. farm.matches() is the same in SQL. */
 gboolean patterns_match(const json_t *patterns, const char *text);
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_COMPARED = 64, MOST_NAMES_LISTED = 12 };
+enum { LONGEST_COMPARED = 64, MOST_NAMES_LISTED = 12, MAX_LABEL_CHARACTERS = 200 };
 
 static gsize edit_distance(const char *a, const char *b)
 {
@@ -65,6 +65,15 @@ char *text_printable(const char *text)
             g_string_append_unichar(printable, character);
     }
     return g_string_free(printable, FALSE);
+}
+
+gboolean text_check_label(const char *what, const char *text, GError **error)
+{
+    if (!text)
+        return fail(error, ERROR_INPUT, "a %s is needed", what);
+    return (*text && g_utf8_strlen(text, -1) <= MAX_LABEL_CHARACTERS) ||
+           fail(error, ERROR_INPUT, "the %s should be 1 to %d characters long", what,
+                MAX_LABEL_CHARACTERS);
 }
 
 char *text_split_pair(const char *pair, const char **value, GError **error)

@@ -13,6 +13,9 @@ gboolean text_matches(const char *pattern, const char *text);
 /* A copy in which control characters and broken UTF-8 cannot act on a terminal or a log. */
 char *text_printable(const char *text);
 
+/* A name or a reason that a person has to give: 1 to 200 characters. `text` may be NULL. */
+gboolean text_check_label(const char *what, const char *text, GError **error);
+
 /* Splits NAME=VALUE: returns the name, and points `value` into `pair`. */
 char *text_split_pair(const char *pair, const char **value, GError **error);
 

@@ -12,6 +12,7 @@ static const struct {
 } BYTE_UNITS[] = {{"TiB", 1024 * GiB}, {"GiB", GiB}, {"MiB", MiB}, {"KiB", KiB}, {"B", 1}};
 
 static const double LARGEST_EXACT_INTEGER = 0x1p53;
+static const double LONGEST_DURATION_S = 3650 * 86400.0;
 
 static gboolean parse_byte_unit(const char *text, const char *suffix, gint64 *size, GError **error)
 {
@@ -82,23 +83,53 @@ double figure_round(double value)
     return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.6g", value), NULL);
 }
 
-static GDateTime *parse_age(const char *text, GDateTime *now)
+static const struct {
+    const char *suffix;
+    gint64 seconds;
+} TIME_UNITS[] = {{"w", 604800}, {"d", 86400}, {"h", 3600}, {"m", 60}, {"min", 60}, {"s", 1}};
+
+static gboolean parse_seconds(const char *text, double *seconds)
 {
-    static const char SUFFIXES[] = "smhdw";
-    static const double SECONDS[] = {1, 60, 3600, 86400, 7 * 86400};
     char *suffix;
     double count = g_ascii_strtod(text, &suffix);
-    const char *known = strlen(suffix) == 1 ? strchr(SUFFIXES, *suffix) : NULL;
-    if (!known || !g_ascii_isdigit(*text) || count > 1e6)
-        return NULL;
-    return g_date_time_add_seconds(now, -count * SECONDS[known - SUFFIXES]);
+    suffix += strspn(suffix, " ");
+    /* A capital M could be months. */
+    for (gsize i = 0; i < G_N_ELEMENTS(TIME_UNITS) && !g_str_equal(suffix, "M"); i++) {
+        *seconds = count * (double)TIME_UNITS[i].seconds;
+        if (g_ascii_strcasecmp(suffix, TIME_UNITS[i].suffix) == 0)
+            return g_ascii_isdigit(*text) && count <= 1e6;
+    }
+    return FALSE;
+}
+
+gboolean duration_parse(const char *text, gint64 *seconds, GError **error)
+{
+    double exact;
+    if (!parse_seconds(text, &exact))
+        return fail(error, ERROR_INPUT,
+                    "'%.80s' is not a length of time; write it like 90s, 15m, 1.5h, 7d or 2w",
+                    text);
+    if (exact < 1 || exact > LONGEST_DURATION_S)
+        return fail(error, ERROR_INPUT, "'%.80s' should be from 1s to 3650d", text);
+    *seconds = llround(exact);
+    return TRUE;
+}
+
+char *duration_format(gint64 seconds)
+{
+    gsize i = 0;
+    while (seconds % TIME_UNITS[i].seconds != 0)
+        i++;
+    return g_strdup_printf("%" G_GINT64_FORMAT "%s", seconds / TIME_UNITS[i].seconds,
+                           TIME_UNITS[i].suffix);
 }
 
 GDateTime *time_parse(const char *text, GDateTime *now, GError **error)
 {
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
     g_autofree char *midnight = g_strconcat(text, "T00:00:00", NULL);
-    GDateTime *time = parse_age(text, now);
+    double age;
+    GDateTime *time = parse_seconds(text, &age) ? g_date_time_add_seconds(now, -age) : NULL;
     if (!time)
         time = g_date_time_new_from_iso8601(strchr(text, ':') ? text : midnight, utc);
     if (!time)

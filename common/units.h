@@ -21,6 +21,10 @@ char *figure_format(double value);
 /* Six significant digits: finer than any measurement here, and exact in PostgreSQL's `real`. */
 double figure_round(double value);
 
+/* "90s", "15m", "1.5h", "7d" or "2w", to the second. */
+gboolean duration_parse(const char *text, gint64 *seconds, GError **error);
+char *duration_format(gint64 seconds);
+
 /* An ISO 8601 date or time (UTC unless it has an offset), or an age such as "90m" or "7d". */
 GDateTime *time_parse(const char *text, GDateTime *now, GError **error);
 

@@ -10,29 +10,44 @@
 
 #include <glib-unix.h>
 
-enum { DEFAULT_LEASE_S = 30, MAX_LEASE_S = 3600 };
+enum { MAX_LEASE_S = 3600, MAX_RATE = 1000000 };
 
 typedef struct {
-    char *agents_address, *api_address, *api_token_file, *join_token_file;
-    gboolean behind_proxy;
-    int lease_s;
+    FleetOptions fleet;
+    ListenerOptions api;
+    int api_rate;
+    char *api_token_file, *join_token_file;
 } Options;
+
+static gboolean check_range(const char *option, int value, int most, GError **error)
+{
+    return (value >= 1 && value <= most) ||
+           fail(error, ERROR_INPUT, "--%s takes 1 to %d", option, most);
+}
 
 static gboolean parse_options(Options *options, char **argv, GError **error)
 {
     const GOptionEntry entries[] = {
-        {"agents", 0, 0, G_OPTION_ARG_STRING, &options->agents_address,
+        {"agents", 0, 0, G_OPTION_ARG_STRING, &options->fleet.address,
          "Where to listen for agents (127.0.0.1:7421)", "IP:PORT"},
-        {"api", 0, 0, G_OPTION_ARG_STRING, &options->api_address,
+        {"api", 0, 0, G_OPTION_ARG_STRING, &options->api.address,
          "Where to serve the HTTP API (127.0.0.1:7420)", "IP:PORT"},
-        {"behind-proxy", 0, 0, G_OPTION_ARG_NONE, &options->behind_proxy,
+        {"tls-cert", 0, 0, G_OPTION_ARG_FILENAME, &options->api.certificate_file,
+         "Serve the API over TLS, with this certificate chain", "FILE"},
+        {"tls-key", 0, 0, G_OPTION_ARG_FILENAME, &options->api.key_file, "That certificate's key",
+         "FILE"},
+        {"behind-proxy", 0, 0, G_OPTION_ARG_NONE, &options->api.behind_proxy,
          "Serve plain HTTP off loopback, since a TLS proxy stands in front", NULL},
         {"api-token-file", 0, 0, G_OPTION_ARG_FILENAME, &options->api_token_file,
-         "Admit the API token in this file; made if missing", "FILE"},
+         "Admit the admin token in this file; made if missing", "FILE"},
         {"join-token-file", 0, 0, G_OPTION_ARG_FILENAME, &options->join_token_file,
          "Admit the agents' join token in this file; made if missing", "FILE"},
-        {"lease", 0, 0, G_OPTION_ARG_INT, &options->lease_s,
+        {"lease", 0, 0, G_OPTION_ARG_INT, &options->fleet.lease_s,
          "How long a silent agent keeps its tasks (30)", "SECONDS"},
+        {"agent-rate", 0, 0, G_OPTION_ARG_INT, &options->fleet.rate,
+         "Requests a second that each agent may make (500)", "COUNT"},
+        {"api-rate", 0, 0, G_OPTION_ARG_INT, &options->api_rate,
+         "Requests a second that each token may make (200)", "COUNT"},
         {0},
     };
     if (!program_parse_options(
@@ -41,8 +56,9 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
             "    --agents 0.0.0.0:7421 --api-token-file api-token --join-token-file join-token",
             argv, error))
         return FALSE;
-    return (options->lease_s >= 1 && options->lease_s <= MAX_LEASE_S) ||
-           fail(error, ERROR_INPUT, "--lease takes 1 to %d seconds", MAX_LEASE_S);
+    return check_range("lease", options->fleet.lease_s, MAX_LEASE_S, error) &&
+           check_range("agent-rate", options->fleet.rate, MAX_RATE, error) &&
+           check_range("api-rate", options->api_rate, MAX_RATE, error);
 }
 
 static gboolean prepare_database(const char *url, const Options *options, CurvePair *farm_key,
@@ -53,9 +69,10 @@ static gboolean prepare_database(const char *url, const Options *options, CurveP
     g_autofree char *descriptors = json_to_text(catalogue);
     return db_migrate(db, error) && db_run(db, "store_catalogue", DB_ARGS(descriptors), error) &&
            farm_key_load(db, farm_key, error) &&
-           (!options->api_token_file || api_token_provide(db, options->api_token_file, error)) &&
+           (!options->api_token_file ||
+            token_provide(db, ROLE_ADMIN, options->api_token_file, error)) &&
            (!options->join_token_file ||
-            join_token_provide(db, &farm_key->public, options->join_token_file, error));
+            token_provide(db, ROLE_JOIN, options->join_token_file, error));
 }
 
 static gboolean quit_loop(gpointer loop)
@@ -70,6 +87,8 @@ static gboolean serve(const Options *options, GError **error)
     const char *url = g_getenv("GPUFARM_DATABASE_URL");
     if (!url)
         return fail(error, ERROR_INPUT, "set GPUFARM_DATABASE_URL, or try `gpufarm up`");
+    if (!db_check_url(url, error))
+        return fail_in(error, "GPUFARM_DATABASE_URL");
     CurvePair farm_key;
     if (!prepare_database(url, options, &farm_key, error))
         return FALSE;
@@ -77,13 +96,12 @@ static gboolean serve(const Options *options, GError **error)
     g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
     g_unix_signal_add(SIGTERM, quit_loop, loop);
     g_unix_signal_add(SIGINT, quit_loop, loop);
-    const char *agents = options->agents_address ? options->agents_address : "127.0.0.1:7421";
-    const char *people = options->api_address ? options->api_address : "127.0.0.1:7420";
-    g_autoptr(Fleet) fleet = fleet_start(agents, &farm_key, url, options->lease_s, error);
-    g_autoptr(Api) api = fleet ? api_start(people, options->behind_proxy, url, error) : NULL;
+    g_autoptr(Fleet) fleet = fleet_start(&options->fleet, &farm_key, url, error);
+    g_autoptr(Api) api = fleet ? api_start(&options->api, options->api_rate, url, error) : NULL;
     if (!api)
         return FALSE;
-    g_message("gpufarm %s: agents on %s, API on %s", GPUFARM_VERSION, agents, people);
+    g_message("gpufarm %s: agents on %s, API on %s", GPUFARM_VERSION, options->fleet.address,
+              options->api.address);
     g_main_loop_run(loop);
     g_message("stopping");
     db_abandon_slow_queries();
@@ -92,7 +110,10 @@ static gboolean serve(const Options *options, GError **error)
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
-    static Options options = {.lease_s = DEFAULT_LEASE_S};
+    static Options options = {.fleet = {.lease_s = 30, .rate = 500}, .api_rate = 200};
+    /* GLib frees the text that an option replaces. */
+    options.fleet.address = g_strdup("127.0.0.1:7421");
+    options.api.address = g_strdup("127.0.0.1:7420");
     program_init("gpufarm-coordinator");
     signal(SIGPIPE, SIG_IGN);
     g_autoptr(GError) error = NULL;

@@ -2,10 +2,13 @@
 
 #include "common/error.h"
 #include "common/files.h"
+#include "common/text.h"
 
 #include <string.h>
 
 enum { MIN_API_TOKEN_CHARACTERS = 32 };
+
+const char *const ROLE_NAMES[] = {"admin", "submitter", "viewer", "join", NULL};
 
 gboolean farm_key_load(Db *db, CurvePair *key, GError **error)
 {
@@ -18,52 +21,96 @@ gboolean farm_key_load(Db *db, CurvePair *key, GError **error)
     return TRUE;
 }
 
-static char *sha256(const char *text)
+char *api_token_fingerprint(const char *token)
 {
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, token, -1);
 }
 
-static gboolean write_unless_present(const char *path, const char *token, GError **error)
+typedef struct {
+    char *text, *fingerprint;
+} Secret;
+
+static void secret_clear(Secret *secret)
 {
-    g_autofree char *line = g_strconcat(token, "\n", NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS) || write_private_file(path, line, -1, error);
+    g_free(secret->text);
+    g_free(secret->fingerprint);
 }
 
-gboolean api_token_provide(Db *db, const char *path, GError **error)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Secret, secret_clear)
+
+static Secret secret_generate(Role role, const CurveKey *farm)
 {
     /* A new key is 256 bits from the system's secure source, which GLib has no call for. */
-    CurvePair randomness = curve_pair_generate();
-    g_autofree char *digits = sha256(randomness.secret.text);
-    g_autofree char *fresh = g_strconcat("gfapi1.", digits, NULL);
-    if (!write_unless_present(path, fresh, error))
-        return FALSE;
+    JoinToken token = {*farm, curve_pair_generate()};
+    if (role == ROLE_JOIN)
+        return (Secret){join_token_format(&token), g_strdup(token.joiner.public.text)};
+    g_autofree char *digits = api_token_fingerprint(token.joiner.secret.text);
+    char *text = g_strconcat("gfapi1.", digits, NULL);
+    return (Secret){text, api_token_fingerprint(text)};
+}
+
+json_t *token_create(Db *db, const char *name, Role role, gint64 life_s, GError **error)
+{
+    CurvePair farm;
+    if (!farm_key_load(db, &farm, error))
+        return NULL;
+    g_auto(Secret) secret = secret_generate(role, &farm.public);
+    json_t *row = db_row(
+        db, "add_token",
+        DB_ARGS(name, ROLE_NAMES[role], secret.fingerprint, DB_INTEGER_OR_NULL(life_s)), error);
+    json_object_set_new(row, "token", json_string(secret.text));
+    return row;
+}
+
+static char *fingerprint_api_token_in(const char *path, GError **error)
+{
     g_autofree char *token = read_secret_file(path, error);
+    if (token && strlen(token) >= MIN_API_TOKEN_CHARACTERS)
+        return api_token_fingerprint(token);
+    if (token)
+        fail(error, ERROR_INPUT, "the token in %s is shorter than %d characters", path,
+             MIN_API_TOKEN_CHARACTERS);
+    return NULL;
+}
+
+static char *fingerprint_join_token_in(const char *path, const CurveKey *farm, GError **error)
+{
+    JoinToken token;
+    if (!join_token_read(path, &token, error))
+        return NULL;
+    if (g_str_equal(token.farm.text, farm->text))
+        return g_strdup(token.joiner.public.text);
+    fail(error, ERROR_INPUT, "the join token in %s is another farm's; remove the file", path);
+    return NULL;
+}
+
+gboolean token_provide(Db *db, Role role, const char *path, GError **error)
+{
+    CurvePair farm;
+    if (!farm_key_load(db, &farm, error))
+        return FALSE;
+    g_auto(Secret) fresh = secret_generate(role, &farm.public);
+    g_autofree char *line = g_strconcat(fresh.text, "\n", NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) && !write_private_file(path, line, -1, error))
+        return FALSE;
+    g_autofree char *fingerprint = role == ROLE_JOIN
+                                       ? fingerprint_join_token_in(path, &farm.public, error)
+                                       : fingerprint_api_token_in(path, error);
+    return fingerprint &&
+           db_run(db, "add_token", DB_ARGS(ROLE_NAMES[role], ROLE_NAMES[role], fingerprint, NULL),
+                  error);
+}
+
+gboolean api_token_verify(Db *db, const char *fingerprint, Caller *caller, GError **error)
+{
+    g_autoptr(json_t) token = db_row(db, "find_api_token", DB_ARGS(fingerprint), error);
     if (!token)
         return FALSE;
-    if (strlen(token) < MIN_API_TOKEN_CHARACTERS)
-        return fail(error, ERROR_INPUT, "the token in %s is shorter than %d characters", path,
-                    MIN_API_TOKEN_CHARACTERS);
-    g_autofree char *hash = sha256(token);
-    return db_run(db, "add_api_token", DB_ARGS("admin", hash), error);
-}
-
-gboolean join_token_provide(Db *db, const CurveKey *farm, const char *path, GError **error)
-{
-    JoinToken token = {*farm, curve_pair_generate()};
-    g_autofree char *fresh = join_token_format(&token);
-    if (!write_unless_present(path, fresh, error) || !join_token_read(path, &token, error))
-        return FALSE;
-    if (!g_str_equal(token.farm.text, farm->text))
-        return fail(error, ERROR_INPUT, "the join token in %s is another farm's; remove the file",
-                    path);
-    return db_run(db, "add_join_token", DB_ARGS("join", token.joiner.public.text), error);
-}
-
-gint64 api_token_verify(Db *db, const char *token, GError **error)
-{
-    g_autofree char *hash = sha256(token);
-    g_autoptr(json_t) row = db_row(db, "find_api_token", DB_ARGS(hash), error);
-    if (json_is_null(row))
-        fail(error, ERROR_DENIED, "the token is not one of this farm's, or was revoked");
-    return json_integer_at(row, "id");
+    if (json_is_null(token))
+        return fail(error, ERROR_DENIED, "the token is not one of this farm's");
+    if (!g_str_equal(json_text_at(token, "standing"), "valid"))
+        return fail(error, ERROR_DENIED, "the token is %s", json_text_at(token, "standing"));
+    *caller = (Caller){json_integer_at(token, "id"),
+                       text_lookup("role", json_text_at(token, "role"), ROLE_NAMES, NULL)};
+    return TRUE;
 }

@@ -5,12 +5,22 @@
 #include "common/curve.h"
 #include "coordinator/db/db.h"
 
+/* Each of the first three may do all that the later ones may. A join token is for agents. */
+typedef enum { ROLE_ADMIN, ROLE_SUBMITTER, ROLE_VIEWER, ROLE_JOIN } Role;
+extern const char *const ROLE_NAMES[];
+
+typedef struct {
+    gint64 token_id;
+    Role role;
+} Caller;
+
 /* Made by the first coordinator to start. */
 gboolean farm_key_load(Db *db, CurvePair *key, GError **error);
 
-/* Each admits the token in the file, after writing a new one if there is no such file. */
-gboolean api_token_provide(Db *db, const char *path, GError **error);
-gboolean join_token_provide(Db *db, const CurveKey *farm, const char *path, GError **error);
+/* Gives id, name, role, expires and token. A life of 0 has no end. */
+json_t *token_create(Db *db, const char *name, Role role, gint64 life_s, GError **error);
+/* Admits the token in the file, after writing a new one if there is no such file. */
+gboolean token_provide(Db *db, Role role, const char *path, GError **error);
 
-/* The token's id, or 0 with an error. */
-gint64 api_token_verify(Db *db, const char *token, GError **error);
+char *api_token_fingerprint(const char *token);
+gboolean api_token_verify(Db *db, const char *fingerprint, Caller *caller, GError **error);

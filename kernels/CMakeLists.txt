@@ -29,7 +29,7 @@ if(NOT CUDA_FOUND)
 endif()
 message(STATUS "Building the CUDA runner with CUDA ${CUDA_TOOLKIT_VERSION}")
 add_executable(gpufarm-runner-cuda cuda/card.c cuda/driver.c cuda/launch.c cuda/memory.c
-                                   cuda/nvml.c cuda/runner.c cuda/timing.c)
+                                   cuda/nvml.c cuda/runner.c cuda/tenants.c cuda/timing.c)
 add_fatbin(fatbins harness cuda/harness.cu)
 embed_files(gpufarm-runner-cuda fatbin_files ${fatbins})
 # For benchmarks that report which instruction a library call became.

@@ -1,8 +1,13 @@
+target_sources(supervision PRIVATE ../common/survey.c)
+target_sources(documents PRIVATE ../common/hosts.c ../common/policy.c)
+target_sources(coordinator PRIVATE ../coordinator/counters.c ../coordinator/limiter.c
+               ../coordinator/queue/schedules.c ../coordinator/queue/submission.c)
+
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(source IN LISTS unit_tests)
     get_filename_component(name ${source} NAME_WE)
     add_executable(test-${name} ${source})
-    target_link_libraries(test-${name} PRIVATE analysis documents harness transport)
+    target_link_libraries(test-${name} PRIVATE coordinator harness)
     set_target_properties(test-${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     add_test(NAME ${name} COMMAND test-${name})

@@ -15,7 +15,7 @@ static void print_table(const json_t *devices)
         table_set(line, "memory",
                   memory > 0 ? g_strdup_printf("%.0f GiB", memory / GiB) : g_strdup(""));
         json_copy_members(line, device,
-                          (const char *[]){"driver", "state", "device", "labels", NULL});
+                          (const char *[]){"driver", "state", "device", "labels", "reason", NULL});
         json_array_append_new(lines, line);
     }
     table_print(stdout, lines);
@@ -32,18 +32,18 @@ static void print_table(const json_t *devices)
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
-    static const Layout LAYOUT = {
-        "device host kind model arch driver state labels properties gpufarm_version notes",
-        print_table, "No devices."};
+    static const Layout LAYOUT = {"device host kind model arch driver state reason online "
+                                  "connected labels properties gpufarm_version notes",
+                                  print_table, "No devices."};
     return listing_fetch(&LAYOUT, invocation, "/api/v1/devices", error);
 }
 
 const Command devices_command = {
     .name = "devices",
     .summary = "List the devices that agents have offered",
-    .details =
-        "A device is idle, busy, offline (its agent is silent) or missing (its agent no longer\n"
-        "finds it).",
+    .details = "A device is idle, busy, drained, occupied (by another process), quarantined (after "
+               "faults),\n"
+               "offline (its agent is silent) or missing (its agent no longer finds it).",
     .example = "gpufarm devices --kind gpu",
     .options = OPTION_GROUPS(SELECTOR_OPTIONS, FORMAT_OPTION, DIR_OPTION),
     .run = run,

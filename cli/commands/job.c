@@ -1,9 +1,8 @@
-#include "cli/client.h"
+#include "cli/action.h"
 #include "cli/output/cells.h"
 #include "cli/output/job_status.h"
 #include "cli/output/listing.h"
 #include "cli/output/table.h"
-#include "common/error.h"
 
 static void print_tasks(const json_t *tasks)
 {
@@ -16,9 +15,9 @@ static void print_tasks(const json_t *tasks)
         json_copy_members(line, task,
                           (const char *[]){"benchmark", "state", "host", "model", NULL});
         table_set(line, "device",
-                  device ? g_strndup(device, 12)
-                         : g_strconcat("waits for ", json_text_at(task, "target"), NULL));
-        json_copy_members(line, task, (const char *[]){"points", "measured", "error", NULL});
+                  device ? g_strndup(device, 12) : g_strdup(json_text_at(task, "target")));
+        json_copy_members(line, task,
+                          (const char *[]){"points", "measured", "waiting", "error", NULL});
         json_array_append_new(lines, line);
     }
     table_print(stdout, lines);
@@ -27,7 +26,7 @@ static void print_tasks(const json_t *tasks)
 static void print_job(const json_t *job, Format format)
 {
     static const Layout TASKS = {"id benchmark state target host device model points measured "
-                                 "unsupported failed failures error",
+                                 "unsupported failed failures interruptions waiting error",
                                  print_tasks, "No tasks."};
     g_autofree char *submitted = cell_time(json_text_at(job, "submitted"));
     g_autofree char *duration = job_duration(job);
@@ -48,27 +47,21 @@ static void print_job(const json_t *job, Format format)
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
-    const char *id = invocation->operands[0];
-    if (!g_ascii_string_to_signed(id, 10, 0, G_MAXINT64, NULL, NULL) || !g_ascii_isdigit(*id))
-        return fail(error, ERROR_INPUT, "'%s' is not a job's number; `gpufarm jobs` lists them",
-                    id);
     Format format;
-    g_autofree char *path = g_strdup_printf("/api/v1/jobs/%s/tasks", id);
+    g_autofree char *path = job_path(invocation->operands[0], "/tasks", error);
     g_autoptr(Client) client =
-        format_read(invocation, &format, error) ? client_open(invocation, error) : NULL;
+        path && format_read(invocation, &format, error) ? client_open(invocation, error) : NULL;
     g_autoptr(json_t) job = client ? client_get(client, path, NULL, error) : NULL;
     if (!job)
         return FALSE;
     print_job(job, format);
-    return g_str_equal(json_text_at(job, "state"), "done") ||
-           fail(error, ERROR_FAILED, "job %s %s", id,
-                json_text_at(job, "ended") ? "failed" : "has not ended");
+    return job_check_done(job, error);
 }
 
 const Command job_command = {
     .name = "job",
     .operands = "ID",
-    .summary = "Show a job's tasks, and why any point has no figure",
+    .summary = "Show a job's tasks, why any waits, and why any point has no figure",
     .details = "Exits 0 only if the job is done, with no point failed or missing.",
     .example = "gpufarm job 1",
     .options = OPTION_GROUPS(FORMAT_OPTION, DIR_OPTION),

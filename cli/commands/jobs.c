@@ -12,7 +12,7 @@ static void print_table(const json_t *jobs)
     gsize i;
     json_array_foreach (jobs, i, job) {
         json_t *line = json_object();
-        json_copy_members(line, job, (const char *[]){"id", "name", "state", NULL});
+        json_copy_members(line, job, (const char *[]){"id", "name", "owner", "state", NULL});
         table_set(line, "submitted", cell_time(json_text_at(job, "submitted")));
         table_set(line, "took", job_duration(job));
         json_copy_members(

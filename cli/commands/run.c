@@ -1,112 +1,99 @@
-#include "analysis/report.h"
-#include "cli/local_run.h"
+#include "cli/local_task.h"
 #include "cli/output/job_status.h"
-#include "cli/output/progress.h"
 #include "cli/output/table.h"
 #include "cli/spec_operand.h"
-#include "common/message_json.h"
-#include "common/rig.h"
-#include "common/spec.h"
 
+/* An experiment, and for each of its targets the devices that could serve it. */
 typedef struct {
     const Experiment *experiment;
-    const Pb__Device *device;
-    LocalRun *local;
-    gboolean ended, any_failed;
-    /* For deriving figures at its end, as a coordinator would. */
-    Arena *arena;
-    const Pb__Run *run;
-    json_t *report_rows;
-    gint64 last_time_us;
-} Task;
+    GPtrArray *targets; /* of arrays of devices */
+    GPtrArray *tasks;
+} Part;
 
-static void on_result(const Pb__Run *run, const Pb__Result *result, gpointer data)
+static void part_free(gpointer data)
 {
-    Task *task = data;
-    local_run_add(task->local, run, result);
-    report_append_rows(task->report_rows, run->device->model, run, result);
-    if (!task->run)
-        task->run = wire_copy(task->arena, &run->base);
-    task->last_time_us = result->time_us;
-    task->any_failed |= result->status == PB__RESULT__STATUS__FAILED;
+    Part *part = data;
+    g_ptr_array_unref(part->targets);
+    g_ptr_array_unref(part->tasks);
+    g_free(part);
 }
 
-static void on_end(const GError *error, gpointer data)
+static Part *part_new(const Spec *spec, const Experiment *experiment, const Rig *rig)
 {
-    Task *task = data;
-    task->ended = TRUE;
-    if (error) {
-        progress_erase();
-        say(stderr, "%s on %s: %s", task->experiment->benchmark->name, task->device->model,
-            error->message);
-    }
-    g_autoptr(json_t) derived =
-        error || task->any_failed ? NULL : report_derive(task->report_rows, task->last_time_us);
-    for (gsize i = 0; i < json_array_size(derived); i++)
-        local_run_add_derived(task->local, task->run,
-                              message_from_json(task->arena, &pb__result__descriptor,
-                                                json_array_get(derived, i), NULL));
-}
-
-/* The devices that the spread asks for, among those that the targets select. */
-static GPtrArray *choose_devices(const Spec *spec, const Benchmark *benchmark, const Rig *rig)
-{
+    Part *part = g_new(Part, 1);
+    *part = (Part){experiment, g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                   g_ptr_array_new_with_free_func((GDestroyNotify)local_task_free)};
     const Pb__Inventory *inventory = rig_inventory(rig);
-    GPtrArray *chosen = g_ptr_array_new();
-    g_autoptr(GHashTable) covered = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) targets = g_hash_table_new(g_str_hash, g_str_equal);
     for (gsize i = 0; i < inventory->n_devices; i++) {
         Pb__Device *device = inventory->devices[i];
-        char *shares[] = {
+        char *names[] = {
             [SPREAD_EACH] = device->uuid, [SPREAD_PER_MODEL] = device->model, [SPREAD_ANY] = ""};
-        if (device->kind == benchmark->kind &&
-            targets_select(&spec->targets, device, rig_host(rig)) &&
-            g_hash_table_add(covered, shares[spec->targets.spread]))
-            g_ptr_array_add(chosen, device);
+        char *name = names[spec->targets.spread];
+        if (device->kind != experiment->benchmark->kind ||
+            !targets_select(&spec->targets, device, rig_options(rig)->host))
+            continue;
+        if (!g_hash_table_contains(targets, name)) {
+            g_ptr_array_add(part->targets, g_ptr_array_new());
+            g_hash_table_insert(targets, name, part->targets->pdata[part->targets->len - 1]);
+        }
+        g_ptr_array_add(g_hash_table_lookup(targets, name), device);
     }
-    return chosen;
+    return part;
 }
 
-static gboolean plan(const Spec *spec, const Rig *rig, GArray *tasks, gint64 *points,
+static gboolean plan(const Spec *spec, const Rig *rig, GPtrArray *parts, gint64 *points,
                      GError **error)
 {
     g_autoptr(json_t) skipped = json_array();
     for (guint e = 0; e < spec->experiments->len; e++) {
         const Experiment *experiment = spec->experiments->pdata[e];
-        g_autoptr(GPtrArray) devices = choose_devices(spec, experiment->benchmark, rig);
-        if (devices->len == 0 && !spec_may_skip(spec, experiment, error))
+        Part *part = part_new(spec, experiment, rig);
+        g_ptr_array_add(parts, part);
+        if (part->targets->len == 0 && !spec_may_skip(spec, experiment, error))
             return FALSE;
-        if (devices->len == 0)
+        if (part->targets->len == 0)
             json_array_append_new(skipped, json_string(experiment->benchmark->name));
-        for (guint d = 0; d < devices->len; d++)
-            g_array_append_vals(tasks, &(Task){experiment, devices->pdata[d]}, 1);
-        *points += (gint64)(devices->len * json_array_size(experiment->points));
+        *points += spec->policy.repeats *
+                   (gint64)(part->targets->len * json_array_size(experiment->points));
     }
-    if (tasks->len == 0)
+    if (*points == 0)
         return spec_fail_unmatched(spec, error);
     job_print_skipped(skipped);
     return TRUE;
 }
 
-static void measure(Rig *rig, LocalRun *local, GArray *tasks)
+/* The number of devices on which it was done. */
+static guint await_part(const Part *part)
 {
-    static const RigHandlers HANDLERS = {on_result, on_end};
-    Task *first = &g_array_index(tasks, Task, 0);
-    for (Task *task = first; task < first + tasks->len; task++) {
-        const Benchmark *benchmark = task->experiment->benchmark;
-        task->local = local;
-        task->arena = arena_new();
-        task->report_rows = json_array();
-        rig_add_task(rig, task->device->uuid,
-                     experiment_from_json(task->arena, benchmark->name, benchmark->version,
-                                          task->experiment->points, NULL),
-                     &HANDLERS, task);
-    }
-    for (Task *task = first; task < first + tasks->len; task++) {
-        while (!task->ended)
+    g_autoptr(GHashTable) answered = g_hash_table_new(NULL, NULL);
+    for (guint t = 0; t < part->tasks->len; t++) {
+        while (!local_task_has_ended(part->tasks->pdata[t]))
             g_main_context_iteration(NULL, TRUE);
-        arena_free(task->arena);
-        json_decref(task->report_rows);
+        g_hash_table_add(answered, (gpointer)local_task_done_on(part->tasks->pdata[t]));
     }
+    g_hash_table_remove(answered, NULL);
+    return g_hash_table_size(answered);
+}
+
+static void measure(const Spec *spec, Rig *rig, LocalRun *local, const GPtrArray *parts)
+{
+    for (guint p = 0; p < parts->len; p++) {
+        Part *part = parts->pdata[p];
+        for (gint64 t = 0; t < spec->policy.repeats * part->targets->len; t++)
+            g_ptr_array_add(part->tasks,
+                            local_task_start(rig, local, part->experiment, &spec->policy,
+                                             part->targets->pdata[t % part->targets->len]));
+    }
+    /* As in farm.job_progress: the fewest that finished any experiment, and GPUs before hosts. */
+    guint fewest[] = {[ON_GPU] = G_MAXUINT, [ON_HOST] = G_MAXUINT};
+    for (guint p = 0; p < parts->len; p++) {
+        const Part *part = parts->pdata[p];
+        guint answered = await_part(part), *least = &fewest[part->experiment->benchmark->kind];
+        *least = part->tasks->len ? MIN(*least, answered) : *least;
+    }
+    local_run_note_turnout(local, spec->policy.expect,
+                           fewest[fewest[ON_GPU] < G_MAXUINT ? ON_GPU : ON_HOST]);
 }
 
 static Spec *read_spec(const Invocation *invocation, GError **error)
@@ -126,19 +113,21 @@ static gboolean run(const Invocation *invocation, GError **error)
     if (!spec)
         return FALSE;
     const char *host = option_text(invocation, "as-host");
-    g_autoptr(Rig) rig = rig_discover(host ? host : g_get_host_name(), RIG_DEFAULT_PATIENCE_S);
+    g_autoptr(Rig) rig =
+        rig_discover(&(RigOptions){host ? host : g_get_host_name(), RIG_DEFAULT_PATIENCE_S,
+                                   option_given(invocation, "share-gpus")});
     for (gsize i = 0; i < rig_inventory(rig)->n_notes; i++)
         say(stderr, "Note: %s", rig_inventory(rig)->notes[i]);
 
-    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(Task));
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(part_free);
     gint64 points = 0;
     g_autoptr(LocalRun) local =
-        plan(spec, rig, tasks, &points, error)
+        plan(spec, rig, parts, &points, error)
             ? local_run_new(points, option_text(invocation, "output"), error)
             : NULL;
     if (!local)
         return FALSE;
-    measure(rig, local, tasks);
+    measure(spec, rig, local, parts);
     return local_run_conclude(local, format, error);
 }
 
@@ -150,7 +139,9 @@ const Command run_command = {
     .example = "gpufarm run latency.global --param 'footprint=4KiB..1GiB*4' -o latency.jsonl",
     .options = OPTION_GROUPS(
         OPTIONS({"output", "FILE", "Also keep the results, for `gpufarm import`", LOCAL, 'o'},
-                {"as-host", "NAME", "This machine's name in the results (its host name)"}),
+                {"as-host", "NAME", "This machine's name in the results (its host name)"},
+                {"share-gpus", NULL,
+                 "Also measure on GPUs that other processes use, and flag the results"}),
         SPEC_OPTIONS, SELECTOR_OPTIONS, FORMAT_OPTION),
     .run = run,
 };

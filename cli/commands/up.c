@@ -4,6 +4,7 @@
 #include "cli/private/service.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "common/units.h"
 
 #include <arpa/inet.h>
 #include <signal.h>
@@ -22,7 +23,9 @@ static json_t *fetch_devices(const FarmDir *farm)
     g_autofree char *url = farm_dir_api_url(farm);
     g_autofree char *token = farm_dir_api_token(farm, NULL);
     g_autoptr(Client) client = token ? client_new(url, token) : NULL;
-    g_autoptr(json_t) query = json_pack("{s:s}", "host", host_name(farm));
+    /* These would make a list of hosts out of the name. */
+    g_autofree char *pattern = g_strdelimit(g_strdup(host_name(farm)), "[], ", '?');
+    g_autoptr(json_t) query = json_pack("{s:s}", "host", pattern);
     g_autoptr(json_t) reply = client ? client_get(client, "/api/v1/devices", query, NULL) : NULL;
     return json_incref(json_object_get(reply, "rows"));
 }
@@ -33,9 +36,13 @@ static gboolean coordinator_is_ready(const FarmDir *farm)
     return devices != NULL;
 }
 
+/* An agent that was killed looks online for a lease, so only a later greeting counts. */
+static char agent_started[sizeof "2000-01-01T00:00:00.000000Z"];
+
 static gboolean is_offered(const json_t *device)
 {
-    return g_strv_contains((const char *[]){"idle", "busy", NULL}, json_text_at(device, "state"));
+    return json_is_true(json_object_get(device, "online")) &&
+           g_strcmp0(json_text_at(device, "connected"), agent_started) >= 0;
 }
 
 static gboolean agent_is_ready(const FarmDir *farm)
@@ -64,7 +71,7 @@ static gboolean start_coordinator(const FarmDir *farm, GError **error)
                          coordinator_is_ready, error);
 }
 
-static gboolean start_agent(const FarmDir *farm, GError **error)
+static gboolean start_agent(const FarmDir *farm, gboolean share, GError **error)
 {
     gboolean on_loopback = !farm->agents_ip || g_str_equal(farm->agents_ip, "0.0.0.0");
     g_autofree char *program = sibling_program("gpufarm-agent");
@@ -73,7 +80,16 @@ static gboolean start_agent(const FarmDir *farm, GError **error)
                         farm->ports[PORT_AGENTS]);
     g_autofree char *token = g_strdup_printf("--join-token-file=%s/join-token", farm->path);
     g_autofree char *state = g_strdup_printf("--state-dir=%s/agent", farm->path);
-    const char *argv[] = {program, coordinator, token, state, "--host", host_name(farm), NULL};
+    const char *argv[] = {program,
+                          coordinator,
+                          token,
+                          state,
+                          "--host",
+                          host_name(farm),
+                          share ? "--share-gpus" : NULL,
+                          NULL};
+    g_autofree char *now = time_format(g_get_real_time());
+    g_strlcpy(agent_started, now, sizeof agent_started);
     return service_start(farm, SERVICE_AGENT, &(Launch){argv}, agent_is_ready, error);
 }
 
@@ -93,7 +109,7 @@ static gboolean configure(FarmDir *farm, const Invocation *invocation, GError **
 {
     gboolean agent_stale = take_setting(invocation, "host", &farm->host);
     gboolean coordinator_stale = take_setting(invocation, "listen", &farm->agents_ip);
-    agent_stale |= coordinator_stale;
+    agent_stale |= coordinator_stale || option_given(invocation, "share-gpus");
     if (!service_pid(farm, SERVICE_POSTGRES))
         coordinator_stale |= farm_dir_claim_port(farm, PORT_POSTGRES);
     if (!service_pid(farm, SERVICE_COORDINATOR)) {
@@ -105,11 +121,12 @@ static gboolean configure(FarmDir *farm, const Invocation *invocation, GError **
            farm_dir_save(farm, error);
 }
 
-static gboolean start_missing(const FarmDir *farm, gboolean with_agent, GError **error)
+static gboolean start_missing(const FarmDir *farm, const Invocation *invocation, GError **error)
 {
     return (service_pid(farm, SERVICE_POSTGRES) || postgres_start(farm, error)) &&
            (service_pid(farm, SERVICE_COORDINATOR) || start_coordinator(farm, error)) &&
-           (!with_agent || service_pid(farm, SERVICE_AGENT) || start_agent(farm, error));
+           (option_given(invocation, "no-agent") || service_pid(farm, SERVICE_AGENT) ||
+            start_agent(farm, option_given(invocation, "share-gpus"), error));
 }
 
 static gboolean lost_a_port(const FarmDir *farm)
@@ -124,7 +141,7 @@ static gboolean lost_a_port(const FarmDir *farm)
 static gboolean bring_up(FarmDir *farm, const Invocation *invocation, GError **error)
 {
     for (int tries = 1; configure(farm, invocation, error); tries++) {
-        if (start_missing(farm, !option_given(invocation, "no-agent"), error))
+        if (start_missing(farm, invocation, error))
             return TRUE;
         if (tries == MOST_TRIES || !lost_a_port(farm))
             break;
@@ -192,6 +209,8 @@ const Command up_command = {
         DIR_OPTION,
         OPTIONS({"detach", NULL, "Leave it running in the background"},
                 {"no-agent", NULL, "Do not offer this machine for measuring"},
+                {"share-gpus", NULL,
+                 "Also measure on GPUs that other processes use, and flag the results"},
                 {"listen", "IP", "Take agents from other hosts at this address; remembered"},
                 {"host", "NAME", "This machine's name in the farm; remembered"})),
     .run = run,

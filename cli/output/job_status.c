@@ -2,6 +2,7 @@
 
 #include "cli/output/cells.h"
 #include "cli/output/table.h"
+#include "common/error.h"
 #include "common/text.h"
 
 char *job_counts(const json_t *job)
@@ -14,7 +15,27 @@ char *job_counts(const json_t *job)
         if (json_integer_at(job, *key) > 0)
             g_string_append_printf(text, ", %" G_GINT64_FORMAT " %s", json_integer_at(job, *key),
                                    *key);
+    if (json_integer_at(job, "beside_tenant") > 0)
+        g_string_append_printf(
+            text, "; %" G_GINT64_FORMAT " measured beside another process, and flagged",
+            json_integer_at(job, "beside_tenant"));
+    if (json_integer_at(job, "expect") > 0)
+        g_string_append_printf(
+            text, "; %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " expected devices answered",
+            json_integer_at(job, "answered"), json_integer_at(job, "expect"));
     return g_string_free(text, FALSE);
+}
+
+gboolean job_check_done(const json_t *job, GError **error)
+{
+    const char *state = json_text_at(job, "state");
+    g_autofree char *counts = job_counts(job);
+    return g_str_equal(state, "done") ||
+           fail(error, ERROR_FAILED, "job %" G_GINT64_FORMAT " %s: %s", json_integer_at(job, "id"),
+                !json_text_at(job, "ended")    ? "has not ended"
+                : g_str_equal(state, "failed") ? "failed"
+                                               : "was cancelled",
+                counts);
 }
 
 char *job_duration(const json_t *job)

@@ -6,10 +6,15 @@
 #include <stdio.h>
 
 #define JOB_COLUMNS                                                                                \
-    "id name state submitted ended spread task_count points measured unsupported failed missing"
+    "id name state submitted ended owner spread priority deadline expect answered task_count "     \
+    "points "                                                                                      \
+    "measured unsupported failed missing"
 
 /* "42 points measured, 3 unsupported", from an object with those counts. */
 char *job_counts(const json_t *job);
+
+/* Fails, and says how the job stands, unless it is done. */
+gboolean job_check_done(const json_t *job, GError **error);
 
 /* From submitting to the end, or to now. */
 char *job_duration(const json_t *job);

@@ -5,19 +5,18 @@
 #include "common/error.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "coordinator/api/routes.h"
-#include "coordinator/tokens.h"
+#include "coordinator/api/gate.h"
+#include "coordinator/counters.h"
 
 #include <glib/gstdio.h>
-#include <microhttpd.h>
-#include <netdb.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { DATABASE_CONNECTIONS = 8, MAX_CONNECTIONS = 256, IDLE_TIMEOUT_S = 60 };
+enum { DATABASE_CONNECTIONS = 8 };
 
 struct Api {
     struct MHD_Daemon *daemon;
+    Gate *gate;
     GAsyncQueue *idle_dbs;
 };
 
@@ -45,7 +44,20 @@ static unsigned status_for(const GError *error)
         [ERROR_DENIED] = MHD_HTTP_UNAUTHORIZED,
         [ERROR_UNAVAILABLE] = MHD_HTTP_SERVICE_UNAVAILABLE,
     };
+    if (error->domain == GATE_ERROR)
+        return error->code == GATE_FORBIDDEN ? MHD_HTTP_FORBIDDEN : MHD_HTTP_TOO_MANY_REQUESTS;
     return STATUSES[error_code(error)];
+}
+
+static const char *outcome_of(unsigned status)
+{
+    if (status == MHD_HTTP_UNAUTHORIZED || status == MHD_HTTP_FORBIDDEN)
+        return "denied";
+    if (status == MHD_HTTP_TOO_MANY_REQUESTS)
+        return "throttled";
+    return status == MHD_HTTP_OK                     ? "ok"
+           : status < MHD_HTTP_INTERNAL_SERVER_ERROR ? "rejected"
+                                                     : "failed";
 }
 
 static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status,
@@ -56,6 +68,9 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
     MHD_add_response_header(response, "Cache-Control", "no-store");
     if (status == MHD_HTTP_UNAUTHORIZED)
         MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
+    if (status == MHD_HTTP_TOO_MANY_REQUESTS)
+        MHD_add_response_header(response, "Retry-After", "1");
+    counter_add(COUNTER_HTTP_REQUESTS, outcome_of(status), 1);
     enum MHD_Result queued = MHD_queue_response(connection, status, response);
     MHD_destroy_response(response);
     return queued;
@@ -71,7 +86,7 @@ static enum MHD_Result respond_json(struct MHD_Connection *connection, unsigned 
 
 static enum MHD_Result respond_error(struct MHD_Connection *connection, const GError *error)
 {
-    if (error_code(error) == ERROR_FAILED)
+    if (status_for(error) == MHD_HTTP_INTERNAL_SERVER_ERROR)
         g_warning("API: %s", error->message);
     g_autofree char *message = g_utf8_make_valid(error->message, -1);
     g_autoptr(json_t) body = json_pack("{s:s}", "error", message);
@@ -96,17 +111,9 @@ static enum MHD_Result add_argument(void *data, enum MHD_ValueKind kind G_GNUC_U
     return MHD_YES;
 }
 
-static gboolean authenticate(Api *api, struct MHD_Connection *connection, Call *call,
-                             GError **error)
+static const char *header(struct MHD_Connection *connection, const char *name)
 {
-    static const char SCHEME[] = "Bearer ";
-    const char *header = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Authorization");
-    if (!header || g_ascii_strncasecmp(header, SCHEME, strlen(SCHEME)) != 0)
-        return fail(error, ERROR_DENIED, "send the header 'Authorization: Bearer TOKEN'");
-    Db *db = g_async_queue_pop(api->idle_dbs);
-    call->token_id = api_token_verify(db, header + strlen(SCHEME), error);
-    g_async_queue_push(api->idle_dbs, db);
-    return call->token_id != 0;
+    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
 static gboolean check_body_size(const Route *route, gint64 bytes, GError **error)
@@ -121,10 +128,12 @@ static void admit(Api *api, struct MHD_Connection *connection, const char *metho
                   Request *request)
 {
     GError **error = &request->error;
-    const char *length = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Content-Length");
+    const char *length = header(connection, "Content-Length");
+    g_autofree char *peer = listener_peer(connection);
     const Route *route = request->route = route_find(method, path, &request->call.path_id, error);
     if (!route ||
-        (!route->needs_no_token && !authenticate(api, connection, &request->call, error)) ||
+        !gate_admit(api->gate, route, header(connection, "Authorization"), peer,
+                    &request->call.caller, error) ||
         !check_body_size(route, length ? g_ascii_strtoll(length, NULL, 10) : 0, error))
         return;
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_argument, request);
@@ -184,12 +193,18 @@ static enum MHD_Result answer(Api *api, struct MHD_Connection *connection, Reque
     if (request->error)
         return respond_error(connection, request->error);
 
-    call->db = g_async_queue_pop(api->idle_dbs);
+    GAsyncQueue *pool = route->needs_no_token ? gate_dbs(api->gate) : api->idle_dbs;
+    call->db = g_async_queue_pop(pool);
     g_autoptr(json_t) body = route->handle ? route->handle(call, &request->error) : NULL;
     Stream *stream = route->open_stream ? route->open_stream(call, &request->error) : NULL;
-    g_async_queue_push(api->idle_dbs, g_steal_pointer(&call->db));
+    g_async_queue_push(pool, g_steal_pointer(&call->db));
     if (request->error)
         return respond_error(connection, request->error);
+    if (route->text_type)
+        return respond(connection, MHD_HTTP_OK, route->text_type,
+                       MHD_create_response_from_buffer(json_string_length(body),
+                                                       (void *)json_string_value(body),
+                                                       MHD_RESPMEM_MUST_COPY));
     if (!stream)
         return respond_json(connection, MHD_HTTP_OK, body);
     Download *download = g_new(Download, 1);
@@ -231,45 +246,12 @@ static void on_request_end(void *unused G_GNUC_UNUSED,
     g_free(request);
 }
 
-static struct addrinfo *parse_address(const char *address, gboolean behind_proxy, GError **error)
+Api *api_start(const ListenerOptions *where, int rate, const char *database_url, GError **error)
 {
-    const char *colon = strrchr(address, ':');
-    g_autofree char *ip = g_strndup(address, colon ? colon - address : 0);
-    g_strstrip(g_strdelimit(ip, "[]", ' '));
-    struct addrinfo hints = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV}, *found = NULL;
-    if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXUINT16, NULL, NULL) ||
-        getaddrinfo(ip, colon + 1, &hints, &found) != 0) {
-        fail(error, ERROR_INPUT, "cannot serve on '%s': write it like 127.0.0.1:7420", address);
-        return NULL;
-    }
-    if (behind_proxy || g_str_has_prefix(ip, "127.") || g_str_equal(ip, "::1"))
-        return found;
-    freeaddrinfo(found);
-    fail(error, ERROR_INPUT,
-         "%s is not loopback, and tokens would travel in the clear; put a TLS proxy in front and "
-         "pass --behind-proxy",
-         address);
-    return NULL;
-}
-
-Api *api_start(const char *address, gboolean behind_proxy, const char *database_url, GError **error)
-{
-    struct addrinfo *place = parse_address(address, behind_proxy, error);
-    if (!place)
-        return NULL;
     g_autoptr(Api) api = g_new0(Api, 1);
-    api->idle_dbs = g_async_queue_new_full((GDestroyNotify)db_free);
-    for (int i = 0; i < DATABASE_CONNECTIONS; i++)
-        g_async_queue_push(api->idle_dbs, db_new(database_url, "0"));
-    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
-                     (place->ai_family == AF_INET6 ? MHD_USE_IPv6 : 0);
-    api->daemon = MHD_start_daemon(
-        flags, 0, NULL, NULL, on_request, api, MHD_OPTION_SOCK_ADDR, place->ai_addr,
-        MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_S,
-        MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL, MHD_OPTION_END);
-    if (!api->daemon)
-        fail_errno(error, "cannot serve on %s", address);
-    freeaddrinfo(place);
+    api->gate = gate_new(database_url, rate);
+    api->idle_dbs = db_pool_new(database_url, DATABASE_CONNECTIONS);
+    api->daemon = listener_start(where, on_request, on_request_end, api, error);
     return api->daemon ? g_steal_pointer(&api) : NULL;
 }
 
@@ -277,5 +259,6 @@ void api_stop(Api *api)
 {
     g_clear_pointer(&api->daemon, MHD_stop_daemon);
     g_async_queue_unref(api->idle_dbs);
+    gate_free(api->gate);
     g_free(api);
 }

@@ -7,22 +7,43 @@
 
 #define FILTERS "job benchmark metric param model arch host device driver since until"
 #define SELECTOR "kind model arch host device label"
+#define SUBMISSION                                                                                 \
+    "source name param spread repeats priority expect timeout deadline patience " SELECTOR
 #define PAGING "after limit"
 
 static const Route ROUTES[] = {
-    {"GET", "/healthz", "", handle_health, .needs_no_token = TRUE},
-    {"GET", "/api/v1/benchmarks", "", handle_benchmarks},
-    {"GET", "/api/v1/devices", SELECTOR, handle_devices},
-    {"GET", "/api/v1/jobs", PAGING, handle_jobs},
-    {"POST", "/api/v1/jobs", "source dry_run name param spread " SELECTOR, handle_submit,
+    {"GET", "/healthz", "", ROLE_VIEWER, handle_health, .needs_no_token = TRUE},
+    {"GET", "/metrics", "", ROLE_VIEWER, handle_metrics, .text_type = "text/plain; version=0.0.4"},
+    {"GET", "/api/v1/benchmarks", "", ROLE_VIEWER, handle_benchmarks},
+
+    {"GET", "/api/v1/devices", SELECTOR, ROLE_VIEWER, handle_device_list},
+    {"POST", "/api/v1/devices/drain", SELECTOR " reason", ROLE_ADMIN, handle_drain},
+    {"POST", "/api/v1/devices/resume", SELECTOR, ROLE_ADMIN, handle_resume},
+    {"POST", "/api/v1/devices/forget", SELECTOR, ROLE_ADMIN, handle_forget},
+    {"GET", "/api/v1/agents", "", ROLE_VIEWER, handle_agents},
+    {"POST", "/api/v1/agents/{id}/revoke", "", ROLE_ADMIN, handle_revoke_agent},
+    {"GET", "/api/v1/tokens", "", ROLE_ADMIN, handle_tokens},
+    {"POST", "/api/v1/tokens", "name role expires", ROLE_ADMIN, handle_create_token},
+    {"POST", "/api/v1/tokens/{id}/revoke", "with_agents", ROLE_ADMIN, handle_revoke_token},
+
+    {"GET", "/api/v1/jobs", PAGING, ROLE_VIEWER, handle_jobs},
+    {"POST", "/api/v1/jobs", SUBMISSION " dry_run", ROLE_SUBMITTER, handle_submit,
      .max_body_bytes = YAML_MAX_BYTES},
-    {"GET", "/api/v1/jobs/{id}", "", handle_job},
-    {"GET", "/api/v1/jobs/{id}/tasks", "", handle_tasks},
-    {"GET", "/api/v1/results", FILTERS " " PAGING, handle_results},
-    {"GET", "/api/v1/compare", FILTERS " by baseline", handle_compare},
-    {"GET", "/api/v1/report", FILTERS " by", handle_report},
-    {"GET", "/api/v1/export", FILTERS, .open_stream = open_export},
-    {"POST", "/api/v1/import", "source recorded", handle_import, .max_body_bytes = 64 * GiB},
+    {"GET", "/api/v1/jobs/{id}", "", ROLE_VIEWER, handle_job},
+    {"GET", "/api/v1/jobs/{id}/tasks", "", ROLE_VIEWER, handle_tasks},
+    {"POST", "/api/v1/jobs/{id}/cancel", "", ROLE_SUBMITTER, handle_cancel},
+    {"POST", "/api/v1/jobs/{id}/retry", "failed", ROLE_SUBMITTER, handle_retry},
+    {"GET", "/api/v1/schedules", "", ROLE_VIEWER, handle_schedules},
+    {"POST", "/api/v1/schedules", SUBMISSION " every start", ROLE_SUBMITTER, handle_add_schedule,
+     .max_body_bytes = YAML_MAX_BYTES},
+    {"POST", "/api/v1/schedules/{id}/remove", "", ROLE_SUBMITTER, handle_remove_schedule},
+
+    {"GET", "/api/v1/results", FILTERS " " PAGING, ROLE_VIEWER, handle_results},
+    {"GET", "/api/v1/compare", FILTERS " by baseline", ROLE_VIEWER, handle_compare},
+    {"GET", "/api/v1/report", FILTERS " by", ROLE_VIEWER, handle_report},
+    {"GET", "/api/v1/export", FILTERS, ROLE_VIEWER, .open_stream = open_export},
+    {"POST", "/api/v1/import", "source recorded", ROLE_SUBMITTER, handle_import,
+     .max_body_bytes = 64 * GiB},
 };
 
 static gboolean path_matches(const char *pattern, const char *path, gint64 *id)

@@ -50,6 +50,29 @@ void db_free(Db *db)
     g_free(db);
 }
 
+GAsyncQueue *db_pool_new(const char *url, int size)
+{
+    GAsyncQueue *pool = g_async_queue_new_full((GDestroyNotify)db_free);
+    for (int i = 0; i < size; i++)
+        g_async_queue_push(pool, db_new(url, "0"));
+    return pool;
+}
+
+gboolean db_check_url(const char *url, GError **error)
+{
+    PQconninfoOption *settings = PQconninfoParse(url, NULL);
+    gboolean sound = settings != NULL;
+    /* A / or @ in a password pushes the rest of it into these, which errors also quote. */
+    for (const PQconninfoOption *setting = settings; sound && setting->keyword; setting++)
+        if (setting->val &&
+            g_strv_contains((const char *[]){"host", "port", "dbname", NULL}, setting->keyword))
+            sound = !*setting->val || !strchr(setting->val + 1, '@');
+    PQconninfoFree(settings);
+    return sound || fail(error, ERROR_INPUT,
+                         "it should read like postgresql://USER:PASSWORD@HOST/DATABASE, with any "
+                         "@, / or %% in the password written as %%40, %%2F or %%25");
+}
+
 const char *db_format_integer(char *buffer, gint64 value)
 {
     g_snprintf(buffer, DB_INTEGER_BYTES, "%" G_GINT64_FORMAT, value);

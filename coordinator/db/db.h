@@ -14,6 +14,12 @@ Db *db_new(const char *url, const char *lock_timeout);
 void db_free(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_free)
 
+/* A queue of idle Dbs, for threads to share. */
+GAsyncQueue *db_pool_new(const char *url, int size);
+
+/* libpq quotes a URL that it cannot read, password and all. This does not. */
+gboolean db_check_url(const char *url, GError **error);
+
 typedef struct {
     const char *const *values; /* NULL stands for SQL's NULL */
     int count;
@@ -25,6 +31,7 @@ typedef struct {
 #define DB_NO_ARGS ((DbArgs){0})
 /* Lasts to the end of the enclosing block. */
 #define DB_INTEGER(value) db_format_integer((char[DB_INTEGER_BYTES]){0}, value)
+#define DB_INTEGER_OR_NULL(value) ((value) ? DB_INTEGER(value) : NULL)
 
 enum { DB_INTEGER_BYTES = 24 };
 const char *db_format_integer(char *buffer, gint64 value);

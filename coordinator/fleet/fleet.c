@@ -4,13 +4,19 @@
 #include "coordinator/fleet/fleet.h"
 
 #include "common/socket.h"
+#include "common/units.h"
+#include "coordinator/counters.h"
 #include "coordinator/fleet/requests.h"
 #include "coordinator/fleet/watch.h"
+#include "coordinator/limiter.h"
 
 #include <string.h>
 
 /* The last worker checks keys, so that a crowd at the door does not slow those inside. */
-enum { REQUEST_WORKERS = 4, WORKERS, MAX_WAITING = 4096, LISTEN_BACKLOG = 2048 };
+enum { REQUEST_WORKERS = 4, WORKERS };
+enum { LISTEN_BACKLOG = 2048, MAX_WAITING = 4096, MAX_WAITING_BYTES = 64 * MiB };
+/* Towards the rate limit, a large request counts once more for each of these. */
+static const double BYTES_A_REQUEST = 64 * KiB;
 
 /* The frames of a request on a ROUTER, and of one to a ZAP handler (ZeroMQ RFC 27). */
 enum { ROUTE, BODY, REQUEST_FRAMES };
@@ -26,6 +32,8 @@ struct Fleet {
     void *context, *agents, *zap;
     guint agents_watch, zap_watch;
     int lease_s;
+    Limiter *limiter;
+    gsize waiting_bytes;
     Worker workers[WORKERS];
     GAsyncQueue *answered;
     GHashTable *to_wake; /* by key, the route of each agent heard from since the last wake */
@@ -37,6 +45,7 @@ typedef struct {
     void *socket;
     char *key;
     GPtrArray *frames; /* the request, which the worker replaces with the reply */
+    gsize bytes;
 } Exchange;
 
 static void exchange_free(gpointer data)
@@ -50,8 +59,10 @@ static void exchange_free(gpointer data)
 static gboolean send_answers(gpointer data)
 {
     Fleet *fleet = data;
-    for (Exchange *done; (done = g_async_queue_try_pop(fleet->answered)); exchange_free(done))
+    for (Exchange *done; (done = g_async_queue_try_pop(fleet->answered)); exchange_free(done)) {
         socket_send(done->socket, (GBytes **)done->frames->pdata, done->frames->len);
+        fleet->waiting_bytes -= done->bytes;
+    }
     return G_SOURCE_REMOVE;
 }
 
@@ -60,30 +71,30 @@ static void add_text_frame(GPtrArray *frames, const char *text)
     g_ptr_array_add(frames, g_bytes_new(text, strlen(text)));
 }
 
-static void answer_handshake(Db *db, Exchange *exchange)
+static char *peer_address(const GPtrArray *handshake)
 {
-    /* After 400 or 500 libzmq never tries again, so a database that is down must give 300. */
-    const char *status = "200";
-    g_autoptr(GError) error = NULL;
-    if (!key_is_admitted(db, exchange->key, &error))
-        status = error ? "300" : "400";
-    if (g_str_equal(status, "400")) {
-        gsize length;
-        const char *address = g_bytes_get_data(exchange->frames->pdata[ZAP_ADDRESS], &length);
-        g_message("refused an unknown key from %.*s", (int)length, length ? address : "");
-    }
-    g_ptr_array_set_size(exchange->frames, ZAP_ID + 1);
-    add_text_frame(exchange->frames, status);
-    add_text_frame(exchange->frames, "");
-    add_text_frame(exchange->frames, exchange->key); /* becomes each message's User-Id */
-    add_text_frame(exchange->frames, "");
+    gsize length;
+    const char *address = g_bytes_get_data(handshake->pdata[ZAP_ADDRESS], &length);
+    return g_strndup(length ? address : "", length);
+}
+
+static void turn_into_verdict(GPtrArray *handshake, int status, const char *key)
+{
+    g_autofree char *digits = g_strdup_printf("%d", status);
+    g_ptr_array_set_size(handshake, ZAP_ID + 1);
+    add_text_frame(handshake, digits);
+    add_text_frame(handshake, "");
+    add_text_frame(handshake, key); /* becomes each message's User-Id */
+    add_text_frame(handshake, "");
 }
 
 static void answer(const Worker *worker, Exchange *exchange)
 {
     Fleet *fleet = exchange->fleet;
     if (exchange->socket == fleet->zap) {
-        answer_handshake(worker->db, exchange);
+        g_autofree char *address = peer_address(exchange->frames);
+        turn_into_verdict(exchange->frames, handshake_answer(worker->db, exchange->key, address),
+                          exchange->key);
     } else {
         g_autoptr(GBytes) request = g_ptr_array_steal_index(exchange->frames, BODY);
         g_ptr_array_add(exchange->frames,
@@ -103,25 +114,37 @@ static gpointer work(gpointer data)
     return NULL;
 }
 
-static void hand_over(Fleet *fleet, Worker *worker, void *socket, const char *key,
-                      GPtrArray *frames)
+/* FALSE if the sender, or everyone, has to slow down. */
+static gboolean hand_over(Worker *worker, const char *sender, Exchange exchange)
 {
-    if (g_async_queue_length(worker->waiting) >= MAX_WAITING)
-        return;
-    Exchange *exchange = g_new(Exchange, 1);
-    *exchange = (Exchange){fleet, socket, g_strdup(key), g_ptr_array_ref(frames)};
-    g_async_queue_push(worker->waiting, exchange);
+    Fleet *fleet = exchange.fleet;
+    if (g_async_queue_length(worker->waiting) >= MAX_WAITING ||
+        fleet->waiting_bytes + exchange.bytes > MAX_WAITING_BYTES ||
+        !limiter_take(fleet->limiter, sender, 1 + (double)exchange.bytes / BYTES_A_REQUEST,
+                      g_get_monotonic_time()))
+        return FALSE;
+    fleet->waiting_bytes += exchange.bytes;
+    exchange.key = g_strdup(exchange.key);
+    g_ptr_array_ref(exchange.frames);
+    g_async_queue_push(worker->waiting, g_memdup2(&exchange, sizeof exchange));
+    return TRUE;
 }
 
 static gboolean on_handshake(gpointer data)
 {
     Fleet *fleet = data;
     g_autoptr(GPtrArray) frames = socket_receive(fleet->zap, NULL);
-    if (frames && frames->len == ZAP_FRAMES &&
-        g_bytes_get_size(frames->pdata[ZAP_KEY]) == CURVE_KEY_BYTES) {
-        CurveKey key;
-        zmq_z85_encode(key.text, g_bytes_get_data(frames->pdata[ZAP_KEY], NULL), CURVE_KEY_BYTES);
-        hand_over(fleet, &fleet->workers[REQUEST_WORKERS], fleet->zap, key.text, frames);
+    if (!frames || frames->len != ZAP_FRAMES ||
+        g_bytes_get_size(frames->pdata[ZAP_KEY]) != CURVE_KEY_BYTES)
+        return G_SOURCE_CONTINUE;
+    CurveKey key;
+    zmq_z85_encode(key.text, g_bytes_get_data(frames->pdata[ZAP_KEY], NULL), CURVE_KEY_BYTES);
+    g_autofree char *address = peer_address(frames);
+    if (!hand_over(&fleet->workers[REQUEST_WORKERS], address,
+                   (Exchange){fleet, fleet->zap, key.text, frames})) {
+        counter_add(COUNTER_HANDSHAKES, "postponed", 1);
+        turn_into_verdict(frames, ZAP_TRY_LATER, key.text);
+        socket_send(fleet->zap, (GBytes **)frames->pdata, frames->len);
     }
     return G_SOURCE_CONTINUE;
 }
@@ -132,10 +155,14 @@ static gboolean on_request(gpointer data)
     /* The sender picks its own route, so only the key says who it is. */
     g_autofree char *key = NULL;
     g_autoptr(GPtrArray) frames = socket_receive(fleet->agents, &key);
-    if (frames && frames->len == REQUEST_FRAMES && key) {
-        g_hash_table_insert(fleet->to_wake, g_strdup(key), g_bytes_ref(frames->pdata[ROUTE]));
-        hand_over(fleet, &fleet->workers[g_str_hash(key) % REQUEST_WORKERS], fleet->agents, key,
-                  frames);
+    if (!frames || frames->len != REQUEST_FRAMES || !key)
+        return G_SOURCE_CONTINUE;
+    g_hash_table_insert(fleet->to_wake, g_strdup(key), g_bytes_ref(frames->pdata[ROUTE]));
+    Exchange exchange = {fleet, fleet->agents, key, frames, g_bytes_get_size(frames->pdata[BODY])};
+    if (!hand_over(&fleet->workers[g_str_hash(key) % REQUEST_WORKERS], key, exchange)) {
+        counter_add(COUNTER_AGENT_REQUESTS, "throttled", 1);
+        g_autoptr(GBytes) reply = slow_down_message();
+        socket_send(fleet->agents, (GBytes *[]){frames->pdata[ROUTE], reply}, REQUEST_FRAMES);
     }
     return G_SOURCE_CONTINUE;
 }
@@ -169,11 +196,12 @@ static void open_sockets(Fleet *fleet, const CurvePair *farm_key)
     fleet->agents_watch = socket_watch(fleet->agents, on_request, fleet);
 }
 
-Fleet *fleet_start(const char *address, const CurvePair *farm_key, const char *database_url,
-                   int lease_s, GError **error)
+Fleet *fleet_start(const FleetOptions *options, const CurvePair *farm_key, const char *database_url,
+                   GError **error)
 {
     g_autoptr(Fleet) fleet = g_new0(Fleet, 1);
-    fleet->lease_s = lease_s;
+    fleet->lease_s = options->lease_s;
+    fleet->limiter = limiter_new(options->rate);
     fleet->answered = g_async_queue_new_full(exchange_free);
     fleet->to_wake =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
@@ -183,9 +211,9 @@ Fleet *fleet_start(const char *address, const CurvePair *farm_key, const char *d
         worker->waiting = g_async_queue_new_full(exchange_free);
         worker->thread = g_thread_new("fleet", work, worker);
     }
-    fleet->watch = watch_start(database_url, lease_s, wake_agents, fleet);
+    fleet->watch = watch_start(database_url, options->lease_s, wake_agents, fleet);
     open_sockets(fleet, farm_key);
-    return socket_bind(fleet->agents, address, error) ? g_steal_pointer(&fleet) : NULL;
+    return socket_bind(fleet->agents, options->address, error) ? g_steal_pointer(&fleet) : NULL;
 }
 
 void fleet_stop(Fleet *fleet)
@@ -205,5 +233,6 @@ void fleet_stop(Fleet *fleet)
     zmq_ctx_term(fleet->context);
     g_async_queue_unref(fleet->answered);
     g_hash_table_unref(fleet->to_wake);
+    limiter_free(fleet->limiter);
     g_free(fleet);
 }

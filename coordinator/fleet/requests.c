@@ -4,17 +4,26 @@
 #include "common/error.h"
 #include "common/message_json.h"
 #include "common/record.h"
+#include "common/socket.h"
+#include "coordinator/counters.h"
 #include "coordinator/db/store.h"
 #include "proto/agent.pb-c.h"
 
-enum { POLLS_A_LEASE = 6, MAX_DEVICES_AN_AGENT = 256 };
+enum {
+    MAX_DEVICES = 256,
+    MAX_ATTEMPTS = 100000,
+    MAX_RESULTS = 10000,
+    MAX_GREETING_BYTES = 1 * MiB,
+};
 
 typedef struct {
     Db *db;
     Arena *arena;
     const char *sender; /* the id of an agent, or for Enrol of a join token */
+    const char *sequence;
     int lease_s;
     Pb__Reply *reply;
+    gint64 *new_figures;
 } Call;
 
 static char *message_to_text(const ProtobufCMessage *message)
@@ -23,10 +32,10 @@ static char *message_to_text(const ProtobufCMessage *message)
     return json_to_text(json);
 }
 
-static gboolean check_device_count(gsize count, GError **error)
+static gboolean check_count(const char *what, gsize count, gsize most, GError **error)
 {
-    return count <= MAX_DEVICES_AN_AGENT ||
-           fail(error, ERROR_INPUT, "an agent may have at most %d devices", MAX_DEVICES_AN_AGENT);
+    return count <= most ||
+           fail(error, ERROR_INPUT, "%zu %s are more than the limit of %zu", count, what, most);
 }
 
 static gboolean handle_enrol(const Call *call, const Pb__Enrol *enrol, GError **error)
@@ -38,10 +47,12 @@ static gboolean handle_enrol(const Call *call, const Pb__Enrol *enrol, GError **
 
 static gboolean handle_hello(const Call *call, const Pb__Hello *hello, GError **error)
 {
+    if (!check_count("devices", hello->inventory->n_devices, MAX_DEVICES, error) ||
+        !check_count("bytes", pb__hello__get_packed_size(hello), MAX_GREETING_BYTES, error))
+        return FALSE;
     g_autofree char *body = message_to_text(&hello->base);
-    return check_device_count(hello->inventory->n_devices, error) &&
-           db_run(call->db, "greet_agent", DB_ARGS(call->sender, body, DB_INTEGER(call->lease_s)),
-                  error);
+    return db_run(call->db, "greet_agent",
+                  DB_ARGS(call->sender, body, DB_INTEGER(call->lease_s), call->sequence), error);
 }
 
 static gboolean claim_tasks(const Call *call, const Pb__Poll *poll, Pb__Orders *orders,
@@ -56,21 +67,32 @@ static gboolean claim_tasks(const Call *call, const Pb__Poll *poll, Pb__Orders *
                    DB_ARGS(call->sender, poll->idle_devices[i], DB_INTEGER(call->lease_s)), error);
         if (json_is_null(claimed))
             continue;
+        gboolean exclusive = json_is_true(json_object_get(claimed, "exclusive"));
+        json_object_del(claimed, "exclusive");
         Pb__Assignment *assignment =
             claimed ? message_from_json(call->arena, &pb__assignment__descriptor, claimed, error)
                     : NULL;
         if (!assignment)
             return FALSE;
         ARENA_APPEND(call->arena, orders, assignments, assignment);
+        /* Any further task would only wait behind it, while another host might be free. */
+        if (exclusive)
+            break;
     }
     return TRUE;
 }
 
 static gboolean handle_poll(const Call *call, const Pb__Poll *poll, GError **error)
 {
-    if (!check_device_count(poll->n_idle_devices, error))
+    if (!check_count("devices", MAX(poll->n_idle_devices, poll->n_holds), MAX_DEVICES, error) ||
+        !check_count("attempts", poll->n_attempts, MAX_ATTEMPTS, error))
         return FALSE;
     g_autofree char *body = message_to_text(&poll->base);
+    g_autoptr(json_t) agent =
+        db_row(call->db, "note_poll",
+               DB_ARGS(call->sender, call->sequence, body, DB_INTEGER(call->lease_s)), error);
+    if (!json_is_object(agent))
+        return agent && fail(error, ERROR_UNAVAILABLE, "a later request has overtaken this one");
     g_autoptr(json_t) renewal = db_row(
         call->db, "renew_leases", DB_ARGS(call->sender, body, DB_INTEGER(call->lease_s)), error);
     if (!renewal)
@@ -88,16 +110,16 @@ static gboolean store_report(const Call *call, const Pb__Report *report, const c
     if (!report->run || !g_str_equal(report->run->device->uuid, device))
         return fail(error, ERROR_INPUT, "the results are not from the attempt's device, %s",
                     device);
-    if (!record_check_run(report->run, error))
+    if (!check_count("results", report->n_results, MAX_RESULTS, error) ||
+        !record_check_run(report->run, error))
         return FALSE;
     for (gsize i = 0; i < report->n_results; i++)
         if (!record_check_result(report->results[i], error))
             return FALSE;
     g_autoptr(json_t) json = message_to_json(&report->base);
-    gint64 new_figures = 0;
     return store_results(call->db, (Origin){.attempt = report->attempt},
                          json_object_get(json, "run"), json_object_get(json, "results"),
-                         &new_figures, error);
+                         call->new_figures, error);
 }
 
 static gboolean handle_report(const Call *call, const Pb__Report *report, GError **error)
@@ -111,8 +133,10 @@ static gboolean handle_report(const Call *call, const Pb__Report *report, GError
                      !store_report(call, report, json_text_at(attempt, "device"), error)))
         return FALSE;
     g_autofree char *end = report->end ? message_to_text(&report->end->base) : NULL;
-    return !end || (db_run(call->db, "end_attempt", DB_ARGS(attempt_id, end), error) &&
-                    store_derived(call->db, report->attempt, error));
+    gboolean late = json_is_true(json_object_get(attempt, "late"));
+    return (!end || db_run(call->db, "end_attempt", DB_ARGS(attempt_id, end), error)) &&
+           (!late || db_run(call->db, "accept_late_results", DB_ARGS(attempt_id), error)) &&
+           (!(end || late) || store_derived(call->db, report->attempt, error));
 }
 
 static gboolean handle(const Call *call, const Pb__Request *request, GError **error)
@@ -133,22 +157,38 @@ static gboolean handle(const Call *call, const Pb__Request *request, GError **er
     }
 }
 
-gboolean key_is_admitted(Db *db, const char *key, GError **error)
+/* The row of identify_key.sql, whether or not the key is still good. */
+static json_t *look_up_key(Db *db, const char *key, GError **error)
 {
-    g_autoptr(json_t) ids = db_row(db, "identify_key", DB_ARGS(key), error);
-    return json_integer_at(ids, "agent") || json_integer_at(ids, "join_token");
+    json_t *holder = db_row(db, "identify_key", DB_ARGS(key), error);
+    if (json_is_null(holder))
+        fail(error, ERROR_DENIED, "the key is unknown");
+    else if (holder && !g_str_equal(json_text_at(holder, "standing"), "valid"))
+        fail(error, ERROR_DENIED, "%s %" G_GINT64_FORMAT " is %s", json_text_at(holder, "kind"),
+             json_integer_at(holder, "id"), json_text_at(holder, "standing"));
+    return holder;
+}
+
+int handshake_answer(Db *db, const char *key, const char *address)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) holder = look_up_key(db, key, &error);
+    counter_add(COUNTER_HANDSHAKES, !holder ? "postponed" : error ? "refused" : "admitted", 1);
+    if (!holder || !error)
+        return holder ? ZAP_ADMITTED : ZAP_TRY_LATER;
+    g_message("refused a connection from %s: %s", address, error->message);
+    return json_is_null(holder) ? ZAP_UNKNOWN_KEY : ZAP_LAPSED_KEY;
 }
 
 /* For each request, since a key that is revoked keeps its open connection. */
 static gint64 identify(Db *db, const char *key, const Pb__Request *request, GError **error)
 {
     gboolean enrols = request->body_case == PB__REQUEST__BODY_ENROL;
-    g_autoptr(json_t) ids = db_row(db, "identify_key", DB_ARGS(key), error);
-    gint64 id = json_integer_at(ids, enrols ? "join_token" : "agent");
-    if (ids && !id)
-        fail(error, ERROR_DENIED, "this key is not %s, or was revoked",
-             enrols ? "a join token's" : "an agent's");
-    return id;
+    g_autoptr(json_t) holder = look_up_key(db, key, error);
+    if (!*error && enrols == g_str_equal(json_text_at(holder, "kind"), "agent"))
+        fail(error, ERROR_DENIED, "%s",
+             enrols ? "only a join token can enrol" : "a join token can only enrol");
+    return *error ? 0 : json_integer_at(holder, "id");
 }
 
 static gboolean serve(Call *call, const char *key, GBytes *bytes, GError **error)
@@ -166,6 +206,8 @@ static gboolean serve(Call *call, const char *key, GBytes *bytes, GError **error
                     request->protocol, AGENT_PROTOCOL);
     gint64 sender = identify(call->db, key, request, error);
     call->sender = arena_adopt(call->arena, g_strdup(DB_INTEGER(sender)));
+    call->sequence =
+        arena_adopt(call->arena, g_strdup_printf("%" G_GUINT64_FORMAT, request->sequence));
     return sender && wire_check(&request->base, error) && db_begin(call->db, error) &&
            db_finish(call->db, handle(call, request, error), error);
 }
@@ -176,9 +218,12 @@ static Pb__Reply__Status status_for(const GError *error)
     case ERROR_DENIED:
         return PB__REPLY__STATUS__DENIED;
     case ERROR_INPUT:
+    case ERROR_TOO_LARGE:
         return PB__REPLY__STATUS__REJECTED;
-    default: /* also a fault of our own, which must not cost the agent its results */
+    case ERROR_UNAVAILABLE:
         return PB__REPLY__STATUS__RETRY;
+    default: /* a fault of our own, which must not cost the agent its results */
+        return PB__REPLY__STATUS__FAILED;
     }
 }
 
@@ -188,14 +233,21 @@ GBytes *request_answer(Db *db, const char *key, GBytes *request, int lease_s)
     g_autoptr(GError) error = NULL;
     Pb__Reply reply = PB__REPLY__INIT;
     reply.status = PB__REPLY__STATUS__OK;
-    Call call = {.db = db, .arena = arena, .lease_s = lease_s, .reply = &reply};
-    if (!serve(&call, key, request, &error)) {
+    gint64 new_figures = 0;
+    Call call = {db, arena, .lease_s = lease_s, .reply = &reply, .new_figures = &new_figures};
+    if (serve(&call, key, request, &error)) {
+        counter_add(COUNTER_FIGURES, NULL, new_figures);
+    } else {
         reply.status = status_for(error);
         reply.reason = wire_text(arena, error->message);
         reply.orders = NULL;
         if (error_code(error) != ERROR_UNAVAILABLE)
             g_warning("request from the key %s: %s", key, error->message);
     }
+    counter_add(
+        COUNTER_AGENT_REQUESTS,
+        protobuf_c_enum_descriptor_get_value(&pb__reply__status__descriptor, reply.status)->name,
+        1);
     return wire_pack(&reply.base);
 }
 
@@ -204,4 +256,12 @@ GBytes *wake_message(void)
     Pb__Reply wake = PB__REPLY__INIT;
     wake.status = PB__REPLY__STATUS__WAKE;
     return wire_pack(&wake.base);
+}
+
+GBytes *slow_down_message(void)
+{
+    Pb__Reply retry = PB__REPLY__INIT;
+    retry.status = PB__REPLY__STATUS__RETRY;
+    retry.reason = "too many requests";
+    return wire_pack(&retry.base);
 }

@@ -3,10 +3,12 @@
 
 #include "coordinator/db/db.h"
 
-/* FALSE for a stranger; with an error if the database could not tell. */
-gboolean key_is_admitted(Db *db, const char *key, GError **error);
+/* One of the ZAP_ statuses of common/socket.h. `address` is for the log. */
+int handshake_answer(Db *db, const char *key, const char *address);
 
 /* Always answers. OK is said only after the commit. */
 GBytes *request_answer(Db *db, const char *key, GBytes *request, int lease_s);
 
 GBytes *wake_message(void);
+/* In answer to a request that was not even read. */
+GBytes *slow_down_message(void);

@@ -1,7 +1,8 @@
 #include "coordinator/fleet/watch.h"
 
 #include "common/text.h"
-#include "coordinator/db/db.h"
+#include "coordinator/counters.h"
+#include "coordinator/queue/schedules.h"
 
 enum { TICK_MS = 250, SWEEP_INTERVAL_US = G_USEC_PER_SEC };
 
@@ -13,7 +14,7 @@ struct Watch {
     GThread *thread;
     int stopping;
     guint listening_on; /* which of the Db's connections */
-    gint64 next_sweep_us;
+    gint64 connected_us, next_sweep_us;
 };
 
 static gboolean listen_anew(Watch *watch, GError **error)
@@ -21,10 +22,30 @@ static gboolean listen_anew(Watch *watch, GError **error)
     if (!db_run(watch->db, "listen_for_work", DB_NO_ARGS, error))
         return FALSE;
     watch->listening_on = db_connections(watch->db);
-    /* No agent could renew a lease while the farm was away, so each gets a whole one to do it. */
-    watch->next_sweep_us = g_get_monotonic_time() + (gint64)watch->lease_s * G_USEC_PER_SEC;
+    watch->connected_us = g_get_monotonic_time();
     g_idle_add(watch->on_work, watch->data);
     return TRUE;
+}
+
+static gboolean expire_leases(Db *db, GError **error)
+{
+    g_autoptr(json_t) swept = db_row(db, "expire_leases", DB_NO_ARGS, error);
+    gint64 expired = json_integer_at(swept, "expired");
+    counter_add(COUNTER_LEASES_EXPIRED, NULL, expired);
+    if (expired > 0)
+        g_message("%" G_GINT64_FORMAT " lease%s ran out", expired, text_plural(expired));
+    return swept != NULL;
+}
+
+static gboolean sweep(const Watch *watch, GError **error)
+{
+    /* No agent could renew a lease while the farm was away, so each gets a whole one to do it. */
+    gint64 back_for_s = (g_get_monotonic_time() - watch->connected_us) / G_USEC_PER_SEC;
+    gboolean just_back = back_for_s < watch->lease_s;
+    return (just_back || expire_leases(watch->db, error)) &&
+           db_run(watch->db, "review_jobs", DB_ARGS(just_back ? DB_INTEGER(back_for_s) : NULL),
+                  error) &&
+           schedules_fire(watch->db, error);
 }
 
 static gboolean tend(Watch *watch, GError **error)
@@ -36,11 +57,7 @@ static gboolean tend(Watch *watch, GError **error)
     if (g_get_monotonic_time() < watch->next_sweep_us)
         return TRUE;
     watch->next_sweep_us = g_get_monotonic_time() + SWEEP_INTERVAL_US;
-    g_autoptr(json_t) swept = db_row(watch->db, "expire_leases", DB_NO_ARGS, error);
-    gint64 expired = json_integer_at(swept, "expired");
-    if (expired > 0)
-        g_message("%" G_GINT64_FORMAT " lease%s ran out", expired, text_plural(expired));
-    return swept != NULL;
+    return sweep(watch, error);
 }
 
 static gpointer run(gpointer data)
@@ -63,7 +80,7 @@ static gpointer run(gpointer data)
 Watch *watch_start(const char *database_url, int lease_s, GSourceFunc on_work, gpointer data)
 {
     Watch *watch = g_new(Watch, 1);
-    *watch = (Watch){db_new(database_url, "1s"), lease_s, on_work, data};
+    *watch = (Watch){db_new(database_url, "5s"), lease_s, on_work, data};
     watch->thread = g_thread_new("watch", run, watch);
     return watch;
 }

@@ -1,5 +1,5 @@
-/* A thread that watches the queue: it ends attempts whose leases have run out, and tells of work
- * that any coordinator of the farm has added. */
+/* A thread that watches the queue: it ends attempts whose leases have run out and jobs whose time
+ * has, fires schedules, and tells of work that any coordinator of the farm has added. */
 #pragma once
 
 #include <glib.h>

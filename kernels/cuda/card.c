@@ -1,5 +1,7 @@
 #include "kernels/cuda/card.h"
 
+#include <string.h>
+
 static int attribute(const Card *card, CUdevice_attribute which)
 {
     int value = 0;
@@ -9,16 +11,32 @@ static int attribute(const Card *card, CUdevice_attribute which)
 
 #define ATTRIBUTE(card, name) attribute(card, CU_DEVICE_ATTRIBUTE_##name)
 
+static gboolean is_slice(Arena *arena, const Card *card, const char *model, const char *uuid)
+{
+    const char *whole_card = nvml_card_uuid(arena, card->nvml);
+    return whole_card ? !g_str_equal(whole_card, uuid) : strstr(model, " MIG ") != NULL;
+}
+
+/* A slice must never be pooled with whole cards, and not every driver tells them apart by name. */
+static char *name_model(Arena *arena, const Card *card, const char *model)
+{
+    if (!g_str_has_prefix(card->device->uuid, "MIG") || strstr(model, " MIG "))
+        return wire_text(arena, model);
+    const char *slice = nvml_device_name(arena, nvml_find_device(card->device->uuid));
+    g_autofree char *by_size =
+        g_strdup_printf("%s MIG %d SMs", model, ATTRIBUTE(card, MULTIPROCESSOR_COUNT));
+    return wire_text(arena, slice && strstr(slice, " MIG ") ? slice : by_size);
+}
+
 /* As nvidia-smi writes it and CUDA_VISIBLE_DEVICES takes it. */
-static char *format_uuid(Arena *arena, const Card *card, const CUuuid *uuid)
+static char *format_uuid(Arena *arena, const Card *card, const char *model, const CUuuid *uuid)
 {
     GString *text = g_string_new("GPU");
     for (int i = 0; i < 16; i++)
         g_string_append_printf(text, "%s%02x",
                                i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "",
                                (guint8)uuid->bytes[i]);
-    const char *whole_card = nvml_card_uuid(arena, card->nvml);
-    if (whole_card && !g_str_equal(whole_card, text->str))
+    if (is_slice(arena, card, model, text->str))
         g_string_overwrite(text, 0, "MIG");
     return arena_adopt(arena, g_string_free(text, FALSE));
 }
@@ -76,8 +94,8 @@ Card *card_describe(Arena *arena, int ordinal, GError **error)
     card->nvml = nvml_find_card(pci);
     Pb__Device *device = card->device = wire_new(arena, &pb__device__descriptor);
     device->kind = ON_GPU;
-    device->uuid = format_uuid(arena, card, &uuid);
-    device->model = wire_text(arena, model);
+    device->uuid = format_uuid(arena, card, model, &uuid);
+    device->model = name_model(arena, card, model);
     device->arch =
         arena_adopt(arena, g_strdup_printf("sm_%d%d", ATTRIBUTE(card, COMPUTE_CAPABILITY_MAJOR),
                                            ATTRIBUTE(card, COMPUTE_CAPABILITY_MINOR)));

@@ -6,15 +6,43 @@
 
 Driver driver;
 
+static CUresult host_fault;
+
+/* What no kernel can bring about. */
+static gboolean is_host_fault(CUresult result)
+{
+    switch (result) {
+    case CUDA_ERROR_DEINITIALIZED:
+    case CUDA_ERROR_DEVICE_UNAVAILABLE:
+    case CUDA_ERROR_NO_DEVICE:
+    case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_NVLINK_UNCORRECTABLE:
+    case CUDA_ERROR_OPERATING_SYSTEM:
+    case CUDA_ERROR_SYSTEM_NOT_READY:
+    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
+    case CUDA_ERROR_UNKNOWN:
+        return TRUE;
+    default:
+        return FALSE;
+    }
+}
+
+gboolean driver_check_host(GError **error)
+{
+    return driver_check(host_fault, "the driver", error);
+}
+
 gboolean driver_check(CUresult result, const char *call, GError **error)
 {
     if (result == CUDA_SUCCESS)
         return TRUE;
+    if (is_host_fault(result))
+        host_fault = result;
     const char *name = NULL, *meaning = NULL;
     driver.cuGetErrorName(result, &name);
     driver.cuGetErrorString(result, &meaning);
-    return fail(error, ERROR_FAILED, "%s: %s (%s, %d)", call, meaning ? meaning : "unknown error",
-                name ? name : "no name", result);
+    return fail(error, is_host_fault(result) ? ERROR_UNAVAILABLE : ERROR_FAILED, "%s: %s (%s, %d)",
+                call, meaning ? meaning : "unknown error", name ? name : "no name", result);
 }
 
 gboolean driver_check_trial(Trial *trial, CUresult result, const char *call)
@@ -49,7 +77,7 @@ gboolean driver_open(GError **error)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (!library)
-        return fail(error, ERROR_FAILED, "there is no NVIDIA driver (%s)", dlerror());
+        return fail(error, ERROR_NOT_FOUND, "there is no NVIDIA driver (%s)", dlerror());
 #define FIND(name, parameters) find_function(library, #name, (void **)&driver.name, error) &&
     if (!(DRIVER_FUNCTIONS(FIND) TRUE))
         return FALSE;
@@ -57,7 +85,7 @@ gboolean driver_open(GError **error)
     CUresult started = driver.cuInit(0);
     const char *visible = g_getenv("CUDA_VISIBLE_DEVICES");
     if (started == CUDA_ERROR_NO_DEVICE && visible)
-        return fail(error, ERROR_FAILED, "the driver shows no GPU with CUDA_VISIBLE_DEVICES='%s'",
-                    visible);
+        return fail(error, ERROR_NOT_FOUND,
+                    "the driver shows no GPU with CUDA_VISIBLE_DEVICES='%s'", visible);
     return driver_check(started, "cuInit", error) && check_version(error);
 }

@@ -56,8 +56,13 @@ typedef struct {
 
 extern Driver driver;
 
-/* Loads and initialises it. The error says what is wrong with the host. */
+/* Loads and initialises it. The error says what is wrong with the host, and is
+ * ERROR_NOT_FOUND where nothing is broken, and there is just no GPU to be had. */
 gboolean driver_open(GError **error);
+
+/* Fails with ERROR_UNAVAILABLE if any call so far has failed through a fault of the card or the
+ * driver, as against one of a kernel. */
+gboolean driver_check_host(GError **error);
 
 gboolean driver_check(CUresult result, const char *call, GError **error);
 gboolean driver_check_trial(Trial *trial, CUresult result, const char *call);

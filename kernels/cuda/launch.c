@@ -16,7 +16,7 @@ static const char *benchmark_source;
 gboolean launch_load_modules(const char *source_name, char **hash, GError **error)
 {
     const EmbeddedFile *harness = embedded_find(fatbin_files, "harness");
-    const EmbeddedFile *fatbin = embedded_find(fatbin_files, source_name);
+    const EmbeddedFile *fatbin = source_name ? embedded_find(fatbin_files, source_name) : harness;
     benchmark_source = source_name;
     *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)fatbin->data,
                                         fatbin->end - fatbin->data);

@@ -1,14 +1,10 @@
-/* Declares the few functions that it calls, because not every Toolkit has nvml.h. They take
- * scalars and strings alone, so no structure's layout can differ between drivers. */
 #include "kernels/cuda/nvml.h"
+
+#include "kernels/cuda/nvml_call.h"
 
 #include <dlfcn.h>
 
-enum { NVML_SUCCESS = 0, NVML_CLOCK_MEMORY = 2, NVML_TEMPERATURE_GPU = 0, TEXT_BYTES = 96 };
-
-/* Calls a function by name. TRUE if it exists and succeeds. */
-#define NVML(name, parameter_types, ...)                                                           \
-    (find(name) && ((int(*) parameter_types)find(name))(__VA_ARGS__) == NVML_SUCCESS)
+enum { NVML_CLOCK_MEMORY = 2, NVML_TEMPERATURE_GPU = 0, TEXT_BYTES = 96 };
 
 static void *open_library(void)
 {
@@ -17,7 +13,7 @@ static void *open_library(void)
     return init && init() == NVML_SUCCESS ? library : NULL;
 }
 
-static void *find(const char *name)
+void *nvml_function(const char *name)
 {
     static gboolean tried;
     static void *library;
@@ -50,6 +46,58 @@ NvmlCard *nvml_find_card(const char *pci_address)
     gboolean found =
         NVML("nvmlDeviceGetHandleByPciBusId_v2", (const char *, NvmlCard **), pci_address, &card);
     return found ? card : NULL;
+}
+
+NvmlCard *nvml_find_device(const char *uuid)
+{
+    NvmlCard *device = NULL;
+    gboolean found = NVML("nvmlDeviceGetHandleByUUID", (const char *, NvmlCard **), uuid, &device);
+    return found ? device : NULL;
+}
+
+/* FALSE if the card is not cut into slices. */
+static gboolean add_slices(Arena *arena, NvmlCard *card, GPtrArray *uuids)
+{
+    unsigned mode = 0, pending = 0, places = 0;
+    if (!NVML("nvmlDeviceGetMigMode", (NvmlCard *, unsigned *, unsigned *), card, &mode,
+              &pending) ||
+        !mode)
+        return FALSE;
+    read_number("nvmlDeviceGetMaxMigDeviceCount", card, &places);
+    for (unsigned place = 0; place < places; place++) {
+        NvmlCard *slice = NULL;
+        (void)NVML("nvmlDeviceGetMigDeviceHandleByIndex", (NvmlCard *, unsigned, NvmlCard **), card,
+                   place, &slice);
+        char *uuid = nvml_card_uuid(arena, slice);
+        if (uuid)
+            g_ptr_array_add(uuids, uuid);
+    }
+    return TRUE;
+}
+
+GPtrArray *nvml_list_devices_if_sliced(Arena *arena)
+{
+    GPtrArray *uuids = g_ptr_array_new();
+    gboolean sliced = FALSE;
+    unsigned count = 0;
+    (void)NVML("nvmlDeviceGetCount_v2", (unsigned *), &count);
+    for (unsigned index = 0; index < count; index++) {
+        NvmlCard *card = NULL;
+        (void)NVML("nvmlDeviceGetHandleByIndex_v2", (unsigned, NvmlCard **), index, &card);
+        char *uuid = nvml_card_uuid(arena, card);
+        if (uuid && add_slices(arena, card, uuids))
+            sliced = TRUE;
+        else if (uuid)
+            g_ptr_array_add(uuids, uuid);
+    }
+    if (!sliced)
+        g_ptr_array_set_size(uuids, 0);
+    return uuids;
+}
+
+char *nvml_device_name(Arena *arena, NvmlCard *device)
+{
+    return read_text(arena, "nvmlDeviceGetName", device);
 }
 
 char *nvml_driver_version(Arena *arena)

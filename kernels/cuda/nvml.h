@@ -7,10 +7,15 @@
 /* NULL if NVML is missing or does not know the card. */
 typedef struct NvmlCard NvmlCard;
 NvmlCard *nvml_find_card(const char *pci_address);
+/* The same by UUID, which also finds a MIG slice. */
+NvmlCard *nvml_find_device(const char *uuid);
+
+/* If any card is in MIG mode, the UUIDs of all slices and of the other cards; otherwise none. */
+GPtrArray *nvml_list_devices_if_sliced(Arena *arena);
 
 /* NULL when unknown. */
+char *nvml_device_name(Arena *arena, NvmlCard *device);
 char *nvml_driver_version(Arena *arena);
-/* For a slice, this is the UUID of the whole card. */
 char *nvml_card_uuid(Arena *arena, NvmlCard *card);
 
 /* VBIOS, power limit, MIG mode, PCIe link. */

@@ -3,9 +3,11 @@
 #pragma once
 
 #include "kernels/cuda/card.h"
+#include "kernels/harness/backend.h"
 
 /* launch.c */
-/* Sets *hash to the SHA-256 of the benchmark's fatbin, even if loading fails. */
+/* Sets *hash to the SHA-256 of the benchmark's fatbin, even if loading fails. With no name the
+ * harness's own stands in. */
 gboolean launch_load_modules(const char *source_name, char **hash, GError **error);
 /* The architecture that the loaded code was compiled for. */
 int launch_code_arch(void);
@@ -17,6 +19,9 @@ void launch_record_resources(Trial *trial, const GpuKernel *kernel, double resid
 /* memory.c */
 void memory_open(NvmlCard *card);
 void memory_end_trial(void);
+
+/* tenants.c */
+Tenants tenants_find(Arena *arena, const char *uuid, gboolean has_context, char **who);
 
 /* timing.c */
 gboolean timing_open(NvmlCard *card, GError **error);

@@ -1,7 +1,8 @@
 /* gpufarm-runner-cuda: the harness, on an NVIDIA GPU. */
 #include "common/error.h"
 #include "kernels/cuda/parts.h"
-#include "kernels/harness/backend.h"
+
+#include <string.h>
 
 #define HOST_BENCHMARK(family, name)
 #define GPU_BENCHMARK(family, name)                                                                \
@@ -18,6 +19,7 @@ static const Entry ENTRIES[] = {
 };
 
 static GpuInfo info;
+static CUcontext context;
 
 const GpuInfo *gpu_info(void)
 {
@@ -26,17 +28,42 @@ const GpuInfo *gpu_info(void)
 
 static void add_note(Arena *arena, Pb__Inventory *inventory, const char *what, GError **error)
 {
+    if (error_code(*error) != ERROR_NOT_FOUND)
+        inventory->has_incomplete = inventory->incomplete = TRUE;
     fail_in(error, "%s", what);
     ARENA_APPEND(arena, inventory, notes, wire_text(arena, (*error)->message));
     g_clear_error(error);
 }
 
-static void discover(Arena *arena, const char *host G_GNUC_UNUSED, Pb__Inventory *inventory)
+/* Where there is a MIG slice, CUDA shows a process only some of the devices that it may use. */
+static void list_hidden_devices(Arena *arena, Pb__Inventory *inventory)
 {
+    const char *visible = g_getenv("CUDA_VISIBLE_DEVICES");
+    if (!visible) {
+        g_autoptr(GPtrArray) uuids = nvml_list_devices_if_sliced(arena);
+        for (guint i = 0; i < uuids->len; i++)
+            ARENA_APPEND(arena, inventory, hidden_devices, uuids->pdata[i]);
+    } else if (strstr(visible, "MIG-")) {
+        g_auto(GStrv) entries = g_strsplit(visible, ",", -1);
+        /* To CUDA, an entry such as -1 masks all that follow it. */
+        for (GStrv entry = entries; *entry && g_ascii_isalnum(**entry); entry++)
+            ARENA_APPEND(arena, inventory, hidden_devices, wire_text(arena, *entry));
+    }
+}
+
+static void discover(Arena *arena, const Pb__RunnerRequest *request, Pb__Inventory *inventory)
+{
+    if (request->device)
+        g_setenv("CUDA_VISIBLE_DEVICES", request->device, TRUE);
+    else
+        list_hidden_devices(arena, inventory);
+    if (inventory->n_hidden_devices > 0)
+        return;
     GError *error = NULL;
     int count = 0;
     if (!driver_open(&error) || !CUDA(&error, cuDeviceGetCount, &count))
-        add_note(arena, inventory, "no GPU is offered", &error);
+        add_note(arena, inventory, request->device ? "a GPU is not offered" : "no GPU is offered",
+                 &error);
     for (int ordinal = 0; ordinal < count; ordinal++) {
         const Card *card = card_describe(arena, ordinal, &error);
         if (card)
@@ -80,10 +107,10 @@ static gboolean open_card(Arena *arena, const char *uuid, const Entry *entry, Pb
 
     run->device = card->device;
     run->toolkit = TOOLKIT_VERSION;
-    CUcontext context;
-    gboolean loaded = CUDA(error, cuDevicePrimaryCtxRetain, &context, card->handle) &&
-                      CUDA(error, cuCtxSetCurrent, context) &&
-                      launch_load_modules(entry->source_name, &run->kernel_hash, error);
+    gboolean loaded =
+        CUDA(error, cuDevicePrimaryCtxRetain, &context, card->handle) &&
+        CUDA(error, cuCtxSetCurrent, context) &&
+        launch_load_modules(entry ? entry->source_name : NULL, &run->kernel_hash, error);
     arena_adopt(arena, run->kernel_hash);
     if (!loaded)
         return FALSE;
@@ -105,11 +132,17 @@ static gboolean end_trial(Trial *trial, Arena *arena, Pb__Telemetry **telemetry,
     /* After a fault in a kernel every call fails, for the rest of the process. */
     CUresult state = driver.cuStreamSynchronize(NULL);
     driver_check_trial(trial, state, "a kernel");
-    return driver_check(state, "a kernel", error);
+    return driver_check_host(error) && driver_check(state, "a kernel", error);
+}
+
+static Tenants find_tenants(Arena *arena, const char *uuid, char **who)
+{
+    return tenants_find(arena, uuid, context != NULL, who);
 }
 
 int main(void)
 {
-    static const Backend BACKEND = {ENTRIES, 0.0025, discover, open_card, begin_trial, end_trial};
+    static const Backend BACKEND = {ENTRIES,     0.0025,    discover,    open_card,
+                                    begin_trial, end_trial, find_tenants};
     return harness_serve(&BACKEND, "gpufarm-runner-cuda");
 }

@@ -11,19 +11,26 @@ typedef struct {
     const char *source_name; /* FAMILY_NAME */
 } Entry;
 
+/* Whether other processes are using a device. */
+typedef enum { TENANTS_NONE, TENANTS_PRESENT, TENANTS_UNKNOWN } Tenants;
+
 typedef struct {
     const Entry *entries; /* ends with a zeroed one */
     /* Sampling stops when the median's interval reaches no further than this share of it to either
      * side. A figure that ends with twice as much is flagged noisy. */
     double precision;
 
-    void (*discover)(Arena *arena, const char *host, Pb__Inventory *inventory);
-    /* Readies the device for one benchmark, and fills in the run's device, toolkit and hash. */
+    void (*discover)(Arena *arena, const Pb__RunnerRequest *request, Pb__Inventory *inventory);
+    /* Readies the device for one benchmark, and fills in the run's device, toolkit and hash. For a
+     * probe, `entry` is NULL. */
     gboolean (*open)(Arena *arena, const char *uuid, const Entry *entry, Pb__Run *run,
                      GError **error);
     void (*begin_trial)(Trial *trial, const Benchmark *benchmark);
-    /* FALSE if the trial has left this process unable to use the device. */
+    /* FALSE if the trial has left this process unable to use the device; with ERROR_UNAVAILABLE if
+     * that is the device's or the driver's doing. */
     gboolean (*end_trial)(Trial *trial, Arena *arena, Pb__Telemetry **telemetry, GError **error);
+    /* Asked before `open` and after each trial; sets *who if there are any. May be NULL. */
+    Tenants (*find_tenants)(Arena *arena, const char *uuid, char **who);
 } Backend;
 
 /* The whole of a runner's main(): answers the request on standard input. */
@@ -32,4 +39,6 @@ int harness_serve(const Backend *backend, const char *program_name);
 /* Refuses a point that lacks a parameter, has an unknown one, or is out of range. */
 Trial *trial_new(Arena *arena, const Benchmark *benchmark, const Pb__Point *point, double precision,
                  GError **error);
+/* Another process was on the device at the start or the end of the trial. */
+void trial_note_tenant(Trial *trial);
 Pb__Result *trial_conclude(Trial *trial, Pb__Telemetry *telemetry);

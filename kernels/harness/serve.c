@@ -7,6 +7,15 @@
 
 #include <unistd.h>
 
+typedef struct {
+    const Backend *backend;
+    Arena *arena;
+    const Pb__RunnerRequest *request;
+    FILE *events;
+    Tenants tenants; /* at the last look */
+    char *who;
+} Errand;
+
 static const Pb__RunnerRequest *read_request(Arena *arena, GError **error)
 {
     guint8 header[WIRE_FRAME_HEADER_BYTES];
@@ -34,11 +43,22 @@ static gboolean emit(FILE *events, Pb__RunnerEvent event, GError **error)
                        PB__RUNNER_EVENT__EVENT_##CASE,                                             \
                        {.member = (value)}})
 
-static gboolean discover(const Backend *backend, Arena *arena, const char *host, FILE *events,
-                         GError **error)
+/* Tells the supervisor whose fault the error is. Returns FALSE. */
+static gboolean blame(const Errand *errand, Pb__Trouble__Cause cause, GError **error)
 {
+    Pb__Trouble trouble = PB__TROUBLE__INIT;
+    trouble.cause = cause;
+    trouble.reason = wire_text(errand->arena, (*error)->message);
+    emit(errand->events, EVENT(trouble, TROUBLE, &trouble), NULL);
+    return FALSE;
+}
+
+static gboolean discover(const Errand *errand, GError **error)
+{
+    const Backend *backend = errand->backend;
+    Arena *arena = errand->arena;
     Pb__Inventory inventory = PB__INVENTORY__INIT;
-    backend->discover(arena, host, &inventory);
+    backend->discover(arena, errand->request, &inventory);
     for (const Entry *entry = backend->entries; entry->benchmark; entry++) {
         Pb__OfferedBenchmark *offer = wire_new(arena, &pb__offered_benchmark__descriptor);
         offer->name = (char *)entry->benchmark->name;
@@ -46,7 +66,7 @@ static gboolean discover(const Backend *backend, Arena *arena, const char *host,
         offer->has_exclusive = offer->exclusive = entry->benchmark->exclusive;
         ARENA_APPEND(arena, &inventory, benchmarks, offer);
     }
-    return emit(events, EVENT(inventory, INVENTORY, &inventory), error);
+    return emit(errand->events, EVENT(inventory, INVENTORY, &inventory), error);
 }
 
 static const Entry *find_entry(const Backend *backend, const Pb__Experiment *experiment,
@@ -79,9 +99,42 @@ static gboolean check_experiment(const Benchmark *benchmark, const Pb__Experimen
                               "the experiment holds settings that are newer than this runner");
 }
 
-static gboolean measure_point(const Backend *backend, const Entry *entry, const Pb__Point *point,
-                              FILE *events, GError **error)
+static void look_for_tenants(Errand *errand)
 {
+    if (errand->backend->find_tenants)
+        errand->tenants =
+            errand->backend->find_tenants(errand->arena, errand->request->device, &errand->who);
+}
+
+static gboolean may_go_on(const Errand *errand, GError **error)
+{
+    return errand->tenants != TENANTS_PRESENT || errand->request->share ||
+           fail(error, ERROR_UNAVAILABLE, "%s", errand->who) ||
+           blame(errand, PB__TROUBLE__CAUSE__OCCUPIED, error);
+}
+
+/* The first look comes before the device is touched: even an idle context takes memory that a
+ * tenant may need. */
+static gboolean open_device(Errand *errand, const Entry *entry, GError **error)
+{
+    Pb__Run run = PB__RUN__INIT;
+    run.id = arena_adopt(errand->arena, g_uuid_string_random());
+    run.time_us = g_get_real_time();
+    run.host = errand->request->host;
+    run.gpufarm_version = GPUFARM_VERSION;
+    look_for_tenants(errand);
+    if (!may_go_on(errand, error))
+        return FALSE;
+    if (!errand->backend->open(errand->arena, errand->request->device, entry, &run, error))
+        return blame(errand, PB__TROUBLE__CAUSE__DEVICE, error);
+    look_for_tenants(errand);
+    return emit(errand->events, EVENT(run, RUN, &run), error);
+}
+
+static gboolean measure_point(Errand *errand, const Entry *entry, const Pb__Point *point,
+                              GError **error)
+{
+    const Backend *backend = errand->backend;
     g_autoptr(Arena) arena = arena_new();
     Trial *trial = trial_new(arena, entry->benchmark, point, backend->precision, NULL);
     backend->begin_trial(trial, entry->benchmark);
@@ -89,30 +142,30 @@ static gboolean measure_point(const Backend *backend, const Entry *entry, const 
         entry->measure(trial);
     Pb__Telemetry *telemetry = NULL;
     gboolean usable = backend->end_trial(trial, arena, &telemetry, error);
+    /* No result, so that the point is still open for when the device works again. */
+    if (!usable && error_code(*error) == ERROR_UNAVAILABLE)
+        return blame(errand, PB__TROUBLE__CAUSE__DEVICE, error);
+
+    Tenants before = errand->tenants;
+    look_for_tenants(errand);
+    if (before == TENANTS_PRESENT || errand->tenants == TENANTS_PRESENT)
+        trial_note_tenant(trial);
+    else if (errand->tenants == TENANTS_UNKNOWN)
+        trial_fact_text(trial, "tenants", "unknown");
     Pb__Result *result = trial_conclude(trial, telemetry);
-    return emit(events, EVENT(result, RESULT, result), usable ? error : NULL) && usable;
+    return emit(errand->events, EVENT(result, RESULT, result), usable ? error : NULL) && usable;
 }
 
-static gboolean measure(const Backend *backend, Arena *arena, const Pb__RunnerRequest *request,
-                        FILE *events, GError **error)
+static gboolean measure(Errand *errand, GError **error)
 {
-    const Pb__Experiment *experiment = request->experiment;
-    const Entry *entry = find_entry(backend, experiment, error);
+    const Pb__Experiment *experiment = errand->request->experiment;
+    const Entry *entry = find_entry(errand->backend, experiment, error);
     if (!entry || !check_experiment(entry->benchmark, experiment, error))
-        return FALSE;
-
-    Pb__Run run = PB__RUN__INIT;
-    run.id = arena_adopt(arena, g_uuid_string_random());
-    run.time_us = g_get_real_time();
-    run.host = request->host;
-    run.gpufarm_version = GPUFARM_VERSION;
-    if (!backend->open(arena, request->device, entry, &run, error) ||
-        !emit(events, EVENT(run, RUN, &run), error))
-        return FALSE;
-    for (gsize i = 0; i < experiment->n_points; i++)
-        if (!measure_point(backend, entry, experiment->points[i], events, error))
-            return FALSE;
-    return TRUE;
+        return blame(errand, PB__TROUBLE__CAUSE__REQUEST, error);
+    gboolean ok = open_device(errand, entry, error);
+    for (gsize i = 0; ok && i < experiment->n_points; i++)
+        ok = may_go_on(errand, error) && measure_point(errand, entry, experiment->points[i], error);
+    return ok;
 }
 
 static gboolean serve(const Backend *backend, GError **error)
@@ -129,9 +182,12 @@ static gboolean serve(const Backend *backend, GError **error)
     g_autoptr(FILE) events = fdopen(dup(STDOUT_FILENO), "w");
     if (!events || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
         return fail_errno(error, "cannot set up standard output");
-    if (request->experiment && request->device)
-        return measure(backend, arena, request, events, error);
-    return discover(backend, arena, request->host, events, error);
+    Errand errand = {backend, arena, request, events};
+    if (request->device && request->experiment)
+        return measure(&errand, error);
+    if (request->device && request->probe)
+        return open_device(&errand, NULL, error) && may_go_on(&errand, error);
+    return discover(&errand, error);
 }
 
 int harness_serve(const Backend *backend, const char *program_name)

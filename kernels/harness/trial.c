@@ -28,7 +28,7 @@ struct Trial {
     Samples *samples; /* one for each metric */
     Pb__Result *result;
 
-    gboolean started, checked;
+    gboolean started, checked, had_tenant;
     guint warm_rounds; /* rounds begun since warm-up ended */
     gint64 warm_since_us;
     guint64 repeats, most_repeats;
@@ -267,6 +267,11 @@ gboolean trial_next_round(Trial *trial)
     return TRUE;
 }
 
+void trial_note_tenant(Trial *trial)
+{
+    trial->had_tenant = TRUE;
+}
+
 static void add_figure(Trial *trial, const Metric *metric, Samples *samples, gboolean throttled)
 {
     Interval median = median_interval(samples->values, samples->count);
@@ -288,6 +293,8 @@ static void add_figure(Trial *trial, const Metric *metric, Samples *samples, gbo
         ARENA_APPEND(trial->arena, figure, flags, PB__FIGURE__FLAG__NOISY);
     if (throttled)
         ARENA_APPEND(trial->arena, figure, flags, PB__FIGURE__FLAG__THROTTLED);
+    if (trial->had_tenant)
+        ARENA_APPEND(trial->arena, figure, flags, PB__FIGURE__FLAG__TENANT);
     ARENA_APPEND(trial->arena, trial->result, figures, figure);
 }
 

@@ -60,9 +60,9 @@ static Pb__Device *describe_host(Arena *arena, const char *host)
     return device;
 }
 
-static void discover(Arena *arena, const char *host, Pb__Inventory *inventory)
+static void discover(Arena *arena, const Pb__RunnerRequest *request, Pb__Inventory *inventory)
 {
-    ARENA_APPEND(arena, inventory, devices, describe_host(arena, host));
+    ARENA_APPEND(arena, inventory, devices, describe_host(arena, request->host));
 }
 
 static gboolean open_host(Arena *arena, const char *uuid, const Entry *entry G_GNUC_UNUSED,

@@ -19,10 +19,33 @@ CREATE TABLE farm.points (
 CREATE TABLE farm.jobs (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name text NOT NULL,
-    selector jsonb NOT NULL,
+    submission jsonb NOT NULL, -- as coordinator/queue/submission.h has it, to run the job again
+    targets jsonb NOT NULL,    -- as they were written
+    selector jsonb NOT NULL,   -- the same, with ranges of hosts written out
     spread text NOT NULL CHECK (spread IN ('each', 'per-model', 'any')),
-    api_token_id integer NOT NULL REFERENCES farm.api_tokens,
-    submitted_at timestamptz NOT NULL DEFAULT now()
+    expect integer,
+    priority integer NOT NULL,
+    timeout interval,
+    deadline interval,
+    patience interval NOT NULL,
+    token_id integer NOT NULL REFERENCES farm.tokens,
+    submitted_at timestamptz NOT NULL DEFAULT now(),
+    -- What the deadline and the patience count from. A retry moves it.
+    opened_at timestamptz NOT NULL DEFAULT now(),
+    review_at timestamptz -- when farm.review_job() is next due; NULL once it has found the job over
+);
+CREATE INDEX ON farm.jobs (review_at) WHERE review_at IS NOT NULL;
+
+CREATE TABLE farm.schedules (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name text NOT NULL UNIQUE,
+    submission jsonb NOT NULL,
+    token_id integer NOT NULL REFERENCES farm.tokens,
+    period interval NOT NULL CHECK (period > interval '0'),
+    next_at timestamptz NOT NULL,
+    last_job_id bigint REFERENCES farm.jobs,
+    skipped integer NOT NULL DEFAULT 0, -- turns since that job
+    note text                           -- why the last of them was skipped
 );
 
 CREATE TABLE farm.experiments (
@@ -31,6 +54,7 @@ CREATE TABLE farm.experiments (
     benchmark text NOT NULL,
     version text NOT NULL,
     kind text NOT NULL,
+    exclusive boolean NOT NULL,
     point_ids integer[] NOT NULL, -- in the order of measuring
     point_count integer NOT NULL GENERATED ALWAYS AS (cardinality(point_ids)) STORED
 );
@@ -43,15 +67,18 @@ CREATE TABLE farm.tasks (
     -- One of farm.queues_of(). A device looks in its three queues alone, so a claim costs the same
     -- however much work waits for other devices.
     queue text NOT NULL,
-    state text NOT NULL DEFAULT 'queued' CHECK (state IN ('queued', 'running', 'done', 'failed')),
-    failures integer NOT NULL DEFAULT 0,
+    priority integer NOT NULL, -- its job's
+    state text NOT NULL DEFAULT 'queued'
+        CHECK (state IN ('queued', 'running', 'done', 'failed', 'cancelled')),
+    failures integer NOT NULL DEFAULT 0,      -- attempts that it spoilt itself
+    interruptions integer NOT NULL DEFAULT 0, -- attempts that a host spoilt
     device_id integer REFERENCES farm.devices, -- of its latest attempt
     error text,                                -- of its latest attempt that had one
     ended_at timestamptz,
-    CHECK ((ended_at IS NOT NULL) = (state IN ('done', 'failed')))
+    CHECK ((ended_at IS NOT NULL) = (state IN ('done', 'failed', 'cancelled')))
 );
 CREATE INDEX ON farm.tasks (experiment_id);
-CREATE INDEX ON farm.tasks (queue, id) WHERE state = 'queued';
+CREATE INDEX ON farm.tasks (queue, priority DESC, id) WHERE state = 'queued';
 
 CREATE TABLE farm.attempts (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -61,7 +88,7 @@ CREATE TABLE farm.attempts (
     started_at timestamptz NOT NULL DEFAULT now(),
     lease_until timestamptz NOT NULL, -- in no index, so that a renewal writes to none
     ended_at timestamptz,
-    outcome text CHECK (outcome IN ('finished', 'failed', 'returned', 'lost')),
+    outcome text CHECK (outcome IN ('finished', 'failed', 'returned', 'faulted', 'overdue', 'lost')),
     error text,
     CHECK ((ended_at IS NULL) = (outcome IS NULL))
 ) WITH (fillfactor = 80);
@@ -74,3 +101,9 @@ LANGUAGE sql IMMUTABLE
 BEGIN ATOMIC
     VALUES ('each', 'device ' || d.uuid), ('per-model', 'model ' || d.model), ('any', 'any ' || d.kind);
 END;
+
+CREATE FUNCTION farm.device_state(d farm.fleet_devices) RETURNS text
+LANGUAGE sql STABLE
+RETURN coalesce(d.obstacle, (
+    SELECT CASE WHEN count(*) > 0 THEN 'busy' ELSE 'idle' END FROM farm.attempts a
+    WHERE a.agent_id = d.agent_id AND a.device_id = d.id AND a.ended_at IS NULL));

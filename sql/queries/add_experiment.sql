@@ -1,11 +1,12 @@
--- $1 job id, $2 benchmark, $3 version, $4 device kind, $5 array of objects with params,
--- $6 array of queues
+-- $1 job id, $2 benchmark, $3 version, $4 device kind, $5 whether it is exclusive, $6 array of
+-- objects with params, $7 array of queues, $8 repeats
 WITH experiment AS (
-    INSERT INTO farm.experiments (job_id, benchmark, version, kind, point_ids)
-    SELECT $1, $2, $3, $4, array_agg(p.id ORDER BY given.place)
-    FROM jsonb_array_elements($5) WITH ORDINALITY AS given(point, place)
+    INSERT INTO farm.experiments (job_id, benchmark, version, kind, exclusive, point_ids)
+    SELECT $1, $2, $3, $4, $5, array_agg(p.id ORDER BY given.place)
+    FROM jsonb_array_elements($6) WITH ORDINALITY AS given(point, place)
     JOIN farm.points p ON (p.benchmark, p.version, p.params) = ($2, $3, given.point -> 'params')
     RETURNING id
 )
-INSERT INTO farm.tasks (experiment_id, queue)
-SELECT experiment.id, queue FROM experiment, jsonb_array_elements_text($6) AS queue;
+INSERT INTO farm.tasks (experiment_id, queue, priority)
+SELECT experiment.id, queue, (SELECT priority FROM farm.jobs WHERE id = $1)
+FROM experiment, generate_series(1, $8::integer), jsonb_array_elements_text($7) AS queue;

@@ -1,19 +1,22 @@
--- Opens an attempt on the oldest task that a device can do, and returns the points that the task
--- still lacks there. $1 agent id, $2 device UUID, $3 lease in seconds
+-- Opens an attempt on the most pressing task that a device can do, and returns the points that the
+-- task still lacks there. $1 agent id, $2 device UUID, $3 lease in seconds
 WITH chosen AS MATERIALIZED ( -- or the planner may run the LIMIT again for each row it updates
     SELECT candidate.id AS task_id, d.id AS device_id
     FROM farm.fleet_devices d, farm.queues_of(d) served, LATERAL (
-        SELECT t.id
+        SELECT t.id, t.priority
         FROM farm.tasks t
         JOIN farm.experiments e ON e.id = t.experiment_id
         JOIN farm.jobs j ON j.id = e.job_id
         WHERE t.state = 'queued' AND t.queue = served.queue
           AND e.kind = d.kind AND d.benchmarks ->> e.benchmark = e.version
           AND (j.spread = 'each' OR farm.selects(j.selector, d))
-        ORDER BY t.id LIMIT 1
+          AND (now() >= j.opened_at + j.deadline) IS NOT TRUE
+          -- After a cancel and a quick retry, the last attempt may still be stopping.
+          AND NOT EXISTS (SELECT FROM farm.attempts WHERE task_id = t.id AND ended_at IS NULL)
+        ORDER BY t.priority DESC, t.id LIMIT 1
         FOR NO KEY UPDATE OF t SKIP LOCKED) candidate
-    WHERE d.agent_id = $1 AND d.uuid = $2 AND d.present
-    ORDER BY candidate.id LIMIT 1
+    WHERE d.agent_id = $1 AND d.uuid = $2 AND d.obstacle IS NULL
+    ORDER BY candidate.priority DESC, candidate.id LIMIT 1
 ), task AS (
     UPDATE farm.tasks t SET state = 'running', device_id = chosen.device_id
     FROM chosen WHERE t.id = chosen.task_id
@@ -23,7 +26,9 @@ WITH chosen AS MATERIALIZED ( -- or the planner may run the LIMIT again for each
     SELECT id, $1, device_id, now() + make_interval(secs => $3) FROM task
     RETURNING id
 )
-SELECT attempt.id AS attempt, e.job_id AS job, $2 AS device,
+SELECT attempt.id AS attempt, e.job_id AS job, $2 AS device, e.exclusive,
+       (1000 * extract(epoch FROM j.timeout))::bigint AS timeout_ms,
+       ceil(1000 * extract(epoch FROM j.opened_at + j.deadline - now()))::bigint AS deadline_ms,
        jsonb_build_object('benchmark', e.benchmark, 'version', e.version, 'points', (
            SELECT jsonb_agg(jsonb_build_object('params', p.params) ORDER BY listed.place)
            FROM unnest(e.point_ids) WITH ORDINALITY AS listed(id, place)
@@ -33,4 +38,5 @@ SELECT attempt.id AS attempt, e.job_id AS job, $2 AS device,
                WHERE task_id = task.id AND device_id = task.device_id AND point_id = p.id))
        ) AS experiment
 FROM attempt, task
-JOIN farm.experiments e ON e.id = task.experiment_id;
+JOIN farm.experiments e ON e.id = task.experiment_id
+JOIN farm.jobs j ON j.id = e.job_id;

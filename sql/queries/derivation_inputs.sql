@@ -10,5 +10,5 @@ JOIN farm.runs r ON r.id = x.run_id
 JOIN farm.points p ON p.id = x.point_id
 JOIN farm.series s ON s.point_id = p.id
 JOIN farm.figures f ON (f.series_id, f.device_id, f.time) = (s.id, x.device_id, x.time)
-WHERE a.id = $1
+WHERE a.id = $1 AND 'tenant' <> ALL (f.flags)
 ORDER BY x.time;

@@ -1,2 +1,3 @@
 -- $1 the token's SHA-256
-SELECT id FROM farm.api_tokens WHERE sha256 = $1 AND revoked_at IS NULL;
+SELECT id, role, farm.standing(t) AS standing
+FROM farm.tokens t WHERE fingerprint = $1 AND role <> 'join';

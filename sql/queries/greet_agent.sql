@@ -1,5 +1,5 @@
 -- Records what an agent offers. A device stays with another agent while that one is online and
--- still finds it. $1 agent id, $2 Hello, $3 lease in seconds
+-- still finds it. $1 agent id, $2 Hello, $3 lease in seconds, $4 the request's sequence
 WITH hello AS (
     SELECT $2::jsonb AS body, $2::jsonb -> 'inventory' AS inventory
 ), agent AS (
@@ -10,6 +10,8 @@ WITH hello AS (
         notes = coalesce(inventory -> 'notes', '[]'),
         benchmarks = (SELECT coalesce(jsonb_object_agg(offer ->> 'name', offer -> 'version'), '{}')
                       FROM jsonb_array_elements(inventory -> 'benchmarks') AS offer),
+        sequence = $4,
+        greeted_at = now(),
         online_until = now() + make_interval(secs => $3)
     FROM hello WHERE id = $1
 ), offered AS (
@@ -17,14 +19,13 @@ WITH hello AS (
     FROM hello, jsonb_to_recordset(inventory -> 'devices')
         AS device(uuid text, kind text, model text, arch text, driver text, properties jsonb)
 ), vanished AS (
-    UPDATE farm.devices SET present = false
+    UPDATE farm.devices SET missing_since = coalesce(missing_since, now())
     WHERE agent_id = $1 AND uuid NOT IN (SELECT uuid FROM offered)
 )
-INSERT INTO farm.devices AS known (uuid, kind, model, arch, driver, properties, agent_id, present)
-SELECT uuid, kind, model, arch, driver, coalesce(properties, '{}'), $1, true FROM offered
+INSERT INTO farm.devices AS known (uuid, kind, model, arch, driver, properties, agent_id)
+SELECT uuid, kind, model, arch, driver, coalesce(properties, '{}'), $1 FROM offered
 ON CONFLICT (uuid) DO UPDATE
-SET (model, arch, driver, properties, agent_id, present) =
-    (excluded.model, excluded.arch, excluded.driver, excluded.properties, excluded.agent_id, true)
-WHERE known.agent_id = $1 OR NOT EXISTS (
-    SELECT FROM farm.fleet_devices held
-    WHERE held.id = known.id AND held.present AND held.online_until > now());
+SET (model, arch, driver, properties, agent_id, missing_since) =
+    (excluded.model, excluded.arch, excluded.driver, excluded.properties, excluded.agent_id, NULL)
+WHERE known.agent_id = $1
+   OR NOT EXISTS (SELECT FROM farm.fleet_devices held WHERE held.id = known.id AND held.online);

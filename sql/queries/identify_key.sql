@@ -1,3 +1,5 @@
--- One row, whose ids are both NULL for a stranger. $1 public key
-SELECT (SELECT id FROM farm.agents WHERE public_key = $1 AND revoked_at IS NULL) AS agent,
-       (SELECT id FROM farm.join_tokens WHERE public_key = $1 AND revoked_at IS NULL) AS join_token;
+-- No row for a stranger. $1 public key
+SELECT id, 'agent' AS kind, CASE WHEN revoked_at IS NULL THEN 'valid' ELSE 'revoked' END AS standing
+FROM farm.agents WHERE public_key = $1
+UNION ALL
+SELECT id, 'join token', farm.standing(t) FROM farm.tokens t WHERE fingerprint = $1 AND role = 'join';

@@ -1,7 +1,9 @@
 -- Why points of a job have no figure, with one of the points for each reason. $1 job id
-SELECT status, benchmark, model, count(*) AS points, reason,
-       (array_agg(params ORDER BY time))[1] AS example
-FROM public.unmeasured
-WHERE job = $1
-GROUP BY status, benchmark, model, reason
-ORDER BY status, benchmark, model, reason;
+SELECT x.status, p.benchmark, r.model, count(*) AS points, x.reason,
+       (array_agg(p.params ORDER BY x.time))[1] AS example
+FROM farm.runs r
+JOIN farm.results x ON x.run_id = r.id
+JOIN farm.points p ON p.id = x.point_id
+WHERE r.job_id = $1 AND x.status <> 'measured' AND x.task_id IS NOT NULL
+GROUP BY x.status, p.benchmark, r.model, x.reason
+ORDER BY x.status, p.benchmark, r.model, x.reason;

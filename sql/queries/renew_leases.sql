@@ -1,14 +1,14 @@
 -- Renews the attempts that an agent holds, and gives up those that it has forgotten: it restarted,
--- or the orders never reached it. Returns the held attempts that are over, and the idle devices
+-- or the orders never reached it. Returns the held attempts that should stop, and the idle devices
 -- that are not this agent's. $1 agent id, $2 Poll, $3 lease in seconds
 WITH held AS (
     SELECT id::bigint FROM jsonb_array_elements_text($2::jsonb -> 'attempts') AS id
-), agent AS (
-    UPDATE farm.agents SET online_until = now() + make_interval(secs => $3) WHERE id = $1
 ), renewed AS (
-    UPDATE farm.attempts SET lease_until = now() + make_interval(secs => $3)
-    WHERE agent_id = $1 AND ended_at IS NULL AND id IN (SELECT id FROM held)
-    RETURNING id
+    UPDATE farm.attempts a SET lease_until = now() + make_interval(secs => $3)
+    FROM farm.tasks t
+    WHERE a.agent_id = $1 AND a.ended_at IS NULL AND a.id IN (SELECT id FROM held)
+      AND t.id = a.task_id AND t.state = 'running'
+    RETURNING a.id
 )
 SELECT (SELECT count(farm.end_attempt(id, 'lost', 'its agent restarted or lost its connection'))
         FROM farm.attempts

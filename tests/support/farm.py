@@ -170,5 +170,5 @@ class Farm:
         self.start_coordinator(*ports, *options).wait_for_log("API on")
 
     def wait_for_devices(self, count):
-        online = "farm.fleet_devices WHERE present AND online_until > now()"
+        online = "farm.fleet_devices WHERE online"
         wait_until(lambda: self.count(online) == count, f"{count} devices are online")

@@ -29,8 +29,8 @@ def test_every_route_wants_a_token(api, method, route):
 
 def test_a_revoked_token_stays_revoked(bare_farm):
     token = bare_farm.env["GPUFARM_TOKEN"]
-    assert token not in str(bare_farm.sql("SELECT * FROM farm.api_tokens"))
-    bare_farm.sql("UPDATE farm.api_tokens SET revoked_at = now()")
+    assert token not in str(bare_farm.sql("SELECT * FROM farm.tokens"))
+    bare_farm.sql("UPDATE farm.tokens SET revoked_at = now()")
     bare_farm.replace_coordinator(f"--api-token-file={bare_farm.dir}/api-token")
     assert "revoked" in bare_farm.cli("jobs", status=1).stderr
 

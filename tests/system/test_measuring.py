@@ -103,7 +103,7 @@ def test_tables_carry_units(measured):
     table = measured.cli("results").stdout
     assert re.search(r"^ *16KiB +[\d.]+ ±", table, re.MULTILINE)
     assert "bandwidth (GB/s)" in table
-    assert re.search(r"1 +first look +done", measured.cli("jobs").stdout)
+    assert re.search(r"1 +first look +admin +done", measured.cli("jobs").stdout)
     assert re.search(r"bench +host .* idle", measured.cli("devices").stdout)
 
 

@@ -1,0 +1,76 @@
+#include "cli/action.h"
+
+#include "cli/spec_operand.h"
+#include "common/error.h"
+#include "common/files.h"
+
+json_t *action_post(const Invocation *invocation, const char *path, GError **error)
+{
+    g_autoptr(Client) client = client_open(invocation, error);
+    return client ? client_post(client, path, invocation->forwarded, NULL, error) : NULL;
+}
+
+json_t *action_post_spec(Client *client, const Invocation *invocation, const char *path,
+                         GError **error)
+{
+    g_autoptr(GBytes) text = NULL;
+    if (!spec_operand_read(invocation->operands[0], &text, error))
+        return NULL;
+    g_autoptr(FILE) body =
+        text ? fmemopen((void *)g_bytes_get_data(text, NULL), g_bytes_get_size(text), "r") : NULL;
+    g_autoptr(json_t) query = json_copy(invocation->forwarded);
+    g_autofree char *source = g_filename_display_name(invocation->operands[0]);
+    json_object_set_new(query, "source", json_string(source));
+    return client_post(client, path, query, body, error);
+}
+
+static gboolean is_id(const char *text)
+{
+    return g_ascii_isdigit(*text) && g_ascii_string_to_signed(text, 10, 0, G_MAXINT64, NULL, NULL);
+}
+
+static char *find_id(Client *client, const Collection *collection, const char *name, GError **error)
+{
+    g_autoptr(json_t) listing = client_get(client, collection->path, NULL, error);
+    if (!listing)
+        return NULL;
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    const json_t *row;
+    gsize i;
+    json_array_foreach (json_object_get(listing, "rows"), i, row)
+        if (g_strcmp0(json_text_at(row, collection->name_key), name) == 0 &&
+            g_strcmp0(json_text_at(row, "state"), "revoked") != 0)
+            g_ptr_array_add(ids, json_to_text(json_object_get(row, "id")));
+    if (ids->len == 1)
+        return g_ptr_array_steal_index(ids, 0);
+    g_ptr_array_add(ids, NULL);
+    g_autofree char *all = g_strjoinv(", ", (GStrv)ids->pdata);
+    if (*all)
+        fail(error, ERROR_INPUT, "more than one %s goes by '%s'; give one of the ids %s",
+             collection->noun, name, all);
+    else
+        fail(error, ERROR_NOT_FOUND, "there is no %s '%s' in use; see `gpufarm %s list`",
+             collection->noun, name, collection->noun);
+    return NULL;
+}
+
+json_t *action_on_row(const Invocation *invocation, const Collection *collection, const char *verb,
+                      GError **error)
+{
+    const char *operand = invocation->operands[0];
+    g_autoptr(Client) client = client_open(invocation, error);
+    if (!client)
+        return NULL;
+    g_autofree char *id =
+        is_id(operand) ? g_strdup(operand) : find_id(client, collection, operand, error);
+    g_autofree char *path = id ? g_strjoin("/", collection->path, id, verb, NULL) : NULL;
+    return path ? client_post(client, path, invocation->forwarded, NULL, error) : NULL;
+}
+
+char *job_path(const char *operand, const char *suffix, GError **error)
+{
+    if (is_id(operand))
+        return g_strconcat("/api/v1/jobs/", operand, suffix, NULL);
+    fail(error, ERROR_INPUT, "'%s' is not a job's number; `gpufarm jobs` lists them", operand);
+    return NULL;
+}

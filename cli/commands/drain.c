@@ -1,0 +1,68 @@
+/* The commands that take devices out of work, and put them back. */
+#include "cli/action.h"
+#include "cli/output/table.h"
+#include "common/text.h"
+
+static gboolean change(const Invocation *invocation, const char *path, const char *done,
+                       GError **error)
+{
+    for (GStrv hosts = invocation->operands; *hosts; hosts++) {
+        g_autofree char *text = g_utf8_make_valid(*hosts, -1);
+        json_array_append_new(json_member(invocation->forwarded, "host", json_array),
+                              json_string(text));
+    }
+    g_autoptr(json_t) reply = action_post(invocation, path, error);
+    gint64 devices = json_integer_at(reply, "devices");
+    if (reply)
+        say(stdout, "%s %" G_GINT64_FORMAT " device%s.", done, devices, text_plural(devices));
+    return reply != NULL;
+}
+
+static gboolean drain(const Invocation *invocation, GError **error)
+{
+    return change(invocation, "/api/v1/devices/drain", "Drained", error);
+}
+
+static gboolean resume(const Invocation *invocation, GError **error)
+{
+    return change(invocation, "/api/v1/devices/resume", "Resumed", error);
+}
+
+static gboolean forget(const Invocation *invocation, GError **error)
+{
+    return change(invocation, "/api/v1/devices/forget", "Forgot", error);
+}
+
+const Command drain_command = {
+    .name = "drain",
+    .operands = "[HOST...]",
+    .summary = "Give devices no new work",
+    .details = "Tasks that are running finish. It lasts until `gpufarm resume`.",
+    .example = "gpufarm drain 'gpu[001-008]' --reason 'new driver'\n"
+               "  gpufarm drain --device 'GPU-5f3a*' --reason 'loud fan'",
+    .options = OPTION_GROUPS(
+        OPTIONS({"reason", "TEXT", "Why; shown to whoever waits for them", FORWARDED}),
+        SELECTOR_OPTIONS, DIR_OPTION),
+    .run = drain,
+};
+
+const Command resume_command = {
+    .name = "resume",
+    .operands = "[HOST...]",
+    .summary = "Let drained devices work again",
+    .example = "gpufarm resume 'gpu[001-008]'",
+    .options = OPTION_GROUPS(SELECTOR_OPTIONS, DIR_OPTION),
+    .run = resume,
+};
+
+const Command forget_command = {
+    .name = "forget",
+    .operands = "[HOST...]",
+    .summary = "Stop waiting for devices that are gone for good",
+    .details =
+        "Only offline and missing devices are forgotten. Their results stay, and one that an\n"
+        "agent offers again comes back.",
+    .example = "gpufarm forget gpu017",
+    .options = OPTION_GROUPS(SELECTOR_OPTIONS, DIR_OPTION),
+    .run = forget,
+};

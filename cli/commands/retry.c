@@ -1,0 +1,40 @@
+#include "cli/action.h"
+#include "cli/follow.h"
+#include "cli/output/table.h"
+#include "common/text.h"
+
+static gboolean run(const Invocation *invocation, GError **error)
+{
+    Format format;
+    g_autofree char *path = job_path(invocation->operands[0], "/retry", error);
+    g_autoptr(Client) client =
+        path && format_read(invocation, &format, error) ? client_open(invocation, error) : NULL;
+    g_autoptr(json_t) reply =
+        client ? client_post(client, path, invocation->forwarded, NULL, error) : NULL;
+    if (!reply)
+        return FALSE;
+    gboolean wait = option_given(invocation, "wait");
+    if (!option_given(invocation, "failed"))
+        return follow_plan(client, reply, wait, format, error);
+    gint64 id = json_integer_at(reply, "id"), tasks = json_integer_at(reply, "tasks");
+    say(format == FORMAT_TABLE ? stdout : stderr,
+        "Queued %" G_GINT64_FORMAT " task%s of job %" G_GINT64_FORMAT " again.", tasks,
+        text_plural(tasks), id);
+    return follow_job(client, id, wait, format, error);
+}
+
+const Command retry_command = {
+    .name = "retry",
+    .operands = "ID",
+    .summary = "Run a job again, or only what it lacks",
+    .details =
+        "With --failed, the job's failed and cancelled tasks go back to the queue and measure\n"
+        "the points that they lack. Without it, the job's spec is submitted as a new job.",
+    .example = "gpufarm retry 7 --failed --wait",
+    .options = OPTION_GROUPS(
+        OPTIONS(
+            {"failed", NULL, "Only the failed and cancelled tasks, within the same job", FORWARDED},
+            WAIT_OPTION),
+        FORMAT_OPTION, DIR_OPTION),
+    .run = run,
+};

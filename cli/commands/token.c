@@ -1,0 +1,108 @@
+#include "cli/action.h"
+#include "cli/output/cells.h"
+#include "cli/output/listing.h"
+#include "cli/output/table.h"
+#include "common/error.h"
+#include "common/files.h"
+#include "common/text.h"
+
+static const Collection TOKENS = {"/api/v1/tokens", "token", "name"};
+
+static void print_table(const json_t *tokens)
+{
+    g_autoptr(json_t) lines = json_array();
+    const json_t *token;
+    gsize i;
+    json_array_foreach (tokens, i, token) {
+        json_t *line = json_object();
+        json_copy_members(line, token,
+                          (const char *[]){"id", "name", "role", "state", "agents", NULL});
+        table_set(line, "created", cell_time(json_text_at(token, "created")));
+        table_set(line, "expires", cell_time(json_text_at(token, "expires")));
+        json_array_append_new(lines, line);
+    }
+    table_print(stdout, lines);
+}
+
+static gboolean list(const Invocation *invocation, GError **error)
+{
+    static const Layout LAYOUT = {"id name role state agents created expires", print_table};
+    return listing_fetch(&LAYOUT, invocation, TOKENS.path, error);
+}
+
+static gboolean create(const Invocation *invocation, GError **error)
+{
+    const char *path = option_text(invocation, "output");
+    if (path && g_file_test(path, G_FILE_TEST_EXISTS))
+        return fail(error, ERROR_INPUT, "%s exists, and may hold the only copy of a token", path);
+    g_autofree char *name = g_utf8_make_valid(invocation->operands[0], -1);
+    json_object_set_new(invocation->forwarded, "name", json_string(name));
+    g_autoptr(json_t) token = action_post(invocation, TOKENS.path, error);
+    if (!token)
+        return FALSE;
+    gint64 id = json_integer_at(token, "id");
+    g_autofree char *line = g_strconcat(json_text_at(token, "token"), "\n", NULL);
+    if (path && !write_private_file(path, line, -1, error))
+        return fail_in(error, "token %" G_GINT64_FORMAT " was made, but nobody has it", id);
+    if (!path)
+        fputs(line, stdout);
+    g_autofree char *end = cell_time(json_text_at(token, "expires"));
+    fflush(stdout);
+    say(stderr, "Token %" G_GINT64_FORMAT " has the role %s%s%s. It cannot be shown again.", id,
+        json_text_at(token, "role"), *end ? ", until " : "", end);
+    return TRUE;
+}
+
+static gboolean revoke_one(const Invocation *invocation, GError **error)
+{
+    g_autoptr(json_t) token = action_on_row(invocation, &TOKENS, "revoke", error);
+    if (!token)
+        return FALSE;
+    gint64 agents = json_integer_at(token, "agents_revoked");
+    say(stdout, "Revoked token %" G_GINT64_FORMAT " (%s).", json_integer_at(token, "id"),
+        json_text_at(token, "name"));
+    if (option_given(invocation, "with-agents"))
+        say(stdout, "Revoked %" G_GINT64_FORMAT " agent%s.", agents, text_plural(agents));
+    else if (g_str_equal(json_text_at(token, "role"), "join"))
+        say(stdout, "Agents that have joined with it go on; --with-agents revokes them too.");
+    return TRUE;
+}
+
+const Command token_list_command = {
+    .name = "token list",
+    .summary = "List API tokens and join tokens",
+    .details = "See also `token create` and `token revoke`.",
+    .example = "gpufarm token list",
+    .options = OPTION_GROUPS(FORMAT_OPTION, DIR_OPTION),
+    .run = list,
+};
+
+const Command token_create_command = {
+    .name = "token create",
+    .operands = "NAME",
+    .summary = "Make a token for a person, a script or new agents",
+    .details =
+        "A viewer reads. A submitter also imports, and runs jobs and schedules of its own. An\n"
+        "admin does everything. A join token lets agents enrol.",
+    .example = "gpufarm token create ci --role submitter --expires 90d\n"
+               "  gpufarm token create rack-7 --role join -o join-token",
+    .options = OPTION_GROUPS(
+        OPTIONS({"role", "ROLE", "viewer (the default), submitter, admin or join", FORWARDED},
+                {"expires", "TIME", "Its life, or never (7d for a join token; otherwise never)",
+                 FORWARDED},
+                {"output", "FILE", "Write it to a new private file, not to standard output", LOCAL,
+                 'o'}),
+        DIR_OPTION),
+    .run = create,
+};
+
+const Command token_revoke_command = {
+    .name = "token revoke",
+    .operands = "NAME|ID",
+    .summary = "End a token at once",
+    .example = "gpufarm token revoke rack-7 --with-agents",
+    .options = OPTION_GROUPS(
+        OPTIONS({"with-agents", NULL, "Also revoke the agents that joined with it", FORWARDED}),
+        DIR_OPTION),
+    .run = revoke_one,
+};

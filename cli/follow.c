@@ -1,0 +1,142 @@
+#include "cli/follow.h"
+
+#include "cli/output/job_status.h"
+#include "cli/output/progress.h"
+#include "cli/output/table.h"
+#include "common/error.h"
+#include "common/units.h"
+
+enum { SHORTEST_PAUSE_US = 50000, LONGEST_PAUSE_US = 2000000, MOST_FAILURES_SHOWN = 20 };
+
+static void tell_of_obstacles(const json_t *job, json_t *told)
+{
+    const json_t *obstacle;
+    gsize i;
+    json_array_foreach (json_object_get(job, "obstacles"), i, obstacle) {
+        const char *text = json_string_value(obstacle);
+        if (!json_object_get(told, text)) {
+            progress_erase();
+            say(stderr, "A task waits: %s.", text);
+        }
+        json_object_set(told, text, json_true());
+    }
+}
+
+/* Outlasts a restart of the coordinator or the database, as the job itself does. */
+static gboolean await_end(Client *client, const char *path, GError **error)
+{
+    g_autoptr(json_t) told = json_object();
+    for (gboolean reachable = TRUE;;) {
+        gint64 asked_at = g_get_monotonic_time();
+        g_autoptr(GError) trouble = NULL;
+        g_autoptr(json_t) job = client_get(client, path, NULL, &trouble);
+        if (!job || json_text_at(job, "ended"))
+            progress_erase();
+        if (json_text_at(job, "ended"))
+            return TRUE;
+        if (!job && error_code(trouble) != ERROR_UNAVAILABLE) {
+            g_propagate_error(error, g_steal_pointer(&trouble));
+            return FALSE;
+        }
+        if (!job && reachable)
+            say(stderr, "Still waiting: %s", trouble->message);
+        reachable = job != NULL;
+        tell_of_obstacles(job, told);
+        gint64 points = json_integer_at(job, "points");
+        if (job)
+            progress_draw(points - json_integer_at(job, "missing"), points,
+                          g_str_equal(json_text_at(job, "state"), "queued") ? "queued" : "");
+        /* A large job is costly to ask about, so it is asked about less often. */
+        g_usleep(
+            CLAMP(10 * (g_get_monotonic_time() - asked_at), SHORTEST_PAUSE_US, LONGEST_PAUSE_US));
+    }
+}
+
+static void print_job(const json_t *job, Format format)
+{
+    g_autoptr(json_t) rows = json_pack("[O]", job);
+    if (format == FORMAT_JSON)
+        print_json(job);
+    if (format == FORMAT_CSV)
+        listing_print(&(Layout){.csv_columns = JOB_COLUMNS}, format, rows);
+}
+
+static void print_failures(const json_t *job)
+{
+    const json_t *task;
+    gsize i, failures = 0;
+    json_array_foreach (json_object_get(job, "tasks"), i, task) {
+        const char *host = json_text_at(task, "host"), *device = json_text_at(task, "device");
+        if (!g_str_equal(json_text_at(task, "state"), "failed") ||
+            failures++ >= MOST_FAILURES_SHOWN)
+            continue;
+        say(stderr, "%s on %s%s%s: %s", json_text_at(task, "benchmark"), host ? host : "",
+            host ? ", " : "", device ? device : json_text_at(task, "target"),
+            json_text_at(task, "error"));
+    }
+    if (failures > MOST_FAILURES_SHOWN)
+        say(stderr, "and %zu more, which `gpufarm job %" G_GINT64_FORMAT "` lists",
+            failures - MOST_FAILURES_SHOWN, json_integer_at(job, "id"));
+}
+
+static gboolean report_end(const json_t *job, GError **error)
+{
+    job_print_unmeasured(stderr, json_object_get(job, "unmeasured"));
+    print_failures(job);
+    g_autofree char *counts = job_counts(job);
+    g_autofree char *duration = job_duration(job);
+    if (!job_check_done(job, error))
+        return FALSE;
+    say(stderr, "Done in %s: %s. See `gpufarm results --job %" G_GINT64_FORMAT "`.", duration,
+        counts, json_integer_at(job, "id"));
+    return TRUE;
+}
+
+gboolean follow_job(Client *client, gint64 id, gboolean wait, Format format, GError **error)
+{
+    fflush(stdout);
+    g_autofree char *path = g_strdup_printf("/api/v1/jobs/%" G_GINT64_FORMAT, id);
+    g_autofree char *tasks_path = g_strconcat(path, "/tasks", NULL);
+    if (wait && !await_end(client, path, error))
+        return FALSE;
+    g_autoptr(json_t) job = client_get(client, wait ? tasks_path : path, NULL, error);
+    if (job)
+        print_job(job, format);
+    return job && (!wait || report_end(job, error));
+}
+
+static void warn_of_shortfalls(const json_t *plan)
+{
+    gint64 unserved = 0, most_devices = 0;
+    const json_t *experiment;
+    gsize i;
+    json_array_foreach (json_object_get(plan, "experiments"), i, experiment) {
+        gint64 devices = (gint64)json_array_size(json_object_get(experiment, "devices"));
+        unserved += json_integer_at(experiment, "unserved");
+        most_devices = MAX(most_devices, MIN(devices, json_integer_at(experiment, "tasks")));
+    }
+    g_autofree char *patience = duration_format(json_integer_at(plan, "patience_s"));
+    if (unserved > 0)
+        say(stderr,
+            "Some of its devices cannot take work just now (see `gpufarm devices`); their "
+            "tasks fail if that lasts %s.",
+            patience);
+    if (most_devices < json_integer_at(plan, "expect"))
+        say(stderr,
+            "It will fail, since it expects %" G_GINT64_FORMAT
+            " devices and goes to only %" G_GINT64_FORMAT "%s.",
+            json_integer_at(plan, "expect"), most_devices,
+            g_str_equal(json_text_at(plan, "spread"), "each") ? "" : "; try --spread each");
+}
+
+gboolean follow_plan(Client *client, const json_t *plan, gboolean wait, Format format,
+                     GError **error)
+{
+    gint64 id = json_integer_at(plan, "id");
+    job_print_skipped(json_object_get(plan, "skipped"));
+    say(format == FORMAT_TABLE ? stdout : stderr, "Submitted job %" G_GINT64_FORMAT " (%s).", id,
+        json_text_at(plan, "name"));
+    fflush(stdout);
+    warn_of_shortfalls(plan);
+    return follow_job(client, id, wait, format, error);
+}

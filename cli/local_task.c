@@ -1,0 +1,144 @@
+#include "cli/local_task.h"
+
+#include "analysis/report.h"
+#include "cli/output/progress.h"
+#include "cli/output/table.h"
+#include "common/message_json.h"
+
+enum { OCCUPIED_PAUSE_MS = 2000 };
+
+struct LocalTask {
+    Rig *rig;
+    LocalRun *local;
+    const Policy *policy;
+    GPtrArray *devices;
+    guint current;
+    Arena *arena;
+    Pb__Experiment *left; /* the points that have no result yet */
+    gint64 started_us, last_progress_us;
+    gboolean ended, failed, told_of_wait;
+    /* For deriving figures at its end, as a coordinator would. */
+    const Pb__Run *run;
+    json_t *report_rows;
+    gint64 last_time_us;
+};
+
+static const Pb__Device *device_of(const LocalTask *task)
+{
+    return task->devices->pdata[task->current];
+}
+
+static void on_result(const Pb__Run *run, const Pb__Result *result, gpointer data)
+{
+    LocalTask *task = data;
+    local_run_add(task->local, run, result);
+    if (!result_had_tenant(result))
+        report_append_rows(task->report_rows, run->device->model, run, result);
+    if (!task->run || !g_str_equal(task->run->id, run->id))
+        task->run = wire_copy(task->arena, &run->base);
+    task->left->points++;
+    task->left->n_points--;
+    task->last_time_us = result->time_us;
+    task->last_progress_us = g_get_monotonic_time();
+    task->failed |= result->status == PB__RESULT__STATUS__FAILED;
+}
+
+static void derive(LocalTask *task)
+{
+    g_autoptr(json_t) derived = report_derive(task->report_rows, task->last_time_us);
+    for (gsize i = 0; i < json_array_size(derived); i++)
+        local_run_add_derived(task->local, task->run,
+                              message_from_json(task->arena, &pb__result__descriptor,
+                                                json_array_get(derived, i), NULL));
+}
+
+static void tell(const LocalTask *task, const char *what, const char *reason)
+{
+    progress_erase();
+    say(stderr, "%s on %s: %s%s", task->left->benchmark, device_of(task)->model, reason, what);
+}
+
+static gboolean try_device(gpointer data);
+
+/* FALSE when the patience has run out. A task that has begun stays on its device. */
+static gboolean evade_tenant(LocalTask *task, const char *reason)
+{
+    gint64 now_us = g_get_monotonic_time();
+    task->last_progress_us = task->last_progress_us ? task->last_progress_us : now_us;
+    task->current = task->run ? task->current : (task->current + 1) % task->devices->len;
+    if (!task->run && task->current > 0) {
+        try_device(task);
+        return TRUE;
+    }
+    if (now_us - task->last_progress_us >= task->policy->patience_s * G_USEC_PER_SEC)
+        return FALSE;
+    g_autofree char *patience = duration_format(task->policy->patience_s);
+    g_autofree char *hint =
+        g_strdup_printf("; waiting up to %s (see --patience and --share-gpus)", patience);
+    if (!task->told_of_wait)
+        tell(task, hint, reason);
+    task->told_of_wait = TRUE;
+    g_timeout_add(OCCUPIED_PAUSE_MS, try_device, task);
+    return TRUE;
+}
+
+static void on_end(RigOutcome outcome, const char *reason, gpointer data)
+{
+    LocalTask *task = data;
+    if (outcome == RIG_OCCUPIED && evade_tenant(task, reason))
+        return;
+    task->ended = TRUE;
+    task->failed |= outcome != RIG_FINISHED;
+    if (reason)
+        tell(task, "", reason);
+    if (!task->failed)
+        derive(task);
+}
+
+static gboolean try_device(gpointer data)
+{
+    static const RigHandlers HANDLERS = {on_result, on_end};
+    LocalTask *task = data;
+    const Policy *policy = task->policy;
+    gint64 spent_ms = (g_get_monotonic_time() - task->started_us) / 1000;
+    RigLimits limits = {1000 * policy->timeout_s,
+                        policy->deadline_s ? MAX(1000 * policy->deadline_s - spent_ms, 1) : 0};
+    rig_add_task(task->rig, device_of(task)->uuid, task->left, limits, &HANDLERS, task);
+    return G_SOURCE_REMOVE;
+}
+
+LocalTask *local_task_start(Rig *rig, LocalRun *local, const Experiment *experiment,
+                            const Policy *policy, GPtrArray *devices)
+{
+    const Benchmark *benchmark = experiment->benchmark;
+    LocalTask *task = g_new(LocalTask, 1);
+    *task = (LocalTask){rig,
+                        local,
+                        policy,
+                        g_ptr_array_ref(devices),
+                        .arena = arena_new(),
+                        .started_us = g_get_monotonic_time(),
+                        .report_rows = json_array()};
+    task->left = experiment_from_json(task->arena, benchmark->name, benchmark->version,
+                                      experiment->points, NULL);
+    try_device(task);
+    return task;
+}
+
+void local_task_free(LocalTask *task)
+{
+    g_ptr_array_unref(task->devices);
+    arena_free(task->arena);
+    json_decref(task->report_rows);
+    g_free(task);
+}
+
+gboolean local_task_has_ended(const LocalTask *task)
+{
+    return task->ended;
+}
+
+const Pb__Device *local_task_done_on(const LocalTask *task)
+{
+    return task->failed ? NULL : device_of(task);
+}

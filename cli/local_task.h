@@ -1,0 +1,18 @@
+/* One experiment of `gpufarm run`, on the first of some equal devices that no other process uses.
+ */
+#pragma once
+
+#include "cli/local_run.h"
+#include "common/rig.h"
+#include "common/spec.h"
+
+typedef struct LocalTask LocalTask;
+
+/* `devices` holds Pb__Devices. It runs from the default main loop. */
+LocalTask *local_task_start(Rig *rig, LocalRun *local, const Experiment *experiment,
+                            const Policy *policy, GPtrArray *devices);
+void local_task_free(LocalTask *task);
+
+gboolean local_task_has_ended(const LocalTask *task);
+/* The device on which all its points were measured or unsupported, or NULL. */
+const Pb__Device *local_task_done_on(const LocalTask *task);

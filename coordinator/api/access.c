@@ -1,0 +1,54 @@
+/* The routes that say who is let in: tokens and agents. */
+#include "common/error.h"
+#include "common/text.h"
+#include "common/units.h"
+#include "coordinator/api/arguments.h"
+#include "coordinator/api/replies.h"
+
+enum { JOIN_TOKEN_LIFE_S = 7 * 86400 };
+
+json_t *handle_tokens(const Call *call, GError **error)
+{
+    return reply_rows(call, "list_tokens", DB_NO_ARGS, error);
+}
+
+static gboolean read_life(const char *text, Role role, gint64 *life_s, GError **error)
+{
+    *life_s = !text && role == ROLE_JOIN ? JOIN_TOKEN_LIFE_S : 0;
+    return !text || g_ascii_strcasecmp(text, "never") == 0 || duration_parse(text, life_s, error) ||
+           fail_in(error, "expires");
+}
+
+json_t *handle_create_token(const Call *call, GError **error)
+{
+    const char *name = argument_text(call, "name"), *role_name = argument_text(call, "role");
+    int role = role_name ? text_lookup("role", role_name, ROLE_NAMES, error) : ROLE_VIEWER;
+    gint64 life_s;
+    gboolean ok = role >= 0 && text_check_label("name", name, error) &&
+                  read_life(argument_text(call, "expires"), role, &life_s, error);
+    return ok ? token_create(call->db, name, role, life_s, error) : NULL;
+}
+
+json_t *handle_revoke_token(const Call *call, GError **error)
+{
+    gboolean with_agents;
+    if (!argument_flag(call, "with_agents", &with_agents, error))
+        return NULL;
+    g_autoptr(json_t) token =
+        reply_row(call, "token", "revoke_token",
+                  DB_ARGS(DB_INTEGER(call->path_id), with_agents ? "t" : "f"), error);
+    if (!json_is_false(json_object_get(token, "revoked")))
+        return g_steal_pointer(&token);
+    fail(error, ERROR_INPUT, "that is the last admin token; create another first");
+    return NULL;
+}
+
+json_t *handle_agents(const Call *call, GError **error)
+{
+    return reply_rows(call, "list_agents", DB_NO_ARGS, error);
+}
+
+json_t *handle_revoke_agent(const Call *call, GError **error)
+{
+    return reply_row(call, "agent", "revoke_agent", PATH_ID(call), error);
+}

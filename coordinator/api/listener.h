@@ -1,0 +1,20 @@
+/* Where the API listens, and how tokens are kept from travelling in the clear. */
+#pragma once
+
+#include <glib.h>
+#include <microhttpd.h>
+
+typedef struct {
+    char *address;
+    char *certificate_file, *key_file; /* PEM; both or neither */
+    gboolean behind_proxy;
+} ListenerOptions;
+
+/* Refuses plain HTTP off loopback, unless a proxy adds TLS. Each connection gets a thread. */
+struct MHD_Daemon *listener_start(const ListenerOptions *options,
+                                  MHD_AccessHandlerCallback on_request,
+                                  MHD_RequestCompletedCallback on_request_end, gpointer data,
+                                  GError **error);
+
+/* The client's IP address. */
+char *listener_peer(struct MHD_Connection *connection);

@@ -1,0 +1,151 @@
+#include "coordinator/queue/submission.h"
+
+#include "common/error.h"
+#include "common/spec.h"
+
+json_t *submission_new(const char *source, GBytes *text, json_t *options)
+{
+    g_autofree char *encoded =
+        text ? g_base64_encode(g_bytes_get_data(text, NULL), g_bytes_get_size(text)) : NULL;
+    return json_pack("{s:s, s:s*, s:O}", "source", source, "text", encoded, "options", options);
+}
+
+static Spec *read_spec(const json_t *submission, GError **error)
+{
+    const char *encoded = json_text_at(submission, "text");
+    gsize size = 0;
+    guchar *data = encoded ? g_base64_decode(encoded, &size) : NULL;
+    g_autoptr(GBytes) text = data ? g_bytes_new_take(data, size) : NULL;
+    return spec_read(json_text_at(submission, "source"), text,
+                     json_object_get(submission, "options"), error);
+}
+
+static gboolean plan_experiment(Db *db, const Spec *spec, const char *selector,
+                                const Experiment *experiment, json_t *plan, GError **error)
+{
+    const Benchmark *benchmark = experiment->benchmark;
+    const char *kind = device_kind_name(benchmark->kind);
+    g_autoptr(json_t) found = db_row(
+        db, "plan_experiment", DB_ARGS(selector, SPREAD_NAMES[spec->targets.spread], kind), error);
+    if (!found)
+        return FALSE;
+    json_int_t targets = (json_int_t)json_array_size(json_object_get(found, "queues"));
+    if (targets == 0) {
+        json_array_append_new(json_object_get(plan, "skipped"), json_string(benchmark->name));
+        return spec_may_skip(spec, experiment, error);
+    }
+    json_t *entry =
+        json_pack("{s:s, s:s, s:I, s:O, s:I}", "benchmark", benchmark->name, "kind", kind, "points",
+                  (json_int_t)json_array_size(experiment->points), "params", experiment->points,
+                  "tasks", targets * spec->policy.repeats);
+    json_object_update(entry, found);
+    json_array_append_new(json_object_get(plan, "experiments"), entry);
+    return TRUE;
+}
+
+static gboolean check_size(const Spec *spec, const json_t *experiments, GError **error)
+{
+    gint64 tasks = 0;
+    for (gsize i = 0; i < json_array_size(experiments); i++)
+        tasks += json_integer_at(json_array_get(experiments, i), "tasks");
+    if (tasks == 0)
+        return spec_fail_unmatched(spec, error);
+    return tasks <= MAX_TASKS ||
+           fail(error, ERROR_TOO_LARGE, "this makes %" G_GINT64_FORMAT " tasks; the limit is %d",
+                tasks, MAX_TASKS);
+}
+
+static json_t *number_or_null(gint64 number)
+{
+    return number ? json_integer(number) : json_null();
+}
+
+static json_t *make_plan(Db *db, const Spec *spec, GError **error)
+{
+    const Policy *policy = &spec->policy;
+    g_autoptr(json_t) plan =
+        json_pack("{s:n, s:s, s:s, s:I, s:o, s:I, s:[], s:[]}", "id", "name", spec->name, "spread",
+                  SPREAD_NAMES[spec->targets.spread], "repeats", (json_int_t)policy->repeats,
+                  "expect", number_or_null(policy->expect), "patience_s",
+                  (json_int_t)policy->patience_s, "experiments", "skipped");
+    g_autoptr(json_t) expanded = targets_expand(&spec->targets);
+    g_autofree char *selector = json_to_text(expanded);
+    for (guint i = 0; i < spec->experiments->len; i++)
+        if (!plan_experiment(db, spec, selector, spec->experiments->pdata[i], plan, error))
+            return NULL;
+    return check_size(spec, json_object_get(plan, "experiments"), error) ? g_steal_pointer(&plan)
+                                                                         : NULL;
+}
+
+json_t *submission_plan(Db *db, const json_t *submission, GError **error)
+{
+    g_autoptr(Spec) spec = read_spec(submission, error);
+    json_t *plan = spec ? make_plan(db, spec, error) : NULL, *entry;
+    gsize i;
+    json_array_foreach (json_object_get(plan, "experiments"), i, entry)
+        json_object_del(entry, "queues");
+    return plan;
+}
+
+static gboolean add_job(Db *db, const Spec *spec, const json_t *submission, gint64 token_id,
+                        json_t *plan, GError **error)
+{
+    const Policy *policy = &spec->policy;
+    g_autoptr(json_t) columns =
+        json_pack("{s:O, s:O, s:o, s:I, s:o, s:o, s:I, s:I}", "submission", submission, "targets",
+                  spec->targets.selector, "selector", targets_expand(&spec->targets), "priority",
+                  (json_int_t)policy->priority, "timeout", number_or_null(policy->timeout_s),
+                  "deadline", number_or_null(policy->deadline_s), "patience",
+                  (json_int_t)policy->patience_s, "token_id", (json_int_t)token_id);
+    json_copy_members(columns, plan, (const char *[]){"name", "spread", "expect", NULL});
+    g_autofree char *text = json_to_text(columns);
+    g_autoptr(json_t) job = db_row(db, "add_job", DB_ARGS(text), error);
+    json_object_update(plan, job);
+    return job != NULL;
+}
+
+/* As text from the start, since there may be very many. */
+static char *list_points(const Benchmark *benchmark, const json_t *params)
+{
+    GString *points = g_string_new("[");
+    g_autoptr(json_t) point =
+        json_pack("{s:s, s:s}", "benchmark", benchmark->name, "version", benchmark->version);
+    for (gsize i = 0; i < json_array_size(params); i++) {
+        json_object_set(point, "params", json_array_get(params, i));
+        g_autofree char *text = json_to_text(point);
+        g_string_append_printf(points, "%s%s", i ? "," : "", text);
+    }
+    return g_string_free(g_string_append_c(points, ']'), FALSE);
+}
+
+static gboolean add_experiment(Db *db, const json_t *plan, json_t *entry, GError **error)
+{
+    const Benchmark *benchmark = catalogue_find(json_text_at(entry, "benchmark"), NULL);
+    g_autofree char *points = list_points(benchmark, json_object_get(entry, "params"));
+    g_autofree char *queues = json_to_text(json_object_get(entry, "queues"));
+    json_object_del(entry, "params");
+    json_object_del(entry, "queues");
+    return db_run(db, "store_points", DB_ARGS(points), error) &&
+           db_run(db, "add_experiment",
+                  DB_ARGS(DB_INTEGER(json_integer_at(plan, "id")), benchmark->name,
+                          benchmark->version, device_kind_name(benchmark->kind),
+                          benchmark->exclusive ? "t" : "f", points, queues,
+                          DB_INTEGER(json_integer_at(plan, "repeats"))),
+                  error);
+}
+
+json_t *submission_queue(Db *db, const json_t *submission, gint64 token_id, GError **error)
+{
+    /* The whole plan first: a refused job would use up a number, and the gap look like a lost job.
+     */
+    g_autoptr(Spec) spec = read_spec(submission, error);
+    g_autoptr(json_t) plan = spec ? make_plan(db, spec, error) : NULL;
+    if (!plan || !add_job(db, spec, submission, token_id, plan, error))
+        return NULL;
+    json_t *entry;
+    gsize i;
+    json_array_foreach (json_object_get(plan, "experiments"), i, entry)
+        if (!add_experiment(db, plan, entry, error))
+            return NULL;
+    return g_steal_pointer(&plan);
+}
