@@ -20,6 +20,20 @@ if(GPUFARM_SANITIZE)
     set_target_properties(faulty PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endif()
 
+add_executable(logged-runner support/logged_runner.c)
+target_link_libraries(logged-runner PRIVATE harness)
+target_compile_options(logged-runner PRIVATE -Wno-unused-parameter)
+set_target_properties(logged-runner PROPERTIES
+    OUTPUT_NAME gpufarm-runner-host RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/logged)
+
+add_library(stand-in MODULE stand_in/cuda.c stand_in/nvml.c stand_in/world.c)
+target_link_libraries(stand-in PRIVATE PkgConfig::glib)
+target_compile_options(stand-in PRIVATE -Wno-unused-parameter)
+
+if(GPUFARM_FUZZ)
+    add_subdirectory(fuzz)
+endif()
+
 # The protocols in Python, for the scripted runner and the scripted agent.
 file(GLOB protocols ${PROJECT_SOURCE_DIR}/proto/*.proto)
 add_custom_command(

@@ -1,5 +1,8 @@
 -- $1 how long a statement may wait for a lock; '0' for ever
 SELECT set_config('lock_timeout', $1, false),
+       -- Or a coordinator that froze, or was cut off, would keep its locks from all the others.
+       set_config('idle_in_transaction_session_timeout',
+                  CASE WHEN $1 = '0' THEN '60s' ELSE '10s' END, false),
        set_config('timezone', 'GMT', false), -- the one name that needs no time zone files
        set_config('datestyle', 'ISO', false),
        set_config('client_min_messages', 'warning', false),

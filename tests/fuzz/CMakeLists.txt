@@ -1,0 +1,11 @@
+# Built by scripts/fuzz, with clang.
+function(add_fuzzer name library)
+    add_executable(fuzz-${name} ${name}.c ${ARGN})
+    target_link_libraries(fuzz-${name} PRIVATE ${library})
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    target_compile_options(fuzz-${name} PRIVATE -Wno-unused-parameter)
+endfunction()
+
+add_fuzzer(spec documents)
+add_fuzzer(request coordinator mutate.c)
+add_fuzzer(reply agent mutate.c)

@@ -1,0 +1,43 @@
+/* The spec reader. A last line of the form --KEY=VALUE is an option. */
+#include "common/spec.h"
+
+#include "common/text.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <string.h>
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    start_fuzzing();
+    return 0;
+}
+
+static json_t *take_option(const uint8_t *data, size_t *size)
+{
+    static const char *const OPTIONS[] = {"name", "param", "spread",    "kind",
+                                          "host", "label", POLICY_KEYS, NULL};
+    const uint8_t *start = memmem(data, *size, "\n--", 3);
+    g_autofree char *line =
+        start ? g_strndup((const char *)start + 3, data + *size - start - 3) : NULL;
+    const char *value = NULL;
+    g_autofree char *key = line ? text_split_pair(g_strchomp(line), &value, NULL) : NULL;
+    if (!key || !g_strv_contains(OPTIONS, key))
+        return NULL;
+    *size = start - data;
+    return json_pack("{s:[s]}", key, value);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(json_t) options = take_option(data, &size);
+    g_autoptr(GBytes) text = g_bytes_new(data, size);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Spec) spec = spec_read("spec", text, options, &error);
+    g_assert_true(!spec != !error);
+    if (spec) {
+        g_autoptr(json_t) selector = targets_expand(&spec->targets);
+        g_assert_cmpuint(json_object_size(selector), ==, json_object_size(spec->targets.selector));
+        g_assert_cmpuint(spec->experiments->len, >, 0);
+    }
+    return 0;
+}
