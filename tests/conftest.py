@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
+import zmq
 
 pytest.register_assert_rewrite("support")
 
@@ -121,4 +122,15 @@ def bare_farm(new_farm):
 
 @pytest.fixture
 def new_rig(tmp_path):
-    return lambda *devices, **script: ScriptedRig(tmp_path / "rig", *devices, **script)
+    def make(*devices, prefix="SCRIPTED", **script):
+        return ScriptedRig(tmp_path / f"rig-{prefix}", *devices, prefix=prefix, **script)
+
+    return make
+
+
+@pytest.fixture
+def context():
+    context = zmq.Context()
+    context.setsockopt(zmq.LINGER, 0)
+    yield context
+    context.destroy()

@@ -7,7 +7,9 @@
 #include "common/units.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { MOST_TRIES = 4 };
@@ -129,8 +131,11 @@ static gboolean start_missing(const FarmDir *farm, const Invocation *invocation,
             start_agent(farm, option_given(invocation, "share-gpus"), error));
 }
 
-static gboolean lost_a_port(const FarmDir *farm)
+static gboolean lost_a_port(const FarmDir *farm, const GError *error)
 {
+    /* Whoever had it may have let it go again by now. */
+    if (strstr(error->message, g_strerror(EADDRINUSE)))
+        return TRUE;
     if (!service_pid(farm, SERVICE_POSTGRES))
         return !farm_dir_port_is_free(farm, PORT_POSTGRES);
     return !service_pid(farm, SERVICE_COORDINATOR) &&
@@ -143,7 +148,7 @@ static gboolean bring_up(FarmDir *farm, const Invocation *invocation, GError **e
     for (int tries = 1; configure(farm, invocation, error); tries++) {
         if (start_missing(farm, invocation, error))
             return TRUE;
-        if (tries == MOST_TRIES || !lost_a_port(farm))
+        if (tries == MOST_TRIES || !lost_a_port(farm, *error))
             break;
         g_clear_error(error);
     }

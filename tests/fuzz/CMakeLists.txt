@@ -1,4 +1,8 @@
 # Built by scripts/fuzz, with clang.
+
+# Counters would keep the benchmarks' measuring functions in, which only a runner can link.
+target_compile_options(catalogue PRIVATE -fno-sanitize=fuzzer-no-link)
+
 function(add_fuzzer name library)
     add_executable(fuzz-${name} ${name}.c ${ARGN})
     target_link_libraries(fuzz-${name} PRIVATE ${library})

@@ -64,7 +64,7 @@ static void converse(Rig *rig, const Pb__Reply *input, int first_turn)
     g_autoptr(Spool) spool = spool_open(".", 64 * KiB, NULL);
     Pb__Report report = PB__REPORT__INIT;
     spool_add(spool, &report);
-    g_autoptr(Session) session = session_start(NULL, &identity, &hello, rig, spool);
+    Session *session = session_start(NULL, &identity, &hello, rig, spool);
     the_link.handlers.on_connected(the_link.data);
     for (int turn = 0; turn < MOST_TURNS && the_link.open; turn++) {
         const Pb__Reply *reply = turn == first_turn || turn == first_turn + 1 ? input : &ok;
@@ -74,6 +74,7 @@ static void converse(Rig *rig, const Pb__Reply *input, int first_turn)
         while (g_main_context_iteration(NULL, FALSE)) {
         }
     }
+    session_free(session);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

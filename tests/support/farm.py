@@ -136,22 +136,22 @@ class Farm:
     def log(self, service):
         return (self.dir / f"{service}.log").read_text()
 
-    def start(self, program, *args, env=None):
+    def start(self, program, *args, wrapper=(), env=None):
         """Runs one of gpufarm's programs in the background, until `down` at most."""
         log = self.dir / f"beside-{len(self.beside)}.log"
         env = {**self.env, **(env or {})}
-        self.beside.append(Background(log, BIN / program, *args, env=env))
+        self.beside.append(Background(log, *wrapper, BIN / program, *args, env=env))
         return self.beside[-1]
 
-    def start_agent(self, name, *options, port=None, env=None):
+    def start_agent(self, name, *options, port=None, token="join-token", **how):
         return self.start(
             "gpufarm-agent",
             f"--coordinator=127.0.0.1:{port or self.port('agents')}",
-            f"--join-token-file={self.dir}/join-token",
+            f"--join-token-file={self.dir}/{token}",
             f"--state-dir={self.dir}/agent-{name}",
             f"--host={name}",
             *options,
-            env=env,
+            **how,
         )
 
     def start_coordinator(self, api_port, agents_port, *options, env=None):
@@ -172,3 +172,15 @@ class Farm:
     def wait_for_devices(self, count):
         online = "farm.fleet_devices WHERE online"
         wait_until(lambda: self.count(online) == count, f"{count} devices are online")
+
+    def wait_for_device(self, state, uuid="*"):
+        def in_that_state():
+            rows = self.http("GET", f"/api/v1/devices?device={uuid}")[1]["rows"]
+            return next((row for row in rows if row["state"] == state), None)
+
+        return wait_until(in_that_state, f"a device is {state}")
+
+    def token(self, role, *options, name=None):
+        """The environment of someone with a new token."""
+        made = self.cli("token", "create", name or role, "--role", role, *options)
+        return {"GPUFARM_TOKEN": made.stdout.strip()}

@@ -1,6 +1,7 @@
 """The build under test, and ways to run its programs and to wait for them."""
 
 import functools
+import itertools
 import json
 import os
 import socket
@@ -15,6 +16,11 @@ SANITIZED = "GPUFARM_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
 # Only there so that a broken test ends. Nothing that passes comes near it.
 PATIENCE_S = 90
+
+# Each worker of pytest has its own, and all lie below those that connections are given, so
+# nothing takes a port while the program that a test has killed is away.
+WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+OWN_PORTS = itertools.cycle(range(12000 + 1000 * WORKER, 13000 + 1000 * WORKER))
 
 
 def run(*command, status=0, env=None, **options):
@@ -60,12 +66,16 @@ def wait_until(condition, what):
     return value
 
 
+def is_free(port):
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
+
+
 def free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [held.getsockname()[1] for held in sockets]
-    for held in sockets:
-        held.close()
-    return ports
+    return list(itertools.islice(filter(is_free, OWN_PORTS), count))
 
 
 def has_ended(pid):

@@ -22,9 +22,9 @@ HANDSHAKE_EVENTS = (
 )
 
 
-def read_join_token(farm):
+def read_join_token(farm, name="join-token"):
     """The farm's public key, and the secret key that may enrol."""
-    keys = base64.b64decode((farm.dir / "join-token").read_text().split(".")[1])
+    keys = base64.b64decode((farm.dir / name).read_text().split(".")[1])
     return keys[:40], keys[40:]
 
 
@@ -69,19 +69,20 @@ class Connection:
 class ScriptedAgent(Connection):
     """Enrols, and offers one make-believe GPU for latency.global."""
 
-    def __init__(self, context, farm, device):
+    def __init__(self, context, farm, device, host="h", model=MODEL, arch="sm_0"):
         public, self.secret = zmq.curve_keypair()
         joiner = Connection(context, farm, read_join_token(farm)[1])
         assert joiner.ask(enrol={"public_key": public}).status == OK
         super().__init__(context, farm, self.secret)
-        self.device = {"uuid": device, "kind": "GPU", "model": MODEL}
+        self.host = host
+        self.device = {"uuid": device, "kind": "GPU", "model": model, "arch": arch}
         assert self.hello().status == OK
 
     def hello(self, version=None):
         name = "latency.global"
         offer = {"name": name, "version": version or benchmark(name)["version"]}
         inventory = {"devices": [self.device], "benchmarks": [offer]}
-        return self.ask(hello=dict(host="h", gpufarm_version="0", inventory=inventory))
+        return self.ask(hello=dict(host=self.host, gpufarm_version="0", inventory=inventory))
 
     def poll(self, *attempts, idle=False):
         devices = [self.device["uuid"]] if idle else []
@@ -114,3 +115,11 @@ class ScriptedAgent(Connection):
 
     def report(self, *args, **options):
         return self.ask(report=self.compose(*args, **options)).status
+
+    def work(self):
+        """Does all the tasks that it can get, and returns their jobs' numbers."""
+        jobs = []
+        while assignments := self.poll(idle=True).assignments:
+            assert self.report(assignments[0], end="FINISHED") == OK
+            jobs.append(assignments[0].job)
+        return jobs

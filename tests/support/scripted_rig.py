@@ -24,18 +24,19 @@ def gpu(*plays, model=MODEL):
     """A device, with a play for each runner that is started on it.
 
     A play has an action for each point: "measure" (also once the play runs out),
-    "unsupported", "failed", "nan", "crash", "quit", "rubbish", "out of turn", or
+    "unsupported", "failed", "nan", "crash", "quit", "rubbish", "out of turn",
+    "misdated", "bulky", a cause of Trouble ("occupied", "device", "request"), or
     "wait GATE", which measures once the test has opened that gate.
     """
     return {"model": model, "plays": plays}
 
 
 class ScriptedRig:
-    def __init__(self, folder, *devices, exclusive=(), reason="as scripted"):
+    def __init__(self, folder, *devices, exclusive=(), reason="as scripted", prefix="SCRIPTED"):
         self.folder = folder
         self.env = {"GPUFARM_RUNNER_DIR": str(folder)}
         script = {
-            "devices": {f"SCRIPTED-{n}": device for n, device in enumerate(devices)},
+            "devices": {f"{prefix}-{n}": device for n, device in enumerate(devices)},
             "benchmarks": {b["name"]: b for b in catalogue() if b["kind"] == "gpu"},
             "exclusive": exclusive,
             "reason": reason,
@@ -51,6 +52,12 @@ class ScriptedRig:
 
     def open_gate(self, name):
         (self.folder / name).touch()
+
+    def trouble(self, number, cause):
+        """While the file that this returns exists, the device cannot be opened."""
+        path = self.folder / f"SCRIPTED-{number} {cause}"
+        path.touch()
+        return path
 
     def journal(self):
         whole_lines = (self.folder / "journal").read_text().split("\n")[:-1]

@@ -55,6 +55,11 @@ def note(event, request):
     return before.count((event, request.device))
 
 
+def leave(cause):
+    emit(trouble=dict(cause=cause.upper(), reason=SCRIPT["reason"]))
+    sys.exit(1)
+
+
 def misbehave(action):
     if action == "crash":
         print("scripted crash", file=sys.stderr, flush=True)
@@ -65,6 +70,8 @@ def misbehave(action):
         write(b"this is no message\n")
     elif action == "out of turn":
         emit(inventory={})
+    elif action in ("occupied", "device", "request"):
+        leave(action)
     elif action.startswith("wait "):
         while not (FOLDER / action.split()[1]).exists():
             time.sleep(0.01)
@@ -76,7 +83,7 @@ def result_for(request, point, action):
         benchmark=experiment.benchmark,
         version=experiment.version,
         params=point.params,
-        time_us=now_us(),
+        time_us=0 if action == "misdated" else now_us(),
     )
     if action in ("unsupported", "failed"):
         result.status = result.Status.Value(action.upper())
@@ -89,16 +96,24 @@ def result_for(request, point, action):
             unit=metric["unit"],
             better=metric["better"].upper(),
             value=float("nan") if action == "nan" else 100,
+            samples=[100] * 4000 if action == "bulky" else [],
         )
     return result
 
 
+def open_device(request):
+    for cause in "occupied", "device":
+        if (FOLDER / f"{request.device} {cause}").exists():
+            leave(cause)
+    device = describe(request.device)
+    emit(run=dict(id=str(uuid.uuid4()), time_us=now_us(), host=request.host, device=device))
+
+
 def measure(request):
+    open_device(request)
     plays = SCRIPT["devices"][request.device]["plays"]
     starts = note("start", request)
     play = plays[starts] if starts < len(plays) else []
-    device = describe(request.device)
-    emit(run=dict(id=str(uuid.uuid4()), time_us=now_us(), host=request.host, device=device))
     points = request.experiment.points
     for index, point in enumerate(points):
         action = play[index] if index < len(play) else "measure"
@@ -119,5 +134,7 @@ if __name__ == "__main__":
     asked = runner_pb2.RunnerRequest.FromString(sys.stdin.buffer.read()[4:])
     if asked.HasField("experiment"):
         measure(asked)
+    elif asked.probe:
+        open_device(asked)
     else:
         discover()

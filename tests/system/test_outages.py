@@ -1,8 +1,12 @@
 """Whatever is killed, each finished point is stored once and not measured again."""
 
+import json
+import os
+import signal
+
 import pytest
 
-from support.programs import free_ports, has_ended, wait_until
+from support.programs import BUILD, ROOT, SANITIZED, free_ports, has_ended, run, wait_until
 from support.scripted_rig import HANG, gpu, sizes_in_kib, sweep
 
 
@@ -102,15 +106,52 @@ def test_two_coordinators_serve_one_farm(bare_farm, new_rig):
     assert agent.stop() == second.stop() == 0
 
 
-def test_a_revoked_agent_says_so_and_exits(bare_farm):
-    agent = bare_farm.start_agent("gone")
+@pytest.mark.parametrize("harm", [signal.SIGKILL, signal.SIGSTOP])
+def test_an_agent_fails_over_in_the_middle_of_a_task(bare_farm, new_rig, harm):
+    rig = new_rig(gpu(["measure", "wait go"]))
+    first_port, second_port, *api_ports = free_ports(4)
+    first = bare_farm.start_coordinator(api_ports[0], first_port, "--lease=9")
+    other = f"--coordinator=127.0.0.1:{second_port}"
+    bare_farm.start_agent("rig", other, port=first_port, env=rig.env)
     bare_farm.wait_for_devices(1)
-    bare_farm.sql("UPDATE farm.agents SET revoked_at = now(); NOTIFY gpufarm_work")
-    assert agent.exit_status() == 1
-    assert "revoked" in agent.log
-    again = bare_farm.start_agent("gone")
-    assert again.exit_status() == 1
-    assert "refuses this agent's key" in again.log
+    bare_farm.cli("submit", *sweep(3))
+    wait_until(bare_farm.measured, "the first point is stored")
+    bare_farm.start_coordinator(api_ports[1], second_port).wait_for_log("API on")
+    first.send_signal(harm)
+    rig.open_gate("go")
+    try:
+        assert bare_farm.wait_for_job(1)["state"] == "done"
+    finally:
+        first.send_signal(signal.SIGCONT)
+    assert stored_sizes(bare_farm) == [1, 2, 3] and len(rig.starts()) == 1
+
+
+def test_an_agent_leaves_a_coordinator_that_has_lost_the_database(bare_farm):
+    api_port, agents_port = free_ports(2)
+    bare_farm.sql("CREATE ROLE other SUPERUSER LOGIN PASSWORD 'other'")
+    url = bare_farm.env["GPUFARM_DATABASE_URL"]
+    own_url = "postgresql://other:other@" + url.split("@")[1]
+    bare_farm.start_coordinator(
+        api_port, agents_port, "--lease=3", env={"GPUFARM_DATABASE_URL": own_url}
+    )
+    bare_farm.kill("coordinator")
+    agent = bare_farm.start_agent("one", f"--coordinator=127.0.0.1:{agents_port}")
+    bare_farm.wait_for_devices(1)
+    bare_farm.up("--no-agent")
+    bare_farm.sql("ALTER ROLE other NOLOGIN")
+    bare_farm.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'other'")
+    bare_farm.cli("submit", "host.latency", "--param=footprint=4KiB", "--wait")
+    assert "it cannot serve" in agent.log
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="making network namespaces takes root")
+def test_a_short_storm_of_faults_loses_and_doubles_nothing():
+    options = "--faults=20", f"--agents={8 if SANITIZED else 20}", "--json"
+    done = run(
+        ROOT / "scripts/bench", "faults", *options, env={"GPUFARM_BUILD": str(BUILD)}, timeout=600
+    )
+    figures = json.loads(done.stdout)
+    assert figures["stored"] > 0 and figures["lost"] == figures["doubled"] == 0
 
 
 def test_two_agents_cannot_share_a_state_folder(bare_farm):

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 import zmq
 
-from support.programs import wait_until
+from support.programs import PATIENCE_S, wait_until
 from support.scripted_agent import (
     DENIED,
     OK,
@@ -19,14 +19,6 @@ from support.scripted_agent import (
     read_join_token,
 )
 from support.scripted_rig import sweep
-
-
-@pytest.fixture
-def context():
-    context = zmq.Context()
-    context.setsockopt(zmq.LINGER, 0)
-    yield context
-    context.destroy()
 
 
 @pytest.fixture
@@ -160,6 +152,31 @@ def test_a_silent_agents_lease_runs_out(context, farm):
     assert farm.job(1)["tasks"][0]["error"] == "its agent fell silent"
 
 
+def test_a_poll_that_was_overtaken_gives_nothing_up(farm, agent):
+    farm.cli("submit", *sweep(1))
+    stale = agent.pack(poll={})
+    assignment = agent.claim()
+    assert agent.send(stale).status == RETRY
+    assert agent.poll(assignment.attempt).stop == []
+
+
+def test_messages_over_their_limits_are_refused(context, farm, agent, assignment):
+    report = agent.compose(assignment)
+    report.results.extend([report.results[0]] * 10_000)
+    hello = dict(host="h", gpufarm_version="0", inventory={"devices": [agent.device] * 257})
+    for body in {"report": report}, {"hello": hello}, {"poll": {"attempts": range(100_001)}}:
+        reply = agent.ask(**body)
+        assert reply.status == REJECTED and "more than the limit" in reply.reason
+    hello["inventory"] = {"notes": ["x" * 4097]}
+    assert "longer than 4096" in agent.ask(hello=hello).reason
+
+    monitor = agent.socket.get_monitor_socket(zmq.EVENT_DISCONNECTED, "inproc://dropped")
+    agent.socket.send(bytes(17 << 20))
+    assert monitor.poll(PATIENCE_S * 1000)
+    agent.socket.disable_monitor()
+    assert Connection(context, farm, agent.secret).ask(goodbye={}).status == OK
+
+
 def test_a_poll_renews_the_lease(farm, agent, assignment):
     [before] = farm.column("SELECT lease_until FROM farm.attempts")
     agent.poll(assignment.attempt)
@@ -203,6 +220,8 @@ def test_what_can_never_be_stored_is_rejected_whole(farm, agent, assignment):
     assert "out of range" in rejection(reports[5])
     reports[6].results[2].figures[0].unit = "furlongs"
     assert "furlongs" in rejection(reports[6])
+    ending = agent.pack(report={"attempt": assignment.attempt, "end": {"outcome": "FAILED"}})
+    assert "unknown value 99" in agent.send(ending[:-1] + bytes([99])).reason
     assert farm.count("farm.results") == farm.count("runs") == 0
     assert agent.ask(report=reports[7]).status == OK
 

@@ -51,6 +51,26 @@ def test_an_exclusive_benchmark_has_the_machine_to_itself(new_farm, new_rig):
     assert "bandwidth.dram" not in {entry["benchmark"] for entry in together}
 
 
+def test_no_task_is_held_behind_an_exclusive_one(new_farm, new_rig):
+    rig = new_rig(gpu(["wait go"]), gpu(), exclusive=["bandwidth.link"])
+    farm = new_farm(env=rig.env)
+    farm.cli("submit", "bandwidth.link", "--spread=any", "--repeats=2")
+    rig.wait_for_starts(1)
+    farm.start_agent("other", env=new_rig(gpu(), prefix="OTHER").env)
+    wait_until(lambda: farm.count("farm.tasks WHERE state = 'done'"), "another host takes it")
+    rig.open_gate("go")
+    assert farm.wait_for_job(1)["answered"] == 2
+
+
+def test_a_parameter_that_the_runner_does_not_know_is_refused(farm):
+    farm.cli("drain", "bench", "--reason=test")
+    farm.cli("submit", "host.latency", "--param=footprint=4KiB")
+    farm.sql("""UPDATE farm.points SET params = params || '{"newer": 1}'""")
+    farm.cli("resume", "bench")
+    [task] = farm.wait_for_job(1)["tasks"]
+    assert task["state"] == "failed" and "has no parameter 'newer'" in task["error"]
+
+
 @pytest.mark.parametrize(
     "options, devices",
     [
