@@ -19,9 +19,14 @@ static gboolean check_name(const char *key, const char *name, GError **error)
            fail(error, ERROR_INPUT, "%s: should be 1 to %d bytes long", key, MAX_NAME_BYTES);
 }
 
+gboolean record_time_is_plausible(gint64 time_us)
+{
+    return time_us >= YEAR_2000_US && time_us < YEAR_2200_US;
+}
+
 static gboolean check_time(gint64 time_us, GError **error)
 {
-    return (time_us >= YEAR_2000_US && time_us < YEAR_2200_US) ||
+    return record_time_is_plausible(time_us) ||
            fail(error, ERROR_INPUT,
                 "time_us: should be microseconds since 1970, for a year from 2000 to 2199");
 }
@@ -29,7 +34,7 @@ static gboolean check_time(gint64 time_us, GError **error)
 gboolean record_check_run(const Pb__Run *run, GError **error)
 {
     if (!g_uuid_string_is_valid(run->id))
-        return fail(error, ERROR_INPUT, "id: '%.80s' is not a UUID", run->id);
+        return fail(error, ERROR_INPUT, "the run's id '%.80s' is not a UUID", run->id);
     return check_time(run->time_us, error) && check_name("uuid", run->device->uuid, error) &&
            check_name("model", run->device->model, error);
 }
@@ -117,6 +122,8 @@ void record_append_rows(json_t *rows, const Pb__Run *run, const Pb__Result *resu
         json_t *flags = json_member(figure, "flags", json_array);
         if (run->recorded)
             json_array_append_new(flags, json_string("recorded"));
+        if (run->excluded)
+            json_array_append_new(flags, json_string("excluded"));
         json_member(figure, "low", json_null);
         json_member(figure, "high", json_null);
         json_copy_members(

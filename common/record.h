@@ -4,6 +4,9 @@
 #include "common/json.h"
 #include "proto/record.pb-c.h"
 
+/* In the years 2000 to 2199. */
+gboolean record_time_is_plausible(gint64 time_us);
+
 gboolean record_check_run(const Pb__Run *run, GError **error);
 gboolean record_check_result(const Pb__Result *result, GError **error);
 

@@ -1,5 +1,5 @@
 /* gpufarm's own result file: JSON Lines, with a header line and then {"run": ...} and
- * {"result": ...} lines. A result belongs to the nearest run above it. docs/data.md has more. */
+ * {"result": ...} lines. A result belongs to the nearest run above it. docs/files.md has more. */
 #pragma once
 
 #include "proto/runner.pb-c.h"

@@ -3,7 +3,8 @@ pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 
 file(GLOB parts CONFIGURE_DEPENDS api/*.c db/*.c fleet/*.c)
 add_library(coordinator STATIC tokens.c ${parts})
-target_link_libraries(coordinator PUBLIC analysis transport PkgConfig::libpq PkgConfig::microhttpd)
+target_link_libraries(coordinator PUBLIC analysis formats transport PkgConfig::libpq
+                                         PkgConfig::microhttpd)
 
 add_executable(gpufarm-coordinator main.c)
 target_link_libraries(gpufarm-coordinator PRIVATE coordinator)

@@ -1,17 +1,26 @@
 #include "cli/client.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "common/text.h"
 
 #include <glib/gstdio.h>
 
 static const char ROUTE[] = "/api/v1/export";
 
-static gboolean download_to(Client *client, json_t *filters, const char *path, GError **error)
+static gboolean download_to(Client *client, json_t *query, const char *path, GError **error)
 {
     g_autoptr(FILE) file = fopen(path, "we");
     if (!file)
         return fail_errno(error, "cannot write %s", path);
-    return client_download(client, ROUTE, filters, file, error) && sync_file(file, path, error);
+    return client_download(client, ROUTE, query, file, error) && sync_file(file, path, error);
+}
+
+static json_t *build_query(const Invocation *invocation, const char *path)
+{
+    json_t *query = json_copy(invocation->forwarded);
+    if (path && text_matches("*.csv", path) && !option_given(invocation, "format"))
+        json_object_set_new(query, "format", json_string("csv"));
+    return query;
 }
 
 static gboolean run(const Invocation *invocation, GError **error)
@@ -20,15 +29,16 @@ static gboolean run(const Invocation *invocation, GError **error)
     g_autoptr(Client) client = client_open(invocation, error);
     if (!client)
         return FALSE;
+    g_autoptr(json_t) query = build_query(invocation, path);
     if (!path)
-        return client_download(client, ROUTE, invocation->forwarded, stdout, error);
+        return client_download(client, ROUTE, query, stdout, error);
     GStatBuf existing;
     if (g_lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
-        return download_to(client, invocation->forwarded, path, error);
+        return download_to(client, query, path, error);
 
     /* An export that breaks off must neither look whole nor replace an earlier one. */
     g_autofree char *partial = g_strconcat(path, ".partial", NULL);
-    gboolean ok = download_to(client, invocation->forwarded, partial, error) &&
+    gboolean ok = download_to(client, query, partial, error) &&
                   (g_rename(partial, path) == 0 || fail_errno(error, "cannot write %s", path));
     if (!ok)
         g_unlink(partial);
@@ -37,10 +47,14 @@ static gboolean run(const Invocation *invocation, GError **error)
 
 const Command export_command = {
     .name = "export",
-    .summary = "Write results, with samples and provenance, to a result file",
-    .example = "gpufarm export --model '*H100*' -o h100.jsonl",
+    .summary = "Write results to a file that `import` reads back",
+    .details = "A result file keeps everything. CSV has a row for each figure, without samples.",
+    .example = "gpufarm export --model '*H100*' -o h100.jsonl\n"
+               "  gpufarm export --since 30d -o december.csv",
     .options =
-        OPTION_GROUPS(OPTIONS({"output", "FILE", "Write here, not to standard output", LOCAL, 'o'}),
+        OPTION_GROUPS(OPTIONS({"output", "FILE", "Write here, not to standard output", LOCAL, 'o'},
+                              {"format", "FORMAT",
+                               "jsonl or csv; csv by default for a FILE named so", FORWARDED}),
                       FILTER_OPTIONS, DIR_OPTION),
     .run = run,
 };

@@ -15,6 +15,11 @@ static json_t *import_file(Client *client, const Invocation *invocation, const c
     g_autoptr(json_t) counts = client_post(client, "/api/v1/import", query, file, error);
     json_t *row = counts ? json_pack("{s:s}", "file", source) : NULL;
     json_object_update(row, counts);
+    if (json_integer_at(counts, "differing"))
+        say(stderr,
+            "%s has other values for %" G_GINT64_FORMAT
+            " of the figures that are already known. The stored values stay.",
+            source, json_integer_at(counts, "differing"));
     return row;
 }
 
@@ -30,7 +35,7 @@ static void print_table(const json_t *rows)
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
-    static const Layout LAYOUT = {"file added already_known", print_table};
+    static const Layout LAYOUT = {"file added already_known differing", print_table};
     Format format;
     g_autoptr(Client) client =
         format_read(invocation, &format, error) ? client_open(invocation, error) : NULL;
@@ -46,14 +51,22 @@ static gboolean run(const Invocation *invocation, GError **error)
 const Command import_command = {
     .name = "import",
     .operands = "FILE...",
-    .summary = "Store result files from `export` or `run -o`",
+    .summary = "Store results from gpufarm's files, CSV, nvbench, nvbandwidth or gpu-benches",
     .details =
-        "Each file is stored whole or not at all, and a second import adds nothing. The first\n"
-        "file that is refused ends the command.",
-    .example = "gpufarm import h100.jsonl",
-    .options =
-        OPTION_GROUPS(OPTIONS({"recorded", NULL,
-                               "Mark them as examples that this farm did not measure", FORWARDED}),
-                      FORMAT_OPTION, DIR_OPTION),
+        "A file's content tells its kind. Each is stored whole or not at all, and a second import\n"
+        "adds nothing. The first file that is refused ends the command.",
+    .example = "gpufarm import h100.jsonl results.csv\n"
+               "  gpufarm import a100_80.txt --model 'NVIDIA A100 80GB' --time 2024-05-01",
+    .options = OPTION_GROUPS(
+        OPTIONS(
+            {"time", "TIME", "When it was measured, if the file does not say", FORWARDED},
+            {"model", "NAME", "The model, if the file does not say", FORWARDED},
+            {"host", "NAME", "The host, if the file does not say", FORWARDED},
+            {"device", "UUID", "The device, if the file does not say; once for each GPU",
+             FORWARDED | REPEATS},
+            {"decimal", "MARK", "point or comma, if CSV leaves 1,234 open", FORWARDED},
+            {"dates", "ORDER", "day-first or month-first, if CSV leaves 1/2/2026 open", FORWARDED},
+            {"recorded", NULL, "Mark them as examples that this farm did not measure", FORWARDED}),
+        FORMAT_OPTION, DIR_OPTION),
     .run = run,
 };

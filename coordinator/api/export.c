@@ -1,13 +1,35 @@
-/* GET /api/v1/export: streams a result file. It reads a page at a time, with no transaction around
- * them: a snapshot held for a whole export would keep the queue from being vacuumed. */
+/* GET /api/v1/export: streams a result file, or CSV. It reads a page at a time, with no transaction
+ * around them: a snapshot held for a whole export would keep the queue from being vacuumed. */
 #include "common/message_json.h"
 #include "common/result_file.h"
+#include "common/text.h"
 #include "coordinator/api/arguments.h"
+#include "formats/csv/write.h"
 
 enum { PAGE_RESULTS = 500 };
 
 typedef struct {
+    const char *content_type;
+    void (*append_header)(GString *text);
+    void (*append_run)(GString *text, const Pb__Run *run); /* NULL if each result repeats it */
+    void (*append_result)(GString *text, const Pb__Run *run, const Pb__Result *result);
+} Writer;
+
+static void append_json_line(GString *text, const Pb__Run *run G_GNUC_UNUSED,
+                             const Pb__Result *result)
+{
+    result_file_append_result(text, result);
+}
+
+static const char *const FORMATS[] = {"jsonl", "csv", NULL};
+static const Writer WRITERS[] = {
+    {"application/x-ndjson", result_file_append_header, result_file_append_run, append_json_line},
+    {"text/csv; charset=utf-8", csv_append_header, NULL, csv_append_result},
+};
+
+typedef struct {
     Stream stream;
+    const Writer *writer;
     char *filter;
     gboolean header_written, run_written;
     json_t *run;      /* the row of the latest run */
@@ -17,12 +39,12 @@ typedef struct {
 static gboolean append_rows(Export *export, const json_t *rows, GString *text, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    if (json_array_size(rows) > 0 && !export->run_written) {
-        const Pb__Run *run = message_from_json(arena, &pb__run__descriptor,
-                                               json_object_get(export->run, "run"), error);
-        if (!run)
-            return FALSE;
-        result_file_append_run(text, run);
+    const Pb__Run *run =
+        message_from_json(arena, &pb__run__descriptor, json_object_get(export->run, "run"), error);
+    if (!run)
+        return FALSE;
+    if (json_array_size(rows) > 0 && !export->run_written && export->writer->append_run) {
+        export->writer->append_run(text, run);
         export->run_written = TRUE;
     }
     for (gsize i = 0; i < json_array_size(rows); i++) {
@@ -31,7 +53,7 @@ static gboolean append_rows(Export *export, const json_t *rows, GString *text, G
                               json_object_get(json_array_get(rows, i), "result"), error);
         if (!result)
             return FALSE;
-        result_file_append_result(text, result);
+        export->writer->append_result(text, run, result);
     }
     return TRUE;
 }
@@ -54,7 +76,7 @@ static gboolean next(Stream *stream, Db *db, GString *text, GError **error)
 {
     Export *export = (Export *)stream;
     if (!export->header_written)
-        result_file_append_header(text);
+        export->writer->append_header(text);
     export->header_written = TRUE;
 
     while (text->len == 0) {
@@ -85,10 +107,12 @@ static void export_free(Stream *stream)
 
 Stream *open_export(const Call *call, GError **error)
 {
-    char *filter = argument_filter(call, error);
+    const char *name = argument_text(call, "format");
+    int format = name ? text_lookup("format", name, FORMATS, error) : 0;
+    char *filter = format >= 0 ? argument_filter(call, error) : NULL;
     if (!filter)
         return NULL;
     Export *export = g_new(Export, 1);
-    *export = (Export){.stream = {next, export_free}, .filter = filter};
+    *export = (Export){{next, export_free, WRITERS[format].content_type}, &WRITERS[format], filter};
     return &export->stream;
 }

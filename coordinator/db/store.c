@@ -3,56 +3,60 @@
 #include "analysis/report.h"
 #include "common/error.h"
 
-static gboolean store_run(Db *db, const char *attempt, gboolean recorded, const json_t *run,
-                          gint64 *id, GError **error)
+/* Results on their way into one run. */
+typedef struct {
+    const char *attempt; /* NULL unless an agent reports them */
+    gint64 run_id;
+    const json_t *results;
+    gint64 new_figures;
+    gsize culprit;
+} Batch;
+
+static gboolean store_run(Db *db, const json_t *run, Batch *batch, GError **error)
 {
     g_autofree char *text = json_to_text(run);
-    if (!attempt && !db_run(db, "store_device", DB_ARGS(text), error))
+    if (!batch->attempt && !db_run(db, "store_device", DB_ARGS(text), error))
         return FALSE;
-    g_autoptr(json_t) row =
-        db_row(db, "store_run", DB_ARGS(text, attempt, recorded ? "t" : "f"), error);
+    g_autoptr(json_t) row = db_row(db, "store_run", DB_ARGS(text, batch->attempt), error);
     if (json_is_null(row))
         return fail(error, ERROR_INPUT, "the run %s is already stored, for another %s",
-                    json_text_at(run, "id"), attempt ? "attempt" : "device");
-    *id = json_integer_at(row, "id");
+                    json_text_at(run, "id"), batch->attempt ? "attempt" : "device");
+    batch->run_id = json_integer_at(row, "id");
     return row != NULL;
 }
 
-static gboolean store_series(Db *db, const char *results, GError **error)
+static gboolean store_series(Db *db, const char *results, gsize *culprit, GError **error)
 {
     g_autoptr(json_t) clash = db_row(db, "store_series", DB_ARGS(results), error);
-    if (json_is_object(clash))
-        return fail(error, ERROR_INPUT, "%s of %s is kept in '%s', not in '%s'",
-                    json_text_at(clash, "metric"), json_text_at(clash, "benchmark"),
-                    json_text_at(clash, "series_unit"), json_text_at(clash, "unit"));
-    return clash != NULL;
+    if (!json_is_object(clash))
+        return clash != NULL;
+    *culprit = json_integer_at(clash, "index");
+    return fail(error, ERROR_INPUT, "%s of %s is kept in '%s', not in '%s'",
+                json_text_at(clash, "metric"), json_text_at(clash, "benchmark"),
+                json_text_at(clash, "series_unit"), json_text_at(clash, "unit"));
 }
 
-static gboolean store_in_run(Db *db, gint64 run_id, const char *attempt, const json_t *results,
-                             gint64 *new_figures, GError **error)
+static gboolean store_batch(Db *db, Batch *batch, GError **error)
 {
-    g_autofree char *text = json_to_text(results);
+    g_autofree char *text = json_to_text(batch->results);
     /* A task's points were stored when its job was submitted. */
-    if ((!attempt && !db_run(db, "store_points", DB_ARGS(text), error)) ||
-        !store_series(db, text, error))
+    if ((!batch->attempt && !db_run(db, "store_points", DB_ARGS(text), error)) ||
+        !store_series(db, text, &batch->culprit, error))
         return FALSE;
-    g_autoptr(json_t) counts =
-        db_row(db, "store_results", DB_ARGS(DB_INTEGER(run_id), attempt, text), error);
+    g_autoptr(json_t) counts = db_row(
+        db, "store_results", DB_ARGS(DB_INTEGER(batch->run_id), batch->attempt, text), error);
     if (!counts)
         return FALSE;
-    *new_figures += json_integer_at(counts, "new_figures");
-    return json_integer_at(counts, "accepted") == (gint64)json_array_size(results) ||
+    batch->new_figures = json_integer_at(counts, "new_figures");
+    return json_integer_at(counts, "accepted") == (gint64)json_array_size(batch->results) ||
            fail(error, ERROR_INPUT, "a result is for a point that its task does not have");
 }
 
-gboolean store_results(Db *db, Origin origin, const json_t *run, const json_t *results,
-                       gint64 *new_figures, GError **error)
+gboolean store_reported(Db *db, gint64 attempt, const json_t *run, const json_t *results,
+                        GError **error)
 {
-    const char *attempt_text = DB_INTEGER(origin.attempt);
-    const char *attempt = origin.attempt ? attempt_text : NULL;
-    gint64 run_id = 0;
-    return store_run(db, attempt, origin.recorded, run, &run_id, error) &&
-           store_in_run(db, run_id, attempt, results, new_figures, error);
+    Batch batch = {.attempt = DB_INTEGER(attempt), .results = results};
+    return store_run(db, run, &batch, error) && store_batch(db, &batch, error);
 }
 
 gboolean store_derived(Db *db, gint64 attempt, GError **error)
@@ -66,6 +70,47 @@ gboolean store_derived(Db *db, gint64 attempt, GError **error)
     /* With the run and time of the task's last result, so that doing this again adds nothing. */
     const json_t *last = json_array_get(inputs, json_array_size(inputs) - 1);
     g_autoptr(json_t) results = report_derive(inputs, json_integer_at(last, "time_us"));
-    return json_array_size(results) == 0 ||
-           store_in_run(db, json_integer_at(last, "run_id"), NULL, results, &(gint64){0}, error);
+    Batch batch = {.run_id = json_integer_at(last, "run_id"), .results = results};
+    return json_array_size(results) == 0 || store_batch(db, &batch, error);
+}
+
+static gint64 count_figures(const json_t *results)
+{
+    gsize count = 0;
+    for (gsize i = 0; i < json_array_size(results); i++)
+        count += json_array_size(json_object_get(json_array_get(results, i), "figures"));
+    return (gint64)count;
+}
+
+/* Another value in the same run is a rounded or edited copy. From another run, or twice in one
+ * file, it is a second measurement, which must not be dropped as known. */
+static gboolean check_known(Db *db, Batch *batch, Tally *tally, GError **error)
+{
+    g_autofree char *text = json_to_text(batch->results);
+    g_autoptr(json_t) found =
+        db_row(db, "store_differences", DB_ARGS(DB_INTEGER(batch->run_id), text), error);
+    const char *holder = json_text_at(found, "holder");
+    if (holder) {
+        batch->culprit = json_integer_at(found, "index");
+        return fail(error, ERROR_INPUT,
+                    "%s of %s is %.15g here, but %s has %.15g for the same point, device and "
+                    "time; each measurement needs a time of its own",
+                    json_text_at(found, "metric"), json_text_at(found, "benchmark"),
+                    json_number_at(found, "value"), holder, json_number_at(found, "stored"));
+    }
+    tally->differing += json_integer_at(found, "count");
+    return found && db_run(db, "store_no_empty_run", DB_ARGS(DB_INTEGER(batch->run_id)), error);
+}
+
+gboolean store_imported(Db *db, const json_t *run, const json_t *results, Tally *tally,
+                        gsize *culprit, GError **error)
+{
+    Batch batch = {.results = results};
+    gboolean ok = store_run(db, run, &batch, error) && store_batch(db, &batch, error);
+    gint64 known = count_figures(results) - batch.new_figures;
+    ok = ok && (known == 0 || check_known(db, &batch, tally, error));
+    tally->added += batch.new_figures;
+    tally->already_known += known;
+    *culprit = batch.culprit;
+    return ok;
 }

@@ -4,13 +4,19 @@
 
 #include "coordinator/db/db.h"
 
-typedef struct {
-    gint64 attempt;    /* 0 for an import */
-    gboolean recorded; /* marks an import as examples */
-} Origin;
-
-gboolean store_results(Db *db, Origin origin, const json_t *run, const json_t *results,
-                       gint64 *new_figures, GError **error);
+/* An agent cannot mark its run as recorded or as excluded. */
+gboolean store_reported(Db *db, gint64 attempt, const json_t *run, const json_t *results,
+                        GError **error);
 
 /* Adds the figures that analysis/report.h derives, if the attempt's task is done. */
 gboolean store_derived(Db *db, gint64 attempt, GError **error);
+
+/* Counts of figures. */
+typedef struct {
+    gint64 added, already_known;
+    gint64 differing; /* known in the same run with another value, which stays */
+} Tally;
+
+/* Adds to `tally`. If an error is about one result, `culprit` takes its index. */
+gboolean store_imported(Db *db, const json_t *run, const json_t *results, Tally *tally,
+                        gsize *culprit, GError **error);

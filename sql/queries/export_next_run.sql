@@ -2,7 +2,7 @@
 SELECT r.id, jsonb_build_object(
     'id', r.uuid, 'time_us', farm.time_to_us(r.time), 'host', r.host, 'toolkit', r.toolkit,
     'kernel_hash', r.kernel_hash, 'gpufarm_version', r.gpufarm_version,
-    'recorded', nullif(r.recorded, false),
+    'recorded', nullif(r.recorded, false), 'excluded', r.excluded,
     'device', jsonb_build_object('uuid', d.uuid, 'kind', d.kind, 'model', r.model, 'arch', r.arch,
                                  'driver', r.driver, 'properties', r.properties)) AS run
 FROM farm.filtered_runs($1) r

@@ -7,12 +7,14 @@ WITH task AS (
     JOIN farm.experiments e ON e.id = t.experiment_id
     WHERE a.id = $2::bigint
 ), given AS (
-    SELECT result.*, farm.time_from_us(time_us) AS time, p.id AS point_id
-    FROM jsonb_to_recordset($3) AS result(benchmark text, version text, params jsonb,
+    SELECT result.*, p.id AS point_id,
+           CASE WHEN $2 IS NULL THEN farm.unrounded_time(time_us, r.id, r.device_id, p.id)
+                ELSE farm.time_from_us(time_us) END AS time
+    FROM farm.runs r, jsonb_to_recordset($3) AS result(benchmark text, version text, params jsonb,
         time_us bigint, status text, reason text, telemetry jsonb, facts jsonb, figures jsonb)
     JOIN farm.points p ON (p.benchmark, p.version, p.params) =
                           (result.benchmark, result.version, coalesce(result.params, '{}'))
-    WHERE $2 IS NULL OR p.id IN (SELECT unnest(point_ids) FROM task)
+    WHERE r.id = $1 AND ($2 IS NULL OR p.id IN (SELECT unnest(point_ids) FROM task))
 ), added AS (
     INSERT INTO farm.results (run_id, time, task_id, point_id, device_id, sm_clock_mhz,
         memory_clock_mhz, temperature_c, power_w, throttle_reasons, status, reason, facts)
@@ -21,6 +23,10 @@ WITH task AS (
     FROM farm.runs r, given, jsonb_to_record(coalesce(telemetry, '{}')) AS sensed(sm_clock_mhz real,
         memory_clock_mhz real, temperature_c real, power_w real, throttle_reasons text)
     WHERE r.id = $1
+      -- An import may bring figures that are all known, under another run.
+      AND ($2 IS NOT NULL OR status <> 'measured' OR EXISTS (
+              SELECT FROM jsonb_to_recordset(given.figures) AS figure(metric text)
+              WHERE NOT farm.has_figure(given.point_id, figure.metric, r.device_id, given.time)))
     ON CONFLICT DO NOTHING
     RETURNING run_id, time, point_id, device_id
 ), figures AS (

@@ -1,20 +1,21 @@
 -- Returns the run's id, new or old; or no row if that UUID belongs to another device or attempt.
--- $1 Run, $2 attempt id, or NULL for an import, $3 whether to mark it as recorded
+-- A run that is known stays as it is, so an import undoes no `exclude` or `restore`.
+-- $1 Run, $2 attempt id, or NULL for an import
 WITH given AS (
     SELECT run.*, d.id AS device_id
     FROM jsonb_to_record($1::jsonb) AS run(id uuid, time_us bigint, host text, device jsonb,
-        toolkit text, kernel_hash text, gpufarm_version text, recorded boolean)
+        toolkit text, kernel_hash text, gpufarm_version text, recorded boolean, excluded text)
     JOIN farm.devices d ON d.uuid = run.device ->> 'uuid'
 ), added AS (
     INSERT INTO farm.runs (uuid, time, device_id, attempt_id, job_id, host, model, arch, driver,
-                           toolkit, kernel_hash, gpufarm_version, properties, recorded)
+                           toolkit, kernel_hash, gpufarm_version, properties, recorded, excluded)
     SELECT id, farm.time_from_us(time_us), device_id, $2::bigint,
            (SELECT e.job_id FROM farm.attempts a
             JOIN farm.tasks t ON t.id = a.task_id
             JOIN farm.experiments e ON e.id = t.experiment_id WHERE a.id = $2),
            host, device ->> 'model', device ->> 'arch', device ->> 'driver', toolkit, kernel_hash,
            gpufarm_version, coalesce(device -> 'properties', '{}'),
-           $3 OR ($2 IS NULL AND recorded IS TRUE)
+           $2 IS NULL AND recorded IS TRUE, CASE WHEN $2 IS NULL THEN excluded END
     FROM given
     ON CONFLICT DO NOTHING
     RETURNING id

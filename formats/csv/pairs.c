@@ -1,0 +1,83 @@
+#include "formats/csv/pairs.h"
+
+#include "common/error.h"
+
+#include <string.h>
+
+static const char SPACES[] = " \t\r\n";
+
+static json_t *number_from(const char *text, gsize size)
+{
+    g_autoptr(json_t) value = json_from_text(text, size, NULL);
+    return json_is_number(value) ? g_steal_pointer(&value) : NULL;
+}
+
+static void append_word(GString *text, const json_t *value)
+{
+    const char *word = json_string_value(value);
+    g_autoptr(json_t) as_number = word ? number_from(word, strlen(word)) : NULL;
+    gboolean bare = word && *word && !as_number && !strpbrk(word, SPACES) && !strpbrk(word, "=\"{");
+    g_autofree char *quoted = bare ? NULL : json_to_text(value);
+    g_string_append(text, bare ? word : quoted);
+}
+
+char *pairs_format(const json_t *object)
+{
+    g_autoptr(GList) names = NULL;
+    const char *name;
+    const json_t *value;
+    json_object_foreach ((json_t *)object, name, value)
+        names = g_list_insert_sorted(names, (gpointer)name, (GCompareFunc)strcmp);
+    GString *text = g_string_new(NULL);
+    for (const GList *each = names; each; each = each->next) {
+        g_autoptr(json_t) word = json_string(each->data);
+        append_word(g_string_append(text, each->prev ? " " : ""), word);
+        append_word(g_string_append_c(text, '='), json_object_get(object, each->data));
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* Moves `*text` past the word. NULL if there is none. */
+static json_t *take_word(const char **text, gboolean is_name)
+{
+    const char *start = *text;
+    if (*start == '"') {
+        json_error_t end;
+        json_t *word = json_loads(start, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &end);
+        *text += word ? end.position : 0;
+        return word;
+    }
+    gsize size = MIN(strcspn(start, SPACES), strcspn(start, "="));
+    *text += size;
+    json_t *number = is_name ? NULL : number_from(start, size);
+    return number || size == 0 ? number : json_stringn(start, size);
+}
+
+static gboolean take_pair(const char **text, json_t *object, GError **error)
+{
+    const char *start = *text;
+    g_autoptr(json_t) name = take_word(text, TRUE);
+    g_autoptr(json_t) value = NULL;
+    if (name && **text == '=') {
+        (*text)++;
+        value = take_word(text, FALSE);
+    }
+    if (!value || (**text && !strchr(SPACES, **text)))
+        return fail(error, ERROR_INPUT, "'%.80s' should read NAME=VALUE, with spaces between pairs",
+                    start);
+    if (json_object_get(object, json_string_value(name)))
+        return fail(error, ERROR_INPUT, "%.80s is given twice", json_string_value(name));
+    json_object_set(object, json_string_value(name), value);
+    return TRUE;
+}
+
+json_t *pairs_parse(const char *text, GError **error)
+{
+    if (*text == '{')
+        return json_from_text(text, strlen(text), error);
+    g_autoptr(json_t) object = json_object();
+    while (*(text += strspn(text, SPACES)))
+        if (!take_pair(&text, object, error))
+            return NULL;
+    return g_steal_pointer(&object);
+}

@@ -1,0 +1,11 @@
+/* CSV with a row for each figure: as gpufarm writes it, or as a spreadsheet has saved it since. */
+#pragma once
+
+#include "common/result_file.h"
+#include "formats/source.h"
+
+/* Sets `delimiter` to the one that gives a header among the first rows, or to 0 if none does. */
+gboolean csv_find_delimiter(FILE *file, const Source *source, char *delimiter, GError **error);
+
+gboolean csv_read(FILE *file, char delimiter, const Source *source, ResultVisitor visit,
+                  gpointer data, GError **error);

@@ -1,0 +1,103 @@
+#include "formats/formats.h"
+
+#include "common/error.h"
+#include "common/units.h"
+#include "formats/csv/read.h"
+#include "formats/tools/tools.h"
+
+#include <string.h>
+
+enum { OPENING_BYTES = 4 * KiB, MAX_WHOLE_FILE_BYTES = 128 * MiB };
+
+typedef gboolean (*WholeFileReader)(const char *text, Findings *findings, GError **error);
+
+static gboolean fail_unknown(GError **error)
+{
+    return fail(error, ERROR_INPUT,
+                "not a gpufarm result file, CSV with a header like that of `results --format csv`, "
+                "JSON from nvbench or nvbandwidth, or a latency file from gpu-benches");
+}
+
+static const char *after_byte_order_mark(const char *text)
+{
+    return g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
+}
+
+static gboolean read_document(const char *text, Findings *findings, GError **error)
+{
+    json_error_t problem;
+    g_autoptr(json_t) document = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+    if (!document) {
+        findings->line = problem.line;
+        return fail(error, ERROR_INPUT, "not valid JSON: %s", problem.text);
+    }
+    if (json_object_get(document, "nvbandwidth"))
+        return nvbandwidth_read(json_object_get(document, "nvbandwidth"), findings, error);
+    if (json_object_get(document, "benchmarks") && json_object_get(document, "devices"))
+        return nvbench_read(document, findings, error);
+    return fail_unknown(error);
+}
+
+static char *load_text(FILE *file, gsize *bad_line, GError **error)
+{
+    off_t size = fseeko(file, 0, SEEK_END) == 0 ? ftello(file) : -1;
+    if (size > MAX_WHOLE_FILE_BYTES) {
+        fail(error, ERROR_TOO_LARGE, "another tool's file may have 128 MiB at most");
+        return NULL;
+    }
+    g_autofree char *text = g_malloc0(MAX(size, 0) + 1);
+    if (size < 0 || fseeko(file, 0, SEEK_SET) != 0 || fread(text, size, 1, file) != 1) {
+        fail_errno(error, "cannot read");
+        return NULL;
+    }
+    const char *bad;
+    if (source_check_text(text, size, &bad, error))
+        return g_steal_pointer(&text);
+    for (*bad_line = 1; bad > text; bad--)
+        *bad_line += bad[-1] == '\n';
+    return NULL;
+}
+
+static gboolean read_whole(FILE *file, WholeFileReader read, const Source *source,
+                           ResultVisitor visit, gpointer data, GError **error)
+{
+    gsize bad_line = 0;
+    g_autofree char *text = load_text(file, &bad_line, error);
+    if (!text)
+        return source_fail_at(source, bad_line, error);
+    g_autoptr(Findings) findings = findings_new(source);
+    if (!read(after_byte_order_mark(text), findings, error))
+        return source_fail_at(source, findings->line, error);
+    return findings_visit(findings, visit, data, error);
+}
+
+static gboolean is_result_file(const char *opening)
+{
+    return g_regex_match_simple("^\\{(.*\"gpufarm-results\"|\\s*\"(format|run|result)\")", opening,
+                                G_REGEX_RAW, 0);
+}
+
+gboolean formats_read(FILE *file, const Source *source, ResultVisitor visit, gpointer data,
+                      GError **error)
+{
+    char bytes[OPENING_BYTES + 1] = "";
+    gsize size = fread(bytes, 1, OPENING_BYTES, file);
+    const char *opening = after_byte_order_mark(bytes);
+    opening += strspn(opening, " \t\r\n");
+    if (fseeko(file, 0, SEEK_SET) != 0)
+        return fail_errno(error, "cannot read %s", source->name);
+
+    if (size == 0 || is_result_file(opening))
+        return result_file_read(file, source->name, visit, data, error);
+    if (*opening == '{')
+        return read_whole(file, read_document, source, visit, data, error);
+    if (g_str_has_prefix(opening, "clock:"))
+        return read_whole(file, gpu_benches_read, source, visit, data, error);
+    char delimiter;
+    if (!csv_find_delimiter(file, source, &delimiter, error))
+        return FALSE;
+    if (delimiter)
+        return csv_read(file, delimiter, source, visit, data, error);
+    fail_unknown(error);
+    return source_fail_at(source, 0, error);
+}

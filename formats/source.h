@@ -1,0 +1,23 @@
+/* A file to import, with what its owner says about it. */
+#pragma once
+
+#include "common/json.h"
+
+typedef struct {
+    const char *name; /* for messages */
+    /* Each stands in where the file has none. NULL or 0 if not given. */
+    const char *model, *host;
+    const json_t *devices; /* an array of UUIDs, in the order of the file's devices */
+    gint64 time_us;
+    /* How a CSV file writes numbers and dates, where it does not show that itself. */
+    const char *decimal, *dates;
+} Source;
+
+/* Puts the file's name, and the line unless it is 0, before an error's message. Returns FALSE. */
+gboolean source_fail_at(const Source *source, gsize line, GError **error);
+
+/* Refuses anything but UTF-8 without NUL. `bad` may be NULL, or takes the first wrong byte. */
+gboolean source_check_text(const char *bytes, gsize size, const char **bad, GError **error);
+
+/* For what a file gives no id: equal values give the same UUID, so a second import finds it. */
+json_t *uuid_derived_from(const json_t *value);

@@ -1,0 +1,171 @@
+/* The output of `nvbandwidth --json`. A test has a matrix with a column for each GPU. One row is
+ * the host, or all peers at once; more rows are the peers. A test in both directions between peers
+ * stacks three such matrices. Only the test's description tells the unit. */
+#include "common/error.h"
+#include "formats/tools/tools.h"
+
+static const char *const DIRECTIONS[] = {"first", "second", "total"};
+
+static const struct {
+    const char *ending, *metric, *unit, *better;
+} QUANTITIES[] = {
+    {"(GB/s)", "bandwidth", "GB/s", "higher"},
+    {"(ns)", "latency", "ns", "lower"},
+};
+
+typedef struct {
+    const json_t *report;
+    Findings *findings;
+    GPtrArray *runs; /* one for each GPU */
+} Reader;
+
+/* Older versions do not list their devices. */
+static gsize count_gpus(const json_t *report)
+{
+    gsize count = json_array_size(json_object_get(report, "GPU Device list"));
+    const json_t *tests = json_object_get(report, "testcases");
+    for (gsize i = 0; count == 0 && i < json_array_size(tests); i++) {
+        const json_t *matrix = json_object_get(json_array_get(tests, i), "bandwidth_matrix");
+        count = json_array_size(json_array_get(matrix, 0));
+    }
+    return count;
+}
+
+static const char *group_or_null(GStrv groups, guint number)
+{
+    return number < g_strv_length(groups) && *groups[number] ? groups[number] : NULL;
+}
+
+static gboolean add_gpu(Reader *reader, gsize index, GError **error)
+{
+    enum { MODEL = 1, PCI, HOST };
+    const char *entry = json_string_value(
+        json_array_get(json_object_get(reader->report, "GPU Device list"), index));
+    /* "0: NVIDIA H100 80GB HBM3 (00000000:00:06): (node7)", or without the later parts. */
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^\\d+: (.+?)(?: \\(([[:xdigit:]]+:[[:xdigit:]:.]+)\\))?(?:: \\((.*)\\))?$",
+        entry ? entry : "", 0, 0);
+    json_t *device = json_pack("{s:s, s:s?, s:s?, s:{s:s*}}", "kind", "gpu", "model",
+                               group_or_null(parts, MODEL), "driver",
+                               json_text_at(reader->report, "Driver Version"), "properties", "pci",
+                               group_or_null(parts, PCI));
+    Pb__Run *run =
+        findings_add_run(reader->findings, index, group_or_null(parts, HOST), device, error);
+    g_ptr_array_add(reader->runs, run);
+    return run != NULL;
+}
+
+static gboolean add_result(const Reader *reader, const json_t *test, gsize gpu,
+                           json_t *stolen_result, GError **error)
+{
+    const char *version = json_text_at(reader->report, "version");
+    json_object_set_new(stolen_result, "benchmark",
+                        json_sprintf("nvbandwidth.%s", json_text_at(test, "name")));
+    json_object_set_new(stolen_result, "version", json_string(version ? version : "imported"));
+    return findings_add_result(reader->findings, reader->runs->pdata[gpu], stolen_result, error);
+}
+
+static gboolean read_unmeasured(const Reader *reader, const json_t *test, GError **error)
+{
+    const char *status = json_text_at(test, "status"), *reason = json_text_at(test, "error");
+    if (!reason)
+        reason = json_text_at(test, "waiver_reason");
+    for (gsize gpu = 0; gpu < reader->runs->len; gpu++) {
+        json_t *result = json_pack("{s:s, s:s}", "status",
+                                   g_str_equal(status, "Waived") ? "unsupported" : "failed",
+                                   "reason", reason ? reason : status);
+        if (!add_result(reader, test, gpu, result, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static json_t *params_of_row(gsize row, gsize rows, gsize gpus)
+{
+    json_t *params = json_object();
+    if (rows > 1)
+        json_object_set_new(params, "peer", json_integer((json_int_t)(row % gpus)));
+    if (rows > gpus)
+        json_object_set_new(params, "direction", json_string(DIRECTIONS[row / gpus]));
+    return params;
+}
+
+static gboolean read_row(const Reader *reader, const json_t *test, gsize row, gsize quantity,
+                         GError **error)
+{
+    const json_t *matrix = json_object_get(test, "bandwidth_matrix");
+    const json_t *cells = json_array_get(matrix, row);
+    gsize gpus = reader->runs->len;
+    if (json_array_size(cells) != gpus)
+        return fail(error, ERROR_INPUT, "should have a cell for each of %zu GPUs", gpus);
+    for (gsize gpu = 0; gpu < gpus; gpu++) {
+        const json_t *cell = json_array_get(cells, gpu);
+        if (g_strcmp0(json_string_value(cell), "N/A") == 0)
+            continue;
+        g_autoptr(json_t) number = number_json(cell);
+        if (!number)
+            return fail(error, ERROR_INPUT, "column %zu is not a number", gpu);
+        json_t *result = json_pack(
+            "{s:o, s:{s:O}, s:[o]}", "params", params_of_row(row, json_array_size(matrix), gpus),
+            "facts", "description", json_object_get(test, "bandwidth_description"), "figures",
+            figure_json(QUANTITIES[quantity].metric, QUANTITIES[quantity].unit,
+                        QUANTITIES[quantity].better, json_number_value(number)));
+        if (!add_result(reader, test, gpu, result, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean read_matrix(const Reader *reader, const json_t *test, GError **error)
+{
+    const char *description = json_text_at(test, "bandwidth_description");
+    gsize rows = json_array_size(json_object_get(test, "bandwidth_matrix"));
+    gsize gpus = reader->runs->len, quantity = 0;
+    if (g_str_has_prefix(json_text_at(test, "name"), "multinode_"))
+        return fail(error, ERROR_INPUT,
+                    "a test across nodes does not say which GPU each rank had; leave it out");
+    while (quantity < G_N_ELEMENTS(QUANTITIES) &&
+           !(description && g_str_has_suffix(description, QUANTITIES[quantity].ending)))
+        quantity++;
+    if (quantity == G_N_ELEMENTS(QUANTITIES))
+        return fail(error, ERROR_INPUT, "bandwidth_description: should end in (GB/s) or (ns)");
+    if (rows != 1 && rows != gpus && rows != G_N_ELEMENTS(DIRECTIONS) * gpus)
+        return fail(error, ERROR_INPUT, "bandwidth_matrix: %zu rows do not fit %zu GPUs", rows,
+                    gpus);
+    for (gsize row = 0; row < rows; row++)
+        if (!read_row(reader, test, row, quantity, error))
+            return fail_in(error, "bandwidth_matrix[%zu]", row);
+    return TRUE;
+}
+
+static gboolean read_test(const Reader *reader, const json_t *test, GError **error)
+{
+    const char *status = json_text_at(test, "status");
+    if (!status || !json_text_at(test, "name"))
+        return fail(error, ERROR_INPUT, "should have a name and a status");
+    /* A test whose copies came out wrong has an error, and is still called passed. */
+    gboolean measured = g_str_equal(status, "Passed") && !json_text_at(test, "error");
+    return (measured ? read_matrix : read_unmeasured)(reader, test, error);
+}
+
+gboolean nvbandwidth_read(const json_t *report, Findings *findings, GError **error)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    Reader reader = {report, findings, runs};
+    const json_t *tests = json_object_get(report, "testcases");
+    gsize gpus = count_gpus(report);
+    if (json_text_at(report, "error") && (gpus == 0 || json_array_size(tests) == 0))
+        return fail(error, ERROR_INPUT, "nvbandwidth measured nothing: %.200s",
+                    json_text_at(report, "error"));
+    if (gpus == 0)
+        return fail(error, ERROR_INPUT, "the file names no GPU, and has no results");
+    if (!findings_begin(findings, gpus, error))
+        return FALSE;
+    for (gsize i = 0; i < gpus; i++)
+        if (!add_gpu(&reader, i, error))
+            return FALSE;
+    for (gsize i = 0; i < json_array_size(tests); i++)
+        if (!read_test(&reader, json_array_get(tests, i), error))
+            return fail_in(error, "testcases[%zu]", i);
+    return TRUE;
+}

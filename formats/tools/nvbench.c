@@ -1,0 +1,207 @@
+/* The output of an nvbench program's `--json`. A state is a point, its axes are the parameters, and
+ * each of its summaries is a figure or a fact. Numbers are written as strings. */
+#include "common/error.h"
+#include "common/text.h"
+#include "formats/tools/tools.h"
+
+#include <string.h>
+
+enum { FORMAT_MAJOR = 1 };
+
+/* The first row that matches decides. With no unit, a summary is a fact: it tells how the
+ * measuring went, not how fast the code is. */
+static const struct {
+    const char *tag, *hint, *unit, *better;
+} SUMMARIES[] = {
+    {"nv/*/mean", "duration", "s", "lower"},
+    {"nv/*/median", "duration", "s", "lower"},
+    {"nv/*", "duration"},
+    {"*", "duration", "s", "lower"},
+    {"*", "byte_rate", "B/s", "higher"},
+    {"*", "item_rate", "items/s", "higher"},
+    {"nv/*/utilization", "percentage", "fraction", "higher"},
+    {"nv/cupti/*", "percentage", "fraction", "higher"},
+    {"*", "*"},
+};
+
+static const struct {
+    const char *theirs, *ours;
+} PROPERTIES[] = {
+    {"number_of_sms", "sm_count"},
+    {"l2_cache_size", "l2_bytes"},
+    {"global_memory_size", "memory_bytes"},
+    {"max_threads_per_sm", "max_threads_per_sm"},
+    {"shared_memory_per_sm", "shared_bytes_per_sm"},
+};
+
+typedef struct {
+    const json_t *devices;
+    Findings *findings;
+    Pb__Run **runs; /* for each device, and last for the CPU; made when a state needs one */
+    json_t *seen;   /* how often each point has come */
+} Reader;
+
+static json_t *describe_gpu(const json_t *theirs)
+{
+    json_t *properties = json_object();
+    for (gsize i = 0; i < G_N_ELEMENTS(PROPERTIES); i++)
+        json_object_set_new(properties, PROPERTIES[i].ours,
+                            number_json(json_object_get(theirs, PROPERTIES[i].theirs)));
+    const json_t *ecc = json_object_get(theirs, "ecc_state");
+    if (json_is_boolean(ecc))
+        json_object_set_new(properties, "ecc", json_string(json_is_true(ecc) ? "on" : "off"));
+    gint64 version = json_integer_at(theirs, "sm_version");
+    return json_pack("{s:s, s:s?, s:o?, s:o}", "kind", "gpu", "model", json_text_at(theirs, "name"),
+                     "arch", version ? json_sprintf("sm_%" G_GINT64_FORMAT, version / 10) : NULL,
+                     "properties", properties);
+}
+
+static gboolean ran_on_the_cpu(const json_t *state)
+{
+    const json_t *summary;
+    gsize i;
+    json_array_foreach (json_object_get(state, "summaries"), i, summary)
+        if (g_strcmp0(json_text_at(summary, "tag"), "nv/cpu_only/sample_size") == 0)
+            return TRUE;
+    return !json_is_integer(json_object_get(state, "device"));
+}
+
+static Pb__Run *run_of(const Reader *reader, const json_t *state, GError **error)
+{
+    gsize cpu = json_array_size(reader->devices), at = 0;
+    while (at < cpu && !json_equal(json_object_get(json_array_get(reader->devices, at), "id"),
+                                   json_object_get(state, "device")))
+        at++;
+    if (ran_on_the_cpu(state)) {
+        at = cpu;
+    } else if (at == cpu) {
+        fail(error, ERROR_INPUT, "device: is not one of the file's devices");
+        return NULL;
+    }
+    if (!reader->runs[at])
+        reader->runs[at] =
+            findings_add_run(reader->findings, at, NULL,
+                             at == cpu ? json_pack("{s:s}", "kind", "host")
+                                       : describe_gpu(json_array_get(reader->devices, at)),
+                             error);
+    return reader->runs[at];
+}
+
+static gboolean read_axes(const json_t *state, json_t *params, GError **error)
+{
+    const json_t *axis;
+    gsize i;
+    json_array_foreach (json_object_get(state, "axis_values"), i, axis) {
+        json_t *value = json_object_get(axis, "value");
+        gboolean is_text = g_strcmp0(json_text_at(axis, "type"), "string") == 0;
+        if (json_object_set_new(params, json_text_at(axis, "name"),
+                                is_text ? json_incref(value) : number_json(value)) != 0)
+            return fail(error, ERROR_INPUT,
+                        "axis_values[%zu]: should have a name, and a value of its type", i);
+    }
+    return TRUE;
+}
+
+/* An axis may list a value twice, and each state is a measurement of its own. */
+static void number_repeats(const Reader *reader, const Pb__Run *run, json_t *result)
+{
+    g_autoptr(json_t) point = json_pack("[s, O]", run->device->uuid, result);
+    g_autofree char *key = json_to_key(point);
+    gint64 count = json_integer_at(reader->seen, key) + 1;
+    json_object_set_new(reader->seen, key, json_integer(count));
+    if (count > 1)
+        json_object_set_new(json_object_get(result, "params"), "nvbench.repeat",
+                            json_integer(count));
+}
+
+static const json_t *value_of(const json_t *summary)
+{
+    const json_t *entry;
+    gsize i;
+    json_array_foreach (json_object_get(summary, "data"), i, entry)
+        if (g_strcmp0(json_text_at(entry, "name"), "value") == 0)
+            return json_object_get(entry, "value");
+    return NULL;
+}
+
+static gboolean read_summary(const json_t *summary, json_t *result, GError **error)
+{
+    const char *tag = json_text_at(summary, "tag"), *hint = json_text_at(summary, "hint");
+    if (!tag)
+        return fail(error, ERROR_INPUT, "a summary has no tag");
+    gsize kind = 0;
+    while (!text_matches(SUMMARIES[kind].tag, tag) ||
+           !text_matches(SUMMARIES[kind].hint, hint ? hint : ""))
+        kind++;
+    const char *name = g_str_has_prefix(tag, "nv/") ? tag + strlen("nv/") : tag;
+    g_autoptr(json_t) number = number_json(value_of(summary));
+    double value = json_number_value(number);
+    if (!number)
+        return !SUMMARIES[kind].unit || fail(error, ERROR_INPUT, "%.80s: is not a number", tag);
+    if (SUMMARIES[kind].unit)
+        json_array_append_new(
+            json_member(result, "figures", json_array),
+            figure_json(name, SUMMARIES[kind].unit, SUMMARIES[kind].better, value));
+    else if (g_str_equal(tag, "nv/cold/sm_clock_rate/mean"))
+        json_object_set_new(result, "telemetry", json_pack("{s:f}", "sm_clock_mhz", value / 1e6));
+    else
+        json_object_set(json_member(result, "facts", json_object), name, number);
+    return TRUE;
+}
+
+static gboolean read_outcome(const json_t *state, json_t *result, GError **error)
+{
+    if (json_is_true(json_object_get(state, "is_skipped"))) {
+        const char *reason = json_text_at(state, "skip_reason");
+        json_object_update_new(result, json_pack("{s:s, s:s}", "status", "unsupported", "reason",
+                                                 reason ? reason : "skipped"));
+        return TRUE;
+    }
+    const json_t *summary;
+    gsize i;
+    json_array_foreach (json_object_get(state, "summaries"), i, summary)
+        if (!read_summary(summary, result, error))
+            return FALSE;
+    if (!json_object_get(result, "figures"))
+        json_object_update_new(
+            result, json_pack("{s:s, s:s}", "status", "failed", "reason", "nvbench gave no time"));
+    return TRUE;
+}
+
+static gboolean read_state(const Reader *reader, const char *benchmark, const json_t *state,
+                           GError **error)
+{
+    g_autoptr(json_t) result = json_pack("{s:s+, s:s, s:{}}", "benchmark", "nvbench.", benchmark,
+                                         "version", "imported", "params");
+    Pb__Run *run = run_of(reader, state, error);
+    if (!run || !read_axes(state, json_object_get(result, "params"), error))
+        return FALSE;
+    number_repeats(reader, run, result);
+    return read_outcome(state, result, error) &&
+           findings_add_result(reader->findings, run, g_steal_pointer(&result), error);
+}
+
+gboolean nvbench_read(const json_t *document, Findings *findings, GError **error)
+{
+    const json_t *version =
+        json_object_get(json_object_get(json_object_get(document, "meta"), "version"), "json");
+    if (json_integer_at(version, "major") != FORMAT_MAJOR)
+        return fail(error, ERROR_INPUT, "meta.version.json: gpufarm reads nvbench's format %d only",
+                    FORMAT_MAJOR);
+    const json_t *devices = json_object_get(document, "devices"), *benchmark, *state;
+    if (!findings_begin(findings, json_array_size(devices), error))
+        return FALSE;
+    g_autofree Pb__Run **runs = g_new0(Pb__Run *, json_array_size(devices) + 1);
+    g_autoptr(json_t) seen = json_object();
+    Reader reader = {devices, findings, runs, seen};
+    gsize b, s;
+    json_array_foreach (json_object_get(document, "benchmarks"), b, benchmark) {
+        const char *name = json_text_at(benchmark, "name");
+        if (!name)
+            return fail(error, ERROR_INPUT, "benchmarks[%zu]: has no name", b);
+        json_array_foreach (json_object_get(benchmark, "states"), s, state)
+            if (!read_state(&reader, name, state, error))
+                return fail_in(error, "benchmarks[%zu].states[%zu]", b, s);
+    }
+    return TRUE;
+}
