@@ -17,8 +17,10 @@ static gboolean run(const Invocation *invocation, GError **error)
         return FALSE;
     g_autofree char *url = farm_dir_api_url(farm);
     g_autofree char *database_url = farm_dir_database_url(farm);
+    g_autofree char *reader_url = farm_dir_reader_url(farm);
     print_export("GPUFARM_URL", url);
     print_export("GPUFARM_TOKEN", token);
+    print_export("GPUFARM_READER_URL", reader_url);
     print_export("GPUFARM_DATABASE_URL", database_url);
     return TRUE;
 }
@@ -26,8 +28,9 @@ static gboolean run(const Invocation *invocation, GError **error)
 const Command env_command = {
     .name = "env",
     .summary = "Print the private farm's addresses and token, for a shell",
+    .details = "GPUFARM_READER_URL can read the SQL views and do nothing else.",
     .example = "eval \"$(gpufarm env)\"\n"
-               "  psql \"$GPUFARM_DATABASE_URL\" -c 'SELECT count(*) FROM measurements'",
+               "  psql \"$GPUFARM_READER_URL\" -c 'SELECT count(*) FROM measurements'",
     .options = OPTION_GROUPS(DIR_OPTION),
     .run = run,
 };

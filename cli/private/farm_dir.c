@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -118,11 +119,29 @@ char *farm_dir_api_token(const FarmDir *farm, GError **error)
     return read_secret_file(path, error);
 }
 
-char *farm_dir_database_url(const FarmDir *farm)
+static char *url_for(const FarmDir *farm, const char *role, const char *password)
 {
     /* It has no TLS, whatever the user's $PGSSLMODE demands of other servers. */
-    return g_strdup_printf("postgresql://gpufarm:%s@127.0.0.1:%d/postgres?sslmode=disable",
-                           farm->password, farm->ports[PORT_POSTGRES]);
+    return g_strdup_printf("postgresql://%s:%s@127.0.0.1:%d/postgres?sslmode=disable", role,
+                           password, farm->ports[PORT_POSTGRES]);
+}
+
+char *farm_dir_database_url(const FarmDir *farm)
+{
+    return url_for(farm, "gpufarm", farm->password);
+}
+
+char *farm_dir_reader_password(const FarmDir *farm)
+{
+    /* It follows from the owner's, and does not give that away. */
+    return g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)farm->password,
+                                     strlen(farm->password), "reader", -1);
+}
+
+char *farm_dir_reader_url(const FarmDir *farm)
+{
+    g_autofree char *password = farm_dir_reader_password(farm);
+    return url_for(farm, "gpufarm_reader", password);
 }
 
 /* The port that binding to `wanted` gives, or 0 if that is taken. */

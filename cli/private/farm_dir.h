@@ -25,6 +25,9 @@ char *farm_dir_file(const FarmDir *farm, const char *name);
 char *farm_dir_api_url(const FarmDir *farm);
 char *farm_dir_api_token(const FarmDir *farm, GError **error);
 char *farm_dir_database_url(const FarmDir *farm);
+/* For the role that can only read the public views. */
+char *farm_dir_reader_url(const FarmDir *farm);
+char *farm_dir_reader_password(const FarmDir *farm);
 
 gboolean farm_dir_port_is_free(const FarmDir *farm, Port port);
 

@@ -4,6 +4,7 @@
 #include "cli/private/postgres.h"
 
 #include "cli/private/service.h"
+#include "common/embedded.h"
 #include "common/error.h"
 #include "common/files.h"
 
@@ -16,6 +17,8 @@
 
 #define HOME_FD 200
 #define HOME "/proc/self/fd/" G_STRINGIFY(HOME_FD)
+
+extern const EmbeddedFile private_sql_files[];
 
 typedef struct {
     char *path;
@@ -30,6 +33,13 @@ static void enter_home(gpointer data)
     if (ok && geteuid() == 0)
         ok = setgroups(0, NULL) == 0 && setgid(home->group) == 0 && setuid(home->user) == 0;
     if (!ok)
+        _exit(EXIT_FAILURE);
+}
+
+static void enter_home_with_input(gpointer home)
+{
+    enter_home(home);
+    if (dup2(openat(HOME_FD, "input", O_RDONLY | O_CLOEXEC), STDIN_FILENO) != STDIN_FILENO)
         _exit(EXIT_FAILURE);
 }
 
@@ -55,12 +65,12 @@ static gboolean make_home(Home *home, GError **error)
            fail_errno(error, "cannot give %s to %s", home->path, user->pw_name);
 }
 
-static char *newest_match(const char *folder, const char *version)
+static char *newest_match(const char *folder, const char *version, const char *program_name)
 {
     g_autoptr(GDir) versions = g_dir_open(folder, 0, NULL);
     char *best = NULL;
     for (const char *name; versions && (name = g_dir_read_name(versions));) {
-        g_autofree char *program = g_build_filename(folder, name, "bin", "postgres", NULL);
+        g_autofree char *program = g_build_filename(folder, name, "bin", program_name, NULL);
         if ((!version || g_str_equal(name, version)) &&
             g_file_test(program, G_FILE_TEST_IS_EXECUTABLE) &&
             (!best || strverscmp(program, best) > 0)) {
@@ -71,66 +81,87 @@ static char *newest_match(const char *folder, const char *version)
     return best;
 }
 
-/* The folder of the programs: those in gpufarm's package, or the system's. Data opens only with the
- * major version that made it. */
-static char *find_programs(const Home *home, GError **error)
+/* Data opens only with the major version that made it. NULL before there is any. */
+static char *version_of_data(const FarmDir *farm)
 {
-    g_autofree char *version_file = g_build_filename(home->path, "data", "PG_VERSION", NULL);
-    g_autofree char *version = NULL;
-    if (g_file_get_contents(version_file, &version, NULL, NULL))
-        g_strstrip(version);
+    g_autofree char *path = farm_dir_file(farm, "postgres/data/PG_VERSION");
+    char *version = NULL;
+    return g_file_get_contents(path, &version, NULL, NULL) ? g_strstrip(version) : NULL;
+}
+
+/* The one in gpufarm's package, or the system's. */
+char *postgres_find_program(const FarmDir *farm, const char *name, GError **error)
+{
+    g_autofree char *version = farm ? version_of_data(farm) : NULL;
     g_autofree char *packaged = sibling_program("../lib/postgresql");
-    g_autofree char *server = newest_match(packaged, version);
-    if (!server)
-        server = newest_match("/usr/lib/postgresql", version);
-    if (!server)
-        server = g_find_program_in_path("postgres");
-    g_autofree char *real = server ? realpath(server, NULL) : NULL;
+    g_autofree char *program = newest_match(packaged, version, name);
+    if (!program)
+        program = newest_match("/usr/lib/postgresql", version, name);
+    if (!program)
+        program = g_find_program_in_path(name);
+    char *real = program ? realpath(program, NULL) : NULL;
     if (!real)
         fail(error, ERROR_FAILED,
              "PostgreSQL %s is not installed; on Debian or Ubuntu: apt-get install postgresql",
              version ? version : "14 or newer");
-    return real ? g_path_get_dirname(real) : NULL;
+    return real;
 }
 
-static gboolean run_initdb(const char *programs, Home *home, GError **error)
+/* Runs a program on the unfinished database. Its input holds a password, and so is in a file. */
+static gboolean run_setup(const char *const *argv, const char *input, Home *home, GError **error)
 {
+    g_autofree char *input_path = g_build_filename(home->path, "input", NULL);
+    g_autofree char *name = g_path_get_basename(argv[0]), *complaint = NULL;
+    if (!write_private_file(input_path, input, -1, error))
+        return FALSE;
+    int status = 0;
+    gboolean ok = chown(input_path, home->user, -1) == 0 || fail_errno(error, "%s", input_path);
+    if (ok && !g_spawn_sync("/", (GStrv)argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL,
+                            enter_home_with_input, home, NULL, &complaint, &status, error))
+        ok = geteuid() == 0 && fail_in(error, "PostgreSQL cannot run as root, so its programs "
+                                              "must lie where other users can read, as in /opt");
+    g_unlink(input_path);
+    return ok && (status == 0 || fail(error, ERROR_FAILED, "%s failed: %s", name,
+                                      g_strstrip(g_strdelimit(complaint, "\n", ' '))));
+}
+
+static gboolean run_initdb(const FarmDir *farm, const char *server, Home *home, GError **error)
+{
+    g_autofree char *programs = g_path_get_dirname(server);
     g_autofree char *initdb = g_build_filename(programs, "initdb", NULL);
     const char *argv[] = {initdb,
                           "--pgdata=" HOME "/data.new",
-                          "--pwfile=" HOME "/password",
+                          "--pwfile=" HOME "/input",
                           "--username=gpufarm",
                           "--auth=scram-sha-256",
                           "--encoding=UTF8",
                           "--locale=C",
                           "--data-checksums",
                           NULL};
-    g_autofree char *complaint = NULL;
-    int status;
-    if (!g_spawn_sync("/", (GStrv)argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, enter_home, home, NULL,
-                      &complaint, &status, error))
-        return geteuid() == 0 && fail_in(error, "PostgreSQL cannot run as root, so its programs "
-                                                "must lie where other users can read, as in /opt");
-    return status == 0 || fail(error, ERROR_FAILED, "initdb failed: %s",
-                               g_strstrip(g_strdelimit(complaint, "\n", ' ')));
+    return run_setup(argv, farm->password, home, error);
+}
+
+static gboolean create_reader(const FarmDir *farm, const char *server, Home *home, GError **error)
+{
+    const char *argv[] = {server,     "--single", ("-D" HOME "/data.new"), "--exit_on_error=on",
+                          "postgres", NULL};
+    g_autofree char *password = farm_dir_reader_password(farm);
+    g_autoptr(GString) sql = g_string_new(embedded_find(private_sql_files, "create_reader")->data);
+    g_string_replace(sql, "@PASSWORD@", password, 0);
+    return run_setup(argv, sql->str, home, error);
 }
 
 /* Under another name until it is whole, so that an interrupted start leaves no half database. */
-static gboolean create_database(const FarmDir *farm, const char *programs, Home *home,
-                                GError **error)
+static gboolean create_database(const FarmDir *farm, const char *server, Home *home, GError **error)
 {
     g_autofree char *data = g_build_filename(home->path, "data", NULL);
     g_autofree char *unfinished = g_strconcat(data, ".new", NULL);
-    g_autofree char *password = g_build_filename(home->path, "password", NULL);
     if (g_file_test(data, G_FILE_TEST_EXISTS))
         return TRUE;
     const char *remove[] = {"rm", "-rf", unfinished, NULL};
     gboolean ok = g_spawn_sync(NULL, (GStrv)remove, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
                                NULL, NULL, error) &&
-                  write_private_file(password, farm->password, -1, error) &&
-                  (chown(password, home->user, -1) == 0 || fail_errno(error, "%s", password)) &&
-                  run_initdb(programs, home, error);
-    g_unlink(password);
+                  run_initdb(farm, server, home, error) && create_reader(farm, server, home, error);
     return ok && (g_rename(unfinished, data) == 0 || fail_errno(error, "cannot create %s", data));
 }
 
@@ -164,11 +195,11 @@ gboolean postgres_start(const FarmDir *farm, GError **error)
 {
     g_autofree char *path = farm_dir_file(farm, "postgres");
     Home home = {.path = path};
-    g_autofree char *programs = make_home(&home, error) ? find_programs(&home, error) : NULL;
-    if (!programs || !create_database(farm, programs, &home, error))
+    g_autofree char *server =
+        make_home(&home, error) ? postgres_find_program(farm, "postgres", error) : NULL;
+    if (!server || !create_database(farm, server, &home, error))
         return FALSE;
     forget_unreaped_server(farm);
-    g_autofree char *server = g_build_filename(programs, "postgres", NULL);
     g_autofree char *port = g_strdup_printf("--port=%d", farm->ports[PORT_POSTGRES]);
     const char *argv[] = {server,
                           ("-D" HOME "/data"),

@@ -1,0 +1,104 @@
+#include "cli/client.h"
+#include "cli/output/cells.h"
+#include "cli/output/listing.h"
+#include "cli/output/table.h"
+#include "common/error.h"
+
+static void print_members(const char *title, json_t *object)
+{
+    gboolean titled = FALSE;
+    const char *name;
+    const json_t *value;
+    json_object_foreach (object, name, value) {
+        g_autofree char *text = cell_plain(value);
+        if (!*text)
+            continue;
+        if (!titled)
+            printf("\n%s\n", title);
+        titled = TRUE;
+        say(stdout, "  %-20s %s", name, text);
+    }
+}
+
+static void print_section(const char *title, const json_t *row, const char *names)
+{
+    g_auto(GStrv) keys = g_strsplit(names, " ", -1);
+    g_autoptr(json_t) chosen = json_object();
+    json_copy_members(chosen, row, (const char *const *)keys);
+    print_members(title, chosen);
+}
+
+static void print_heading(const json_t *row)
+{
+    g_autofree char *params =
+        cell_params(json_text_at(row, "benchmark"), json_object_get(row, "params"));
+    say(stdout, "Result %" G_GINT64_FORMAT ": %s (version %s)%s%s", json_integer_at(row, "id"),
+        json_text_at(row, "benchmark"), json_text_at(row, "version"), *params ? " " : "", params);
+}
+
+static void print_samples(const json_t *samples)
+{
+    g_autofree char *text = cell_plain(samples);
+    if (*text)
+        printf("\nSamples (%zu)\n", json_array_size(samples));
+    else
+        puts("\nSamples");
+    say_wrapped(stdout, "  ", *text ? text : "None: they were pruned, or an import had none.");
+}
+
+static void print_table(const json_t *rows)
+{
+    const json_t *row = json_array_get(rows, 0);
+    print_heading(row);
+    print_section("Figure", row, "metric value low high unit better flags excluded");
+    print_section("Provenance", row,
+                  "time job run host device model arch driver toolkit kernel_hash gpufarm_version");
+    print_members("Device", json_object_get(row, "properties"));
+    print_section("Telemetry", row,
+                  "sm_clock_mhz memory_clock_mhz temperature_c power_w throttle_reasons");
+    print_members("Facts", json_object_get(row, "facts"));
+    print_samples(json_object_get(row, "samples"));
+    puts("\nTo repeat it");
+    if (json_text_at(row, "command"))
+        say(stdout, "  %s", json_text_at(row, "command"));
+    if (json_text_at(row, "command_remark"))
+        say_wrapped(stdout, "  ", json_text_at(row, "command_remark"));
+}
+
+static gboolean run(const Invocation *invocation, GError **error)
+{
+    static const Layout LAYOUT = {
+        "id time job run host device kind model arch driver toolkit kernel_hash gpufarm_version "
+        "properties benchmark version params metric unit better value low high flags excluded "
+        "sm_clock_mhz memory_clock_mhz temperature_c power_w throttle_reasons facts samples "
+        "command",
+        print_table};
+    const char *id = invocation->operands[0];
+    if (!g_ascii_string_to_signed(id, 10, 0, G_MAXINT64, NULL, NULL) || !g_ascii_isdigit(*id))
+        return fail(error, ERROR_INPUT,
+                    "'%s' is not a result's id; `history` and `results --format csv` list them",
+                    id);
+    Format format;
+    g_autofree char *path = g_strdup_printf("/api/v1/results/%s", id);
+    g_autoptr(Client) client =
+        format_read(invocation, &format, error) ? client_open(invocation, error) : NULL;
+    g_autoptr(json_t) row = client ? client_get(client, path, NULL, error) : NULL;
+    if (!row)
+        return FALSE;
+    g_autoptr(json_t) rows = json_pack("[O]", row);
+    if (format == FORMAT_JSON)
+        print_json(row);
+    else
+        listing_print(&LAYOUT, format, rows);
+    return TRUE;
+}
+
+const Command show_command = {
+    .name = "show",
+    .operands = "ID",
+    .summary = "Show one result, with its provenance, samples and the command to repeat it",
+    .details = "`history`, and `results` as CSV or JSON, give the ids.",
+    .example = "gpufarm show 42",
+    .options = OPTION_GROUPS(FORMAT_OPTION, DIR_OPTION),
+    .run = run,
+};

@@ -1,0 +1,1 @@
+SELECT public.settled_id() AS id;
