@@ -22,15 +22,25 @@ static const char *version_of(const json_t *row, const Benchmark *known)
     return padded ? known->version : version;
 }
 
-static const char *better_of(const json_t *row, const Benchmark *known)
+static const char *better_for(const char *unit)
 {
-    const char *unit = json_text_at(row, "unit");
-    for (const Metric *metric = known ? known->metrics : NULL; metric && metric->name; metric++)
-        if (g_str_equal(metric->name, json_text_at(row, "metric")))
-            return better_name(metric->better);
     if (g_strv_contains(KEYS("cycles", "ns", "us", "µs", "ms", "s"), unit))
         return "lower";
     return g_str_has_suffix(unit, "/s") || g_str_has_suffix(unit, "/cycle") ? "higher" : "neither";
+}
+
+static json_t *figure_of(const json_t *row, const Benchmark *known)
+{
+    const char *name = json_text_at(row, "metric"), *better = better_for(json_text_at(row, "unit"));
+    for (const Metric *metric = known ? known->metrics : NULL; metric && metric->name; metric++) {
+        if (g_ascii_strcasecmp(metric->name, name) == 0) {
+            name = metric->name;
+            better = better_name(metric->better);
+        }
+    }
+    json_t *figure = json_pack("{s:s, s:s}", "metric", name, "better", better);
+    json_copy_members(figure, row, KEYS("unit", "better", "value", "low", "high"));
+    return figure;
 }
 
 /* As text, "8MiB" would be another point than the farm's own 8388608. */
@@ -84,16 +94,16 @@ json_t *figure_from_row(const json_t *row, GError **error)
         return NULL;
     }
     json_t *run = run_of(row, known);
-    json_t *figure = json_pack("{s:s}", "better", better_of(row, known));
-    json_copy_members(figure, row, KEYS("metric", "unit", "better", "value", "low", "high"));
+    json_t *figure = figure_of(row, known);
     read_flags(row, run, figure);
     json_t *telemetry = json_object();
     json_copy_members(
         telemetry, row,
         KEYS("sm_clock_mhz", "memory_clock_mhz", "temperature_c", "power_w", "throttle_reasons"));
-    json_t *result =
-        json_pack("{s:s, s:O, s:s, s:o, s:[o]}", "version", version_of(row, known), "params",
-                  params, "status", "measured", "telemetry", telemetry, "figures", figure);
-    json_copy_members(result, row, KEYS("benchmark", "time_us"));
+    json_t *result = json_pack("{s:s, s:s, s:O, s:s, s:o, s:[o]}", "benchmark",
+                               known ? known->name : json_text_at(row, "benchmark"), "version",
+                               version_of(row, known), "params", params, "status", "measured",
+                               "telemetry", telemetry, "figures", figure);
+    json_copy_members(result, row, KEYS("time_us"));
     return json_pack("{s:o, s:o}", "run", run, "result", result);
 }

@@ -2,8 +2,11 @@
  * the host, or all peers at once; more rows are the peers. A test in both directions between peers
  * stacks three such matrices. Only the test's description tells the unit. */
 #include "common/error.h"
+#include "common/text.h"
 #include "formats/tools/tools.h"
 
+enum { PASSED, WAIVED };
+static const char *const STATUSES[] = {"Passed", "Waived", "Error", "Not Found", "Running", NULL};
 static const char *const DIRECTIONS[] = {"first", "second", "total"};
 
 static const struct {
@@ -65,15 +68,16 @@ static gboolean add_result(const Reader *reader, const json_t *test, gsize gpu,
     return findings_add_result(reader->findings, reader->runs->pdata[gpu], stolen_result, error);
 }
 
-static gboolean read_unmeasured(const Reader *reader, const json_t *test, GError **error)
+static gboolean read_unmeasured(const Reader *reader, const json_t *test, int status,
+                                GError **error)
 {
-    const char *status = json_text_at(test, "status"), *reason = json_text_at(test, "error");
+    const char *reason = json_text_at(test, "error");
     if (!reason)
         reason = json_text_at(test, "waiver_reason");
     for (gsize gpu = 0; gpu < reader->runs->len; gpu++) {
-        json_t *result = json_pack("{s:s, s:s}", "status",
-                                   g_str_equal(status, "Waived") ? "unsupported" : "failed",
-                                   "reason", reason ? reason : status);
+        json_t *result =
+            json_pack("{s:s, s:s}", "status", status == WAIVED ? "unsupported" : "failed", "reason",
+                      reason ? reason : STATUSES[status]);
         if (!add_result(reader, test, gpu, result, error))
             return FALSE;
     }
@@ -140,12 +144,13 @@ static gboolean read_matrix(const Reader *reader, const json_t *test, GError **e
 
 static gboolean read_test(const Reader *reader, const json_t *test, GError **error)
 {
-    const char *status = json_text_at(test, "status");
-    if (!status || !json_text_at(test, "name"))
+    if (!json_text_at(test, "status") || !json_text_at(test, "name"))
         return fail(error, ERROR_INPUT, "should have a name and a status");
-    /* A test whose copies came out wrong has an error, and is still called passed. */
-    gboolean measured = g_str_equal(status, "Passed") && !json_text_at(test, "error");
-    return (measured ? read_matrix : read_unmeasured)(reader, test, error);
+    int status = text_lookup("status", json_text_at(test, "status"), STATUSES, error);
+    /* A test whose copies came out wrong has an error, and may still be called passed. */
+    if (status == PASSED && !json_text_at(test, "error"))
+        return read_matrix(reader, test, error);
+    return status >= 0 && read_unmeasured(reader, test, status, error);
 }
 
 gboolean nvbandwidth_read(const json_t *report, Findings *findings, GError **error)

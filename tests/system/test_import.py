@@ -16,6 +16,7 @@ def rich_file():
     del unsupported["result"]["figures"]
     unsupported["result"].update(status="unsupported", reason="needs sm_90")
     first = run(arch="sm_80", driver="1.2", properties={"ecc": "on", "sms": 108})
+    first["run"]["excluded"] = "the fan had failed"
     return file_of(first, measured, unsupported)
 
 
@@ -40,7 +41,11 @@ def test_a_figure_is_known_by_its_time_device_and_series(bare_farm):
     assert store(bare_farm, *lines) == (0, 2)
     assert store(bare_farm, run(), result(1), result(1, day=2)) == (1, 1)
     assert store(bare_farm, run("SCRIPTED-1"), result(1)) == (1, 0)
-    assert bare_farm.count("measurements") == 4
+    assert store(bare_farm, run(), result(1)) == (0, 1)
+    assert bare_farm.count("measurements") == bare_farm.count("farm.results") == 4
+    assert bare_farm.count("runs") == 3
+    said = bare_farm.cli("import", "-", input=file_of(run(), result(5)), status=2).stderr
+    assert "-:3: rate of made.up is 5 here, but the farm has 1" in said
 
 
 def test_filtered_exports_add_up_to_the_whole(bare_farm):
@@ -109,7 +114,7 @@ def test_what_only_the_database_can_refuse_has_its_place_too(empty):
 
     first, clash = run(), result(day=2, unit="MB/s")
     assert "-:5: rate of made.up is kept in" in refusal(first, result(), run(), clash)
-    assert "-:3-4: rate of" in refusal(first, result(), clash, run(), result(day=3))
+    assert "-:4: rate of" in refusal(first, result(), clash, run(), result(day=3))
     twin = copy.deepcopy(first)
     twin["run"]["device"]["uuid"] = "SCRIPTED-twin"
     assert "-:5: the run" in refusal(first, result(), twin, result(day=2))

@@ -1,0 +1,205 @@
+"""Files of nvbench, nvbandwidth and gpu-benches: made-up figures, in the shapes that they write."""
+
+import json
+
+import pytest
+
+from support.programs import catalogue
+
+WHEN = "--time", "2024-05-01T12:00:00+02:00"
+
+
+@pytest.fixture(scope="module")
+def farm(new_module_farm):
+    return new_module_farm("--no-agent")
+
+
+def load(farm, content, *options, status=0):
+    text = content if isinstance(content, str) else json.dumps(content, indent="\t")
+    done = farm.cli("import", "-", "--format", "json", *options, input=text, status=status)
+    return done.stderr if status else json.loads(done.stdout)[0]["added"]
+
+
+def stored(farm, host, columns, view="measurements"):
+    rows = farm.sql(f"SELECT {columns} FROM {view} WHERE host = %s", host)
+    return sorted((tuple(row.values()) for row in rows), key=repr)
+
+
+def summary(tag, hint, value):
+    return {"tag": tag, "hint": hint, "data": [{"name": "value", "value": value}]}
+
+
+def state(device, *summaries, **axes):
+    kinds = {int: "int64", float: "float64", str: "string"}
+    values = [{"name": k, "type": kinds[type(v)], "value": str(v)} for k, v in axes.items()]
+    return {"device": device, "axis_values": values or None, "summaries": summaries or None}
+
+
+def nvbench(*states, major=1):
+    return {
+        "meta": {"version": {"json": {"major": major}}},
+        "devices": [
+            {"id": 2, "name": "Scripted V", "sm_version": 700, "l2_cache_size": 6291456},
+            {"id": 3, "name": "Scripted V", "sm_version": 1200},
+        ],
+        "benchmarks": [{"name": "latency.global", "states": states}],
+    }
+
+
+def mean(seconds):
+    return summary("nv/cold/time/gpu/mean", "duration", seconds)
+
+
+def test_nvbench(farm):
+    rich = [
+        mean("0.00125"),
+        summary("nv/cold/bw/global/bytes_per_second", "byte_rate", "2.5e+11"),
+        summary("nv/cold/bw/global/utilization", "percentage", "0.25"),
+        summary("nv/cold/sample_size", "sample_size", "3008"),
+        summary("nv/cold/walltime", "duration", "6.5"),
+        summary("nv/cold/time/gpu/stdev/relative", "percentage", None),
+        summary("nv/cold/sm_clock_rate/mean", "frequency", "1410000000"),
+    ]
+    document = nvbench(
+        state(2, *rich, N=1024, T="8", D=0.0010000000000000002),
+        state(3, mean("1")),
+        state(3, mean("2")),
+        {**state(3, T="F64"), "is_skipped": True, "skip_reason": "not a conversion"},
+    )
+    assert load(farm, document, *WHEN, "--host", "nv", "--device", "V0", "--device", "V1") == 5
+    axes = {"D": 0.001, "N": 1024, "T": "8"}
+    assert stored(farm, "nv", "device, arch, metric, value, unit, better, params") == [
+        ("V0", "sm_70", "cold/bw/global/bytes_per_second", 2.5e11, "B/s", "higher", axes),
+        ("V0", "sm_70", "cold/bw/global/utilization", 0.25, "fraction", "higher", axes),
+        ("V0", "sm_70", "cold/time/gpu/mean", 0.00125, "s", "lower", axes),
+        ("V1", "sm_120", "cold/time/gpu/mean", 1, "s", "lower", {}),
+        ("V1", "sm_120", "cold/time/gpu/mean", 2, "s", "lower", {"nvbench.repeat": 2}),
+    ]
+    assert stored(farm, "nv", "status, reason", "unmeasured") == [
+        ("unsupported", "not a conversion")
+    ]
+    shown = farm.json("show", farm.json("results", "--device", "V0")[0]["id"])
+    assert (shown["benchmark"], shown["time"][:16]) == (
+        "nvbench.latency.global",
+        "2024-05-01T10:00",
+    )
+    assert shown["facts"] == {"cold/sample_size": 3008, "cold/walltime": 6.5}
+    assert (shown["sm_clock_mhz"], shown["properties"]) == (1410, {"l2_bytes": 6291456})
+    assert shown["command"] is None
+
+
+def test_what_nvbench_timed_on_the_cpu_is_not_a_gpus(farm):
+    size = summary("nv/cpu_only/sample_size", "sample_size", "10")
+    document = nvbench(state(2, size, summary("nv/cpu_only/time/cpu/mean", "duration", "3")))
+    assert load(farm, document, *WHEN, "--host", "cpu", "--model", "Scripted CPU") == 1
+    assert stored(farm, "cpu", "kind, model", "runs") == [("host", "Scripted CPU")]
+
+
+def passed(name, description, *rows):
+    matrix = [row.split() for row in rows]
+    return dict(
+        name=name, status="Passed", bandwidth_description=description, bandwidth_matrix=matrix
+    )
+
+
+def nvbandwidth(*tests, host="node"):
+    gpus = [f"{i}: Scripted H (PCIe) (00000000:0{i}:00): ({host})" for i in range(2)]
+    report = {"Driver Version": "580.1", "GPU Device list": gpus, "version": "v0.8"}
+    return {"nvbandwidth": {**report, "testcases": tests}}
+
+
+def test_nvbandwidth(farm):
+    both_ways = "N/A 1", "2 N/A", "N/A 3", "4 N/A", "N/A 4", "6 N/A"
+    document = nvbandwidth(
+        passed("up", "CPU(row) -> GPU(column) bandwidth (GB/s)", "41.5 42.5"),
+        passed("wait", "GPU(row) <-> GPU(column) (ns)", "N/A 800", "900 N/A"),
+        passed("both", "GPU(row) <-> GPU(column) Total bandwidth (GB/s)", *both_ways),
+        {"name": "waived", "status": "Waived"},
+        {**passed("wrong", "(GB/s)", "1 1"), "error": "the copy differs"},
+    )
+    assert load(farm, document, *WHEN) == 10
+    assert load(farm, document, *WHEN) == 0
+    rows = farm.sql("SELECT * FROM measurements JOIN runs USING (run) WHERE runs.host = 'node'")
+    assert {(row["model"], row["driver"], row["version"]) for row in rows} == {
+        ("Scripted H (PCIe)", "580.1", "v0.8")
+    }
+    first = [row for row in rows if row["properties"]["pci"] == "00000000:00:00"]
+    assert sorted((r["value"], r["unit"], r["benchmark"], r["params"]) for r in first) == [
+        (2, "GB/s", "nvbandwidth.both", {"peer": 1, "direction": "first"}),
+        (4, "GB/s", "nvbandwidth.both", {"peer": 1, "direction": "second"}),
+        (6, "GB/s", "nvbandwidth.both", {"peer": 1, "direction": "total"}),
+        (41.5, "GB/s", "nvbandwidth.up", {}),
+        (900, "ns", "nvbandwidth.wait", {"peer": 1}),
+    ]
+    assert stored(farm, "node", "DISTINCT status, reason", "unmeasured") == [
+        ("failed", "the copy differs"),
+        ("unsupported", "Waived"),
+    ]
+
+
+def test_a_card_has_one_history_and_no_file_hides_another(farm):
+    def of(value):
+        return nvbandwidth(passed("up", "(GB/s)", f"{value} 1"), host="again")
+
+    assert load(farm, of(40), *WHEN) == 2
+    assert "the farm has 40" in load(farm, of(41), *WHEN, status=2)
+    assert load(farm, of(41), "--time", "2024-05-02") == 2
+    assert len(stored(farm, "again", "DISTINCT device")) == 2
+
+
+def test_gpu_benches(farm):
+    older = "clock: 1380 1380 \r\n  1000000  1380   1024     21.7    27.6\r\n\r\n"
+    newer = "clock: 1155 1410\n  1000000  1410      2.5     23.4    33.1 35.25 32.9 36.0\n"
+    for text in (older, newer):
+        assert load(farm, text, *WHEN, "--model", "Scripted A", "--host", "rrze") == 2
+    assert stored(farm, "rrze", "version, params, metric, unit, value, sm_clock_mhz") == [
+        ("median", {"footprint": 2560}, "cycles", "cycles", 35.25, 1410),
+        ("median", {"footprint": 2560}, "ns", "ns", 25, 1410),
+        ("single", {"footprint": 1 << 20}, "cycles", "cycles", 27.6, 1380),
+        ("single", {"footprint": 1 << 20}, "ns", "ns", 20, 1380),
+    ]
+    assert stored(farm, "rrze", "DISTINCT benchmark") == [("gpu-benches.latency",)]
+    tools = {"gpu-benches", "nvbench", "nvbandwidth"}
+    assert not tools & {known["name"].split(".")[0] for known in catalogue()}
+
+
+LATENCY = "clock: 1\n1 1000 1 1 30\n"
+KNOWN = *WHEN, "--model", "Refused"
+
+
+@pytest.mark.parametrize(
+    "content, options, words",
+    [
+        (LATENCY, ["--model", "Refused"], "give --time"),
+        (LATENCY, WHEN, "give --model"),
+        (LATENCY, ["--time", "7d"], "time: '7d' should be like"),
+        (LATENCY + "1 1000 2 1\n", KNOWN, "-:3: a line of gpu-latency has 5 or 8 columns"),
+        (LATENCY + "1 1000 2 1 1 1 1 1\n", KNOWN, "-:3: 8 columns"),
+        (LATENCY + "1 1000 2 1 nan\n", KNOWN, "-:3: 'nan' should be a number"),
+        (LATENCY + "\udcff", KNOWN, "-:3: not UTF-8"),
+        ("clock: 1\n", KNOWN, "no results"),
+        ('{\n"nvbandwidth": {\n"testcases": [', KNOWN, "-:3: not valid JSON"),
+        ({"some": "thing"}, KNOWN, "not a gpufarm result file, CSV"),
+        ({"nvbandwidth": {"error": "no driver"}}, KNOWN, "measured nothing: no driver"),
+        (nvbandwidth(passed("t", "(TB/s)", "1 1")), KNOWN, "testcases[0]: bandwidth_description"),
+        (nvbandwidth(passed("t", "(ns)", "1 1", "1 x")), KNOWN, "matrix[1]: column 1 is not"),
+        (nvbandwidth(passed("t", "(ns)", "1")), KNOWN, "a cell for each of 2 GPUs"),
+        (nvbandwidth(passed("multinode_t", "(ns)", "1 1")), KNOWN, "across nodes"),
+        (nvbandwidth(), [*KNOWN, "--device", "one"], "has 2 GPUs; give --device once for each"),
+        (nvbench(major=2), KNOWN, "format 1 only"),
+        (nvbench(state(2, mean("1")), state(9)), KNOWN, "benchmarks[0].states[1]: device"),
+        (nvbench(state(2, mean("inf"))), KNOWN, "nv/cold/time/gpu/mean: is not a number"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_whole(farm, content, options, words):
+    before = farm.count("farm.runs")
+    assert words in load(farm, content, *options, status=2)
+    assert farm.count("farm.runs") == before
+
+
+def test_a_document_past_the_limit_is_refused(farm, tmp_path):
+    with open(path := tmp_path / "huge.json", "w") as file:
+        file.write("{")
+        file.truncate(128 * 2**20 + 1)
+    assert "128 MiB at most" in farm.cli("import", path, status=2).stderr
