@@ -1,8 +1,7 @@
 #include "common/units.h"
 #include "formats/csv/convention.h"
 #include "formats/csv/pairs.h"
-
-#include <string.h>
+#include "tests/unit/expect.h"
 
 /* Reads `text` as a cell of a file that also has the cell `other`. */
 static gboolean read_beside(const Notation *notation, const char *text, const char *other,
