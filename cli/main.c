@@ -9,7 +9,8 @@
 /* clang-format off */
 #define COMMANDS(X) \
     X(up) X(down) X(env) X(run) X(submit) X(jobs) X(job) X(devices) X(benchmarks) \
-    X(results) X(report) X(compare) X(export) X(import)
+    X(results) X(report) X(compare) X(export) X(import) \
+    X(history) X(show) X(runs) X(exclude) X(restore) X(prune) X(backup) X(recover)
 /* clang-format on */
 #define DECLARE(name) extern const Command name##_command;
 #define ADDRESS(name) &name##_command,

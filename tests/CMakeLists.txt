@@ -2,7 +2,7 @@ file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(source IN LISTS unit_tests)
     get_filename_component(name ${source} NAME_WE)
     add_executable(test-${name} ${source})
-    target_link_libraries(test-${name} PRIVATE analysis documents harness transport)
+    target_link_libraries(test-${name} PRIVATE analysis documents formats harness transport)
     set_target_properties(test-${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     add_test(NAME ${name} COMMAND test-${name})

@@ -1,12 +1,9 @@
 #include "cli/output/listing.h"
 
 #include "cli/client.h"
-#include "cli/output/cells.h"
 #include "cli/output/table.h"
 #include "common/text.h"
-
-#include <csv.h>
-#include <string.h>
+#include "formats/csv/write.h"
 
 enum { PAGE_ROWS = 5000 };
 
@@ -31,22 +28,6 @@ void print_json(const json_t *value)
 {
     g_autofree char *text = json_to_text(value);
     puts(text);
-}
-
-static void print_csv_cell(const json_t *value)
-{
-    g_autofree char *text = cell_plain(value);
-    if (json_is_number(value) || !*text) {
-        fputs(text, stdout);
-        return;
-    }
-    /* A spreadsheet would run text that starts like a formula. An apostrophe stops that, and one
-     * more goes before an apostrophe, so that it can always be taken off again. */
-    g_autofree char *safe = g_strconcat(strchr("=+-@\t\r'", *text) ? "'" : "", text, NULL);
-    if (strpbrk(safe, "\",;\t\r\n"))
-        csv_fwrite(stdout, safe, strlen(safe));
-    else
-        fputs(safe, stdout);
 }
 
 static Listing *listing_new(const Layout *layout, Format format)
@@ -78,10 +59,9 @@ static void listing_add(Listing *listing, const json_t *rows)
             g_autofree char *text = json_to_text(row);
             printf("%s\n%s", listing->count > 1 ? "," : "", text);
         } else {
-            for (GStrv column = listing->columns; *column; column++) {
-                print_csv_cell(json_object_get(row, *column));
-                putchar(column[1] ? ',' : '\n');
-            }
+            g_autoptr(GString) text = g_string_new(NULL);
+            csv_append_row(text, (const char *const *)listing->columns, row);
+            fputs(text->str, stdout);
         }
     }
 }

@@ -194,7 +194,7 @@ static enum MHD_Result answer(Api *api, struct MHD_Connection *connection, Reque
         return respond_json(connection, MHD_HTTP_OK, body);
     Download *download = g_new(Download, 1);
     *download = (Download){api, stream, g_string_new(NULL), 0};
-    return respond(connection, MHD_HTTP_OK, "application/x-ndjson",
+    return respond(connection, MHD_HTTP_OK, stream->content_type,
                    MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 64 * KiB, read_download,
                                                      download, free_download));
 }

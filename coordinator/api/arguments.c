@@ -22,8 +22,8 @@ gboolean argument_flag(const Call *call, const char *name, gboolean *value, GErr
     return index >= 0 || fail_in(error, "%s", name);
 }
 
-static gboolean parse_integer(const char *name, const char *text, gint64 min, gint64 max,
-                              gint64 *value, GError **error)
+gboolean parse_integer(const char *name, const char *text, gint64 min, gint64 max, gint64 *value,
+                       GError **error)
 {
     return g_ascii_string_to_signed(text, 10, min, max, value, NULL) ||
            fail(error, ERROR_INPUT,
@@ -118,6 +118,13 @@ char *argument_filter(const Call *call, GError **error)
                   read_time(filter, "since", argument_text(call, "since"), error) &&
                   read_time(filter, "until", argument_text(call, "until"), error);
     return ok ? json_to_text(filter) : NULL;
+}
+
+char *filter_with(const char *filter, const char *key, json_t *value)
+{
+    g_autoptr(json_t) object = json_loads(filter, 0, NULL);
+    json_object_set(object, key, value);
+    return json_to_text(object);
 }
 
 json_t *query_page(const Call *call, const char *query, const char *filter, GError **error)

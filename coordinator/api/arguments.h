@@ -6,9 +6,14 @@
 /* The last value given, or NULL. */
 const char *argument_text(const Call *call, const char *name);
 gboolean argument_flag(const Call *call, const char *name, gboolean *value, GError **error);
+/* `value` may be NULL, to check the text alone. */
+gboolean parse_integer(const char *name, const char *text, gint64 min, gint64 max, gint64 *value,
+                       GError **error);
 
 /* The common filters, as JSON for farm.filtered_figures() and its parts. */
 char *argument_filter(const Call *call, GError **error);
+/* A copy with one more member, unless `value` is NULL. */
+char *filter_with(const char *filter, const char *key, json_t *value);
 
 /* Runs a query whose last two parameters are `after` and `limit`, and whose rows have an id. Gives
  * {"rows": [...], "next": the `after` of the next page, or null}. `filter` may be NULL. */

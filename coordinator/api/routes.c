@@ -21,8 +21,16 @@ static const Route ROUTES[] = {
     {"GET", "/api/v1/results", FILTERS " " PAGING, handle_results},
     {"GET", "/api/v1/compare", FILTERS " by baseline", handle_compare},
     {"GET", "/api/v1/report", FILTERS " by", handle_report},
-    {"GET", "/api/v1/export", FILTERS, .open_stream = open_export},
-    {"POST", "/api/v1/import", "source recorded", handle_import, .max_body_bytes = 64 * GiB},
+    {"GET", "/api/v1/export", FILTERS " format", .open_stream = open_export},
+    {"POST", "/api/v1/import", "source recorded time model host device decimal dates",
+     handle_import, .max_body_bytes = 64 * GiB},
+    {"GET", "/api/v1/results/{id}", "", handle_result},
+    {"GET", "/api/v1/results/settled", FILTERS " " PAGING, handle_settled_results},
+    {"GET", "/api/v1/history", FILTERS, handle_history},
+    {"GET", "/api/v1/runs", FILTERS " excluded " PAGING, handle_runs},
+    {"POST", "/api/v1/runs/exclude", "run result job host device reason", handle_exclude},
+    {"POST", "/api/v1/runs/restore", "run result job host device", handle_restore},
+    {"POST", "/api/v1/prune", FILTERS " dry_run after", handle_prune},
 };
 
 static gboolean path_matches(const char *pattern, const char *path, gint64 *id)

@@ -18,6 +18,7 @@ typedef struct Stream Stream;
 struct Stream {
     gboolean (*next)(Stream *stream, Db *db, GString *text, GError **error);
     void (*free)(Stream *stream);
+    const char *content_type;
 };
 
 typedef struct {
@@ -43,3 +44,10 @@ json_t *handle_job(const Call *call, GError **error);
 json_t *handle_tasks(const Call *call, GError **error);
 json_t *handle_import(const Call *call, GError **error);
 Stream *open_export(const Call *call, GError **error);
+json_t *handle_result(const Call *call, GError **error);
+json_t *handle_settled_results(const Call *call, GError **error);
+json_t *handle_history(const Call *call, GError **error);
+json_t *handle_runs(const Call *call, GError **error);
+json_t *handle_exclude(const Call *call, GError **error);
+json_t *handle_restore(const Call *call, GError **error);
+json_t *handle_prune(const Call *call, GError **error);

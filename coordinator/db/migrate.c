@@ -31,7 +31,7 @@ static gboolean apply_missing(Db *db, GError **error)
     for (; next->name; next++)
         if (!apply(db, next, error))
             return FALSE;
-    return TRUE;
+    return db_run(db, "admit_reader", DB_NO_ARGS, error);
 }
 
 gboolean db_migrate(Db *db, GError **error)

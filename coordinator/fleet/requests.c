@@ -94,10 +94,8 @@ static gboolean store_report(const Call *call, const Pb__Report *report, const c
         if (!record_check_result(report->results[i], error))
             return FALSE;
     g_autoptr(json_t) json = message_to_json(&report->base);
-    gint64 new_figures = 0;
-    return store_results(call->db, (Origin){.attempt = report->attempt},
-                         json_object_get(json, "run"), json_object_get(json, "results"),
-                         &new_figures, error);
+    return store_reported(call->db, report->attempt, json_object_get(json, "run"),
+                          json_object_get(json, "results"), error);
 }
 
 static gboolean handle_report(const Call *call, const Pb__Report *report, GError **error)
