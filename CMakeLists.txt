@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(gpufarm VERSION 0.1.0 LANGUAGES C)
 
 option(GPUFARM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GPUFARM_FUZZ "Build the libFuzzer targets; scripts/fuzz sets the rest" OFF)
 option(GPUFARM_WERROR "Treat warnings as errors" OFF)
 option(GPUFARM_CUDA "Build the CUDA runner if a CUDA Toolkit is found" ON)
 
@@ -47,7 +48,7 @@ pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 
 include(cmake/Embed.cmake)
 
-foreach(folder proto common analysis kernels agent coordinator cli)
+foreach(folder proto common formats analysis kernels agent coordinator cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -13,7 +13,8 @@
     X(submit) X(jobs) X(job) X(cancel) X(retry) X(schedule_list) X(schedule_add) X(schedule_remove) \
     X(devices) X(drain) X(resume) X(forget) X(agent_list) X(agent_revoke) \
     X(token_list) X(token_create) X(token_revoke) \
-    X(results) X(report) X(compare) X(export) X(import)
+    X(results) X(show) X(history) X(runs) X(report) X(compare) \
+    X(exclude) X(restore) X(export) X(import) X(prune) X(backup) X(recover)
 /* clang-format on */
 #define DECLARE(name) extern const Command name##_command;
 #define ADDRESS(name) &name##_command,

@@ -1,9 +1,10 @@
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 
-file(GLOB parts CONFIGURE_DEPENDS api/*.c db/*.c fleet/*.c)
-add_library(coordinator STATIC tokens.c ${parts})
-target_link_libraries(coordinator PUBLIC analysis transport PkgConfig::libpq PkgConfig::microhttpd)
+file(GLOB parts CONFIGURE_DEPENDS api/*.c db/*.c fleet/*.c queue/*.c)
+add_library(coordinator STATIC counters.c limiter.c tokens.c ${parts})
+target_link_libraries(coordinator PUBLIC analysis formats transport PkgConfig::libpq
+                                         PkgConfig::microhttpd)
 
 add_executable(gpufarm-coordinator main.c)
 target_link_libraries(gpufarm-coordinator PRIVATE coordinator)

@@ -18,7 +18,7 @@ static struct {
     [COUNTER_HTTP_REQUESTS] = {"http_requests",
                                "Requests to the API.",
                                {"ok", "rejected", "denied", "failed", "throttled"}},
-    [COUNTER_FIGURES] = {"figures", "New figures from agents."},
+    [COUNTER_RESULTS] = {"results", "Results that agents have delivered, repeats too."},
     [COUNTER_LEASES_EXPIRED] = {"leases_expired", "Attempts whose agents fell silent."},
 };
 

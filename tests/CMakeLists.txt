@@ -1,8 +1,3 @@
-target_sources(supervision PRIVATE ../common/survey.c)
-target_sources(documents PRIVATE ../common/hosts.c ../common/policy.c)
-target_sources(coordinator PRIVATE ../coordinator/counters.c ../coordinator/limiter.c
-               ../coordinator/queue/schedules.c ../coordinator/queue/submission.c)
-
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(source IN LISTS unit_tests)
     get_filename_component(name ${source} NAME_WE)

@@ -9,6 +9,7 @@
 #define SELECTOR "kind model arch host device label"
 #define SUBMISSION                                                                                 \
     "source name param spread repeats priority expect timeout deadline patience " SELECTOR
+#define RUNS "run result job host device"
 #define PAGING "after limit"
 
 static const Route ROUTES[] = {
@@ -39,11 +40,19 @@ static const Route ROUTES[] = {
     {"POST", "/api/v1/schedules/{id}/remove", "", ROLE_SUBMITTER, handle_remove_schedule},
 
     {"GET", "/api/v1/results", FILTERS " " PAGING, ROLE_VIEWER, handle_results},
+    {"GET", "/api/v1/results/settled", FILTERS " " PAGING, ROLE_VIEWER, handle_settled_results},
+    {"GET", "/api/v1/results/{id}", "", ROLE_VIEWER, handle_result},
+    {"GET", "/api/v1/history", FILTERS, ROLE_VIEWER, handle_history},
+    {"GET", "/api/v1/runs", FILTERS " excluded " PAGING, ROLE_VIEWER, handle_runs},
+    {"POST", "/api/v1/runs/exclude", RUNS " reason", ROLE_ADMIN, handle_exclude},
+    {"POST", "/api/v1/runs/restore", RUNS, ROLE_ADMIN, handle_restore},
+    {"POST", "/api/v1/prune", FILTERS " dry_run after", ROLE_ADMIN, handle_prune},
+
     {"GET", "/api/v1/compare", FILTERS " by baseline", ROLE_VIEWER, handle_compare},
     {"GET", "/api/v1/report", FILTERS " by", ROLE_VIEWER, handle_report},
-    {"GET", "/api/v1/export", FILTERS, ROLE_VIEWER, .open_stream = open_export},
-    {"POST", "/api/v1/import", "source recorded", ROLE_SUBMITTER, handle_import,
-     .max_body_bytes = 64 * GiB},
+    {"GET", "/api/v1/export", FILTERS " format", ROLE_VIEWER, .open_stream = open_export},
+    {"POST", "/api/v1/import", "source recorded time model host device decimal dates",
+     ROLE_SUBMITTER, handle_import, .max_body_bytes = 64 * GiB},
 };
 
 static gboolean path_matches(const char *pattern, const char *path, gint64 *id)

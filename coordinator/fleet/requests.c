@@ -23,7 +23,6 @@ typedef struct {
     const char *sequence;
     int lease_s;
     Pb__Reply *reply;
-    gint64 *new_figures;
 } Call;
 
 static char *message_to_text(const ProtobufCMessage *message)
@@ -117,9 +116,8 @@ static gboolean store_report(const Call *call, const Pb__Report *report, const c
         if (!record_check_result(report->results[i], error))
             return FALSE;
     g_autoptr(json_t) json = message_to_json(&report->base);
-    return store_results(call->db, (Origin){.attempt = report->attempt},
-                         json_object_get(json, "run"), json_object_get(json, "results"),
-                         call->new_figures, error);
+    return store_reported(call->db, report->attempt, json_object_get(json, "run"),
+                          json_object_get(json, "results"), error);
 }
 
 static gboolean handle_report(const Call *call, const Pb__Report *report, GError **error)
@@ -208,8 +206,11 @@ static gboolean serve(Call *call, const char *key, GBytes *bytes, GError **error
     call->sender = arena_adopt(call->arena, g_strdup(DB_INTEGER(sender)));
     call->sequence =
         arena_adopt(call->arena, g_strdup_printf("%" G_GUINT64_FORMAT, request->sequence));
-    return sender && wire_check(&request->base, error) && db_begin(call->db, error) &&
-           db_finish(call->db, handle(call, request, error), error);
+    gboolean ok = sender && wire_check(&request->base, error) && db_begin(call->db, error) &&
+                  db_finish(call->db, handle(call, request, error), error);
+    if (ok && request->body_case == PB__REQUEST__BODY_REPORT)
+        counter_add(COUNTER_RESULTS, NULL, (gint64)request->report->n_results);
+    return ok;
 }
 
 static Pb__Reply__Status status_for(const GError *error)
@@ -233,11 +234,8 @@ GBytes *request_answer(Db *db, const char *key, GBytes *request, int lease_s)
     g_autoptr(GError) error = NULL;
     Pb__Reply reply = PB__REPLY__INIT;
     reply.status = PB__REPLY__STATUS__OK;
-    gint64 new_figures = 0;
-    Call call = {db, arena, .lease_s = lease_s, .reply = &reply, .new_figures = &new_figures};
-    if (serve(&call, key, request, &error)) {
-        counter_add(COUNTER_FIGURES, NULL, new_figures);
-    } else {
+    Call call = {db, arena, .lease_s = lease_s, .reply = &reply};
+    if (!serve(&call, key, request, &error)) {
         reply.status = status_for(error);
         reply.reason = wire_text(arena, error->message);
         reply.orders = NULL;

@@ -44,7 +44,7 @@ def test_metrics_follow_the_farm(context, bare_farm):
         "devices gpu idle": 0,
         "tasks queued": 2,
         "tasks running": 1,
-        "figures_total": 2,
+        "results_total": 2,
         "agent_requests_total rejected": 1,
         "http_requests_total denied": 1,
         "handshakes_total admitted": 6,
