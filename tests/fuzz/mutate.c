@@ -15,9 +15,11 @@ static void mutate_message(Arena *arena, GRand *random, ProtobufCMessage *messag
 static gpointer new_message(Arena *arena, const ProtobufCMessageDescriptor *type)
 {
     ProtobufCMessage *message = wire_new(arena, type);
-    for (const ProtobufCFieldDescriptor *f = type->fields; f < type->fields + type->n_fields; f++)
-        if (f->label == PROTOBUF_C_LABEL_REQUIRED && f->type == PROTOBUF_C_TYPE_MESSAGE)
-            G_STRUCT_MEMBER(gpointer, message, f->offset) = new_message(arena, f->descriptor);
+    for (unsigned i = 0; i < type->n_fields; i++) {
+        const ProtobufCFieldDescriptor *field = &type->fields[i];
+        if (field->label == PROTOBUF_C_LABEL_REQUIRED && field->type == PROTOBUF_C_TYPE_MESSAGE)
+            G_STRUCT_MEMBER(gpointer, message, field->offset) = new_message(arena, field->descriptor);
+    }
     return message;
 }
 
