@@ -1,7 +1,6 @@
 add_library(statistics STATIC statistics.c)
 target_link_libraries(statistics PUBLIC PkgConfig::glib m)
 
-add_library(analysis STATIC compare.c levels.c report.c report/answer.c report/async.c
-                            report/bandwidth.c report/hiding.c report/latency.c report/local.c
-                            report/overlap.c)
+file(GLOB parts CONFIGURE_DEPENDS report/*.c verdict/*.c)
+add_library(analysis STATIC changes.c compare.c gate.c levels.c order.c outliers.c report.c ${parts})
 target_link_libraries(analysis PUBLIC statistics documents)

@@ -1,217 +1,316 @@
 #include "analysis/compare.h"
 
+#include "analysis/order.h"
 #include "analysis/statistics.h"
-#include "common/error.h"
-#include "common/text.h"
-#include "common/units.h"
+#include "analysis/verdict/baseline.h"
+#include "analysis/verdict/circumstances.h"
+#include "analysis/verdict/regressions.h"
+#include "analysis/verdict/rows.h"
 
 #include <math.h>
 #include <string.h>
 
 /* A difference smaller than this is "same", however certain. */
 static const double NEGLIGIBLE = 0.01;
+/* How often two samples of one population may be called different. */
+static const double FALSE_VERDICTS = 0.009;
 
-static const char *const SERIES_KEYS[] = {"benchmark", "version", "params", "metric", "unit", NULL};
+/* The method versions of a series are looked at together, to tell a change of method from a gap. */
+static const char *const FAMILY_KEYS[] = {"benchmark", "params", "metric", "unit", "model", NULL};
 
-/* The independent observations of a group: its devices, or with one device, that one's runs. The
- * samples within a run share too much to count. */
+struct Comparison {
+    CompareOptions options;
+    const char *baseline;
+    json_t *groups; /* by name */
+    json_t *family, *rows;
+    Regressions *regressions; /* NULL with no gate */
+};
+
+/* One method version of the family at hand. */
 typedef struct {
-    GArray *units;
-    gsize devices, runs;
-    double value;
-} Side;
+    json_t *versions; /* of the family; each has the input rows of each group */
+    json_t *groups;   /* of this version */
+    const json_t *sample;
+    json_t *baseline; /* its measured rows */
+} Series;
 
-static gboolean same_series(const json_t *a, const json_t *b)
+Comparison *comparison_new(CompareOptions options, GError **error)
 {
-    for (const char *const *key = SERIES_KEYS; *key; key++)
-        if (!json_equal(json_object_get(a, *key), json_object_get(b, *key)))
-            return FALSE;
-    return TRUE;
-}
-
-/* An array with an object for each series, which holds each group's input rows. */
-static json_t *split_into_series(const json_t *inputs)
-{
-    json_t *all = json_array(), *groups = NULL, *row;
+    const char *baseline = NULL;
+    if (json_array_size(options.groups) > 0 && !(baseline = baseline_choose(&options, error)))
+        return NULL;
+    Comparison *comparison = g_new(Comparison, 1);
+    *comparison = (Comparison){
+        options,      baseline,     json_object(),
+        json_array(), json_array(), options.gated ? regressions_new(options.limit) : NULL};
+    json_t *group;
     gsize i;
-    json_array_foreach (inputs, i, row) {
-        if (i == 0 || !same_series(row, json_array_get(inputs, i - 1))) {
-            groups = json_object();
-            json_array_append_new(all, groups);
-        }
-        json_array_append(json_member(groups, json_text_at(row, "group"), json_array), row);
-    }
-    return all;
+    json_array_foreach (options.groups, i, group)
+        json_object_set(comparison->groups, json_text_at(group, "name"), group);
+    return comparison;
 }
 
-static void append_runs(GArray *numbers, const json_t *device_row)
+void comparison_free(Comparison *comparison)
 {
-    const json_t *values = json_object_get(device_row, "values");
-    for (gsize i = 0; i < json_array_size(values); i++) {
-        double value = json_number_value(json_array_get(values, i));
-        g_array_append_val(numbers, value);
-    }
+    g_clear_pointer(&comparison->regressions, regressions_free);
+    json_decref(comparison->groups);
+    json_decref(comparison->family);
+    json_decref(comparison->rows);
+    g_free(comparison);
 }
 
-static const double *numbers_of(const GArray *array)
+static gboolean is_by(const Comparison *comparison, const char *grouping)
 {
-    return &g_array_index(array, double, 0);
+    return g_str_equal(comparison->options.by, grouping);
 }
 
-static Side side_of(const json_t *device_rows)
+static gboolean is_expected(const Comparison *comparison, const Series *series, const char *group)
 {
-    Side side = {g_array_new(FALSE, FALSE, sizeof(double)), json_array_size(device_rows), 0, 0};
-    for (gsize i = 0; i < side.devices; i++) {
-        g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(double));
-        append_runs(runs, json_array_get(device_rows, i));
-        side.runs += runs->len;
-        double median = median_of(numbers_of(runs), runs->len);
-        if (side.devices == 1)
-            g_array_append_vals(side.units, runs->data, runs->len);
-        else
-            g_array_append_val(side.units, median);
-    }
-    if (side.devices > 0)
-        side.value = median_of(numbers_of(side.units), side.units->len);
-    return side;
+    const json_t *scopes = json_object_get(json_object_get(comparison->groups, group), "scopes");
+    const json_t *scope;
+    gsize i;
+    json_array_foreach (scopes, i, scope)
+        if (json_equal(scope, json_object_get(series->sample, "scope")))
+            return TRUE;
+    return !scopes;
 }
 
-static gboolean supports_interval(const Side *side)
+static void set_text(json_t *row, const char *key, const char *text)
 {
-    for (guint i = 0; i < side->units->len; i++)
-        if (numbers_of(side->units)[i] <= 0)
-            return FALSE;
-    return side->units->len >= 2;
+    json_object_set_new(row, key, text ? json_string(text) : json_null());
 }
 
-static const char *verdict_of(Interval ratio, const char *better)
+static void set_count(json_t *row, const char *key, gsize count)
 {
-    if (ratio.low >= 1 - NEGLIGIBLE && ratio.high <= 1 + NEGLIGIBLE)
-        return "same";
-    if ((ratio.low <= 1 && ratio.high >= 1) || fabs(ratio.value - 1) <= NEGLIGIBLE)
-        return "inconclusive";
-    if (g_str_equal(better, "neither"))
-        return "different";
-    return (ratio.value > 1) == g_str_equal(better, "higher") ? "better" : "worse";
+    json_object_set_new(row, key, json_integer((json_int_t)count));
 }
 
-static json_t *rounded(double value)
+static json_t *add_row(Comparison *comparison, const Series *series, const char *group)
 {
-    return isfinite(value) ? json_real(figure_round(value)) : json_null();
-}
-
-static json_t *merged_flags(const json_t *device_rows)
-{
-    g_autoptr(json_t) seen = json_object();
-    json_t *flags = json_array(), *row, *flag;
-    gsize i, j;
-    json_array_foreach (device_rows, i, row) {
-        json_array_foreach (json_object_get(row, "flags"), j, flag) {
-            if (!json_object_get(seen, json_string_value(flag)))
-                json_array_append(flags, flag);
-            json_object_set(seen, json_string_value(flag), flag);
-        }
-    }
-    return flags;
-}
-
-static json_t *compare_side(const json_t *device_rows, const json_t *baseline_rows)
-{
-    const json_t *first = json_array_get(device_rows, 0);
-    Side side = side_of(device_rows), baseline = side_of(baseline_rows);
-    Interval ratio = {baseline.devices ? side.value / baseline.value : NAN, NAN, NAN};
-    const char *verdict = baseline.devices ? "inconclusive" : "unmatched";
-    if (device_rows == baseline_rows) {
-        verdict = "baseline";
-    } else if (supports_interval(&side) && supports_interval(&baseline)) {
-        Interval of_means = ratio_interval(numbers_of(side.units), side.units->len,
-                                           numbers_of(baseline.units), baseline.units->len);
-        /* The ratio shown is that of the medians, so the interval has to hold it too. */
-        ratio.low = MIN(of_means.low, ratio.value);
-        ratio.high = MAX(of_means.high, ratio.value);
-        verdict = verdict_of(ratio, json_text_at(first, "better"));
-    }
-
+    const json_t *own = json_array_get(json_object_get(series->groups, group), 0);
     json_t *row = json_object();
-    json_copy_members(row, first, SERIES_KEYS);
+    json_copy_members(row, own ? own : series->sample, SERIES_KEYS);
     json_object_update_new(
-        row, json_pack("{s:s, s:o, s:o, s:o, s:o, s:s, s:I, s:I, s:o}", "group",
-                       json_text_at(first, "group"), "value", rounded(side.value), "ratio",
-                       rounded(ratio.value), "low", rounded(ratio.low), "high", rounded(ratio.high),
-                       "verdict", verdict, "devices", (json_int_t)side.devices, "runs",
-                       (json_int_t)side.runs, "flags", merged_flags(device_rows)));
-    g_array_unref(side.units);
-    g_array_unref(baseline.units);
+        row,
+        json_pack("{s:s?, s:s, s:n, s:n, s:n, s:n, s:n, s:n, s:n, s:n, s:b, s:i, s:i, s:i, "
+                  "s:i, s:i, s:n, s:n, s:[], s:n, s:[]}",
+                  "model", json_text_at(series->sample, "model"), "group", group, "value",
+                  "baseline_value", "ratio", "low", "high", "p", "verdict", "units", "paired",
+                  FALSE, "devices", 0, "runs", 0, "baseline_devices", 0, "baseline_runs", 0,
+                  "missing_devices", 0, "differs", "reason", "flags", "gate", "regressed_devices"));
+    if (is_by(comparison, "version"))
+        set_text(row, "version", group);
+    json_array_append_new(comparison->rows, row);
     return row;
 }
 
-/* For each group, the number of series that it shares with another. */
-static json_t *count_shared_series(const json_t *all_series)
+static void set_side(json_t *row, const json_t *measured, Scale scale, const Devices *devices)
 {
-    json_t *counts = json_object(), *groups, *rows;
-    const char *group;
+    double centre = moments_of(devices->centres, devices->count).mean;
+    json_object_set_new(row, "value", json_figure(scale_value(scale, centre)));
+    json_object_set_new(row, "flags", rows_flags(measured));
+    set_count(row, "devices", devices->count);
+    set_count(row, "runs", devices->runs);
+}
+
+static void set_lone_side(json_t *row, const json_t *measured, const char *verdict)
+{
+    Scale scale = scale_for(measured);
+    g_auto(Devices) devices = devices_of(scale, measured);
+    set_side(row, measured, scale, &devices);
+    set_text(row, "verdict", verdict);
+}
+
+static void set_verdict(json_t *row, const Contrast *contrast)
+{
+    set_text(row, "verdict", "inconclusive");
+    if (contrast->degrees_of_freedom == 0)
+        return;
+    double rise = contrast_rise(contrast), chance = 2 * contrast_chance(contrast, fabs(rise));
+    double reach = student_quantile(0.95, contrast->degrees_of_freedom) * contrast->error;
+    if (contrast->scale.logarithmic) {
+        json_object_set_new(row, "low", json_figure(exp(rise - reach)));
+        json_object_set_new(row, "high", json_figure(exp(rise + reach)));
+    }
+    json_object_set_new(row, "p", json_figure(chance));
+    set_text(row, "units", contrast->by_runs ? "runs" : "devices");
+    if (!scale_reaches(contrast->scale, rise - reach, NEGLIGIBLE) &&
+        !scale_reaches(contrast->scale, rise + reach, NEGLIGIBLE))
+        set_text(row, "verdict", "same");
+    else if (chance <= FALSE_VERDICTS && scale_reaches(contrast->scale, rise, NEGLIGIBLE))
+        set_text(row, "verdict", row_verdict(row, rise));
+}
+
+static void set_contrast(json_t *row, const Contrast *contrast, const char *by)
+{
+    double baseline = scale_value(contrast->scale, contrast->baseline_centre);
+    set_side(row, contrast->rows, contrast->scale, &contrast->side);
+    json_object_set_new(row, "baseline_value", json_figure(baseline));
+    json_object_set_new(row, "ratio",
+                        json_figure(scale_value(contrast->scale, contrast->centre) / baseline));
+    json_object_set_new(row, "paired", json_boolean(contrast->paired));
+    set_count(row, "baseline_devices", contrast->baseline.count);
+    set_count(row, "baseline_runs", contrast->baseline.runs);
+    set_verdict(row, contrast);
+
+    g_autoptr(json_t) from = circumstances_usual(contrast->baseline_rows);
+    g_autoptr(json_t) to = circumstances_usual(contrast->rows);
+    g_autofree char *differs = circumstances_changed(from, to, by);
+    set_text(row, "differs", differs);
+}
+
+/* Between two periods, each card of the baseline is expected again. */
+static gsize count_missing_devices(const Comparison *comparison, const Series *series,
+                                   const json_t *inputs)
+{
+    g_autoptr(json_t) present = json_object();
+    const json_t *input;
+    gsize i, missing = 0;
+    json_array_foreach (inputs, i, input) {
+        missing += row_is_missing(input);
+        json_object_set(present, json_text_at(input, "device"), json_true());
+    }
+    json_array_foreach (is_by(comparison, "time") ? series->baseline : NULL, i, input)
+        missing += !json_object_get(present, json_text_at(input, "device"));
+    return missing;
+}
+
+/* Why a group has no figure for the series. */
+static char *explain_absence(const Series *series, const char *group, gboolean *unsupported)
+{
+    const json_t *inputs = json_object_get(series->groups, group), *input;
     gsize i;
-    json_array_foreach (all_series, i, groups)
-        json_object_foreach (groups, group, rows)
-            json_object_set_new(
-                counts, group,
-                json_integer(json_integer_at(counts, group) + (json_object_size(groups) > 1)));
-    return counts;
+    *unsupported = FALSE;
+    json_array_foreach (inputs, i, input)
+        if (row_is_missing(input))
+            return g_strjoin(": ", json_text_at(input, "status"), json_text_at(input, "reason"),
+                             NULL);
+    *unsupported = inputs != NULL;
+    if (inputs)
+        return g_strjoin(": ", "unsupported", json_text_at(json_array_get(inputs, 0), "reason"),
+                         NULL);
+    const char *version;
+    json_t *groups;
+    json_object_foreach (series->versions, version, groups)
+        if (json_object_get(groups, group))
+            return g_strdup_printf("measured with method version %s", version);
+    return g_strdup("not measured");
 }
 
-static const char *default_baseline(json_t *counts)
+/* These two tell whether a gate should hold the row as missing data. The shipped examples are
+ * not the farm's to complete. */
+
+static gboolean set_absent(json_t *row, const Series *series, const char *group)
 {
-    const char *best = NULL, *group;
-    json_t *count;
-    json_object_foreach (counts, group, count) {
-        gint64 lead = best ? json_integer_value(count) - json_integer_at(counts, best) : 1;
-        if (lead > 0 || (lead == 0 && strcmp(group, best) < 0))
-            best = group;
+    gboolean unsupported;
+    g_autofree char *reason = explain_absence(series, group, &unsupported);
+    set_text(row, "verdict", unsupported ? "unsupported" : "missing");
+    set_text(row, "reason", reason);
+    return !unsupported && !row_has_flag(json_array_get(series->baseline, 0), "recorded");
+}
+
+static gboolean set_unmatched(json_t *row, const Comparison *comparison, const Series *series,
+                              const json_t *measured)
+{
+    gboolean unsupported;
+    g_autofree char *absence = explain_absence(series, comparison->baseline, &unsupported);
+    set_lone_side(row, measured, "unmatched");
+    json_object_set_new(row, "reason", json_sprintf("the baseline: %s", absence));
+    return !unsupported && is_expected(comparison, series, comparison->baseline) &&
+           !row_has_flag(row, "recorded");
+}
+
+static void add_group(Comparison *comparison, const Series *series, const char *group)
+{
+    const json_t *inputs = json_object_get(series->groups, group);
+    g_autoptr(json_t) measured = rows_measured(inputs);
+    json_t *row = add_row(comparison, series, group);
+    gsize missing_devices = count_missing_devices(comparison, series, inputs);
+    set_count(row, "missing_devices", missing_devices);
+
+    g_auto(Contrast) contrast = {0};
+    gboolean lacks_data = missing_devices > 0;
+    if (json_array_size(measured) == 0) {
+        lacks_data = set_absent(row, series, group);
+    } else if (json_array_size(series->baseline) == 0) {
+        lacks_data |= set_unmatched(row, comparison, series, measured);
+    } else if (g_str_equal(group, comparison->baseline)) {
+        set_lone_side(row, measured, "baseline");
+        json_object_set_new(row, "ratio", json_real(1));
+        return;
+    } else {
+        contrast = contrast_of(measured, series->baseline);
+        set_contrast(row, &contrast, comparison->options.by);
     }
-    return best;
+    if (comparison->regressions)
+        regressions_add(comparison->regressions, row, contrast.rows ? &contrast : NULL, lacks_data);
 }
 
-static const char *named_baseline(json_t *counts, const char *pattern, GError **error)
+static void compare_series(Comparison *comparison, json_t *versions, json_t *groups)
 {
-    g_autoptr(GString) all = g_string_new(NULL);
-    const char *found = NULL, *group;
-    gsize matches = 0;
-    json_t *count;
-    json_object_foreach (counts, group, count) {
-        g_string_append_printf(all, "%s'%s'", all->len ? ", " : "", group);
-        if (text_matches(pattern, group)) {
-            found = group;
-            matches++;
-        }
-    }
-    if (matches != 1)
-        fail(error, ERROR_INPUT,
-             "the baseline '%.80s' should match one of %.2000s, and matches %zu", pattern, all->str,
-             matches);
-    return matches == 1 ? found : NULL;
-}
+    const json_t *baseline_inputs = json_object_get(groups, comparison->baseline), *some;
+    g_autoptr(json_t) baseline = rows_measured(baseline_inputs);
+    some = baseline_inputs ? baseline_inputs : json_object_iter_value(json_object_iter(groups));
+    Series series = {versions, groups, json_array_get(some, 0), baseline};
+    if (baseline_inputs)
+        add_group(comparison, &series, comparison->baseline);
 
-json_t *compare_groups(const json_t *inputs, const char *baseline, GError **error)
-{
-    if (json_array_size(inputs) == 0)
-        return json_array();
-    g_autoptr(json_t) all_series = split_into_series(inputs);
-    g_autoptr(json_t) counts = count_shared_series(all_series);
-    const char *chosen =
-        baseline ? named_baseline(counts, baseline, error) : default_baseline(counts);
-    if (!chosen)
-        return NULL;
-
-    json_t *rows = json_array(), *groups, *device_rows;
     const char *group;
+    json_t *unused, *candidates = json_array_size(baseline) ? comparison->groups : groups;
+    json_object_foreach (candidates, group, unused)
+        if (!g_str_equal(group, comparison->baseline) &&
+            (json_object_get(groups, group) || is_expected(comparison, &series, group)))
+            add_group(comparison, &series, group);
+}
+
+static void compare_family(Comparison *comparison)
+{
+    g_autoptr(json_t) versions = json_object();
+    gboolean supported = FALSE;
+    json_t *input, *groups;
     gsize i;
-    json_array_foreach (all_series, i, groups) {
-        const json_t *baseline_rows = json_object_get(groups, chosen);
-        if (baseline_rows)
-            json_array_append_new(rows, compare_side(baseline_rows, baseline_rows));
-        json_object_foreach (groups, group, device_rows)
-            if (device_rows != baseline_rows)
-                json_array_append_new(rows, compare_side(device_rows, baseline_rows));
+    json_array_foreach (comparison->family, i, input) {
+        const char *version = is_by(comparison, "version") ? "" : json_text_at(input, "version");
+        groups = json_member(versions, version, json_object);
+        json_array_append(json_member(groups, json_text_at(input, "group"), json_array), input);
+        supported |= row_is_measured(input) || row_is_missing(input);
     }
-    return rows;
+    const char *version;
+    json_object_foreach (supported ? versions : NULL, version, groups)
+        compare_series(comparison, versions, groups);
+    json_array_clear(comparison->family);
+}
+
+void comparison_add(Comparison *comparison, json_t *input)
+{
+    const json_t *held = json_array_get(comparison->family, 0);
+    if (held && !rows_agree(held, input, FAMILY_KEYS))
+        compare_family(comparison);
+    json_array_append(comparison->family, input);
+}
+
+gsize comparison_row_count(const Comparison *comparison)
+{
+    return json_array_size(comparison->rows);
+}
+
+static int in_reading_order(const json_t *a, const json_t *b)
+{
+    static const char *const KEYS[] = {"benchmark", "model", "metric"};
+    for (gsize i = 0; i < G_N_ELEMENTS(KEYS); i++) {
+        int order = g_strcmp0(json_text_at(a, KEYS[i]), json_text_at(b, KEYS[i]));
+        if (order)
+            return order;
+    }
+    return params_order(json_text_at(a, "benchmark"), json_object_get(a, "params"),
+                        json_object_get(b, "params"));
+}
+
+json_t *comparison_finish(Comparison *comparison, Tally *tally)
+{
+    compare_family(comparison);
+    if (comparison->regressions)
+        *tally = regressions_decide(comparison->regressions);
+    rows_sort(comparison->rows, in_reading_order);
+    return json_pack("{s:O, s:s?}", "rows", comparison->rows, "baseline", comparison->baseline);
 }

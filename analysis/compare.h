@@ -1,13 +1,32 @@
-/* Sets groups of devices side by side, series by series. */
+/* Sets groups of figures side by side, series by series. It is fed a row at a time, and keeps only
+ * the inputs of one series. docs/verdicts.md has the method and the fields of the answer. */
 #pragma once
 
-#include "common/json.h"
+#include "analysis/gate.h"
 
-/* `inputs` has a row for each series and device, ordered by series:
- *   benchmark, version, params, metric, unit, better, group, flags, values (one for each run).
- * The result has a row for each series and group, the baseline first:
- *   benchmark, version, params, metric, unit, group, value, ratio, low, high, verdict, devices,
- *   runs, flags.
- * `baseline` is a pattern that must match one group; with NULL it is the group that has the most
- * series in common with another. */
-json_t *compare_groups(const json_t *inputs, const char *baseline, GError **error);
+typedef struct {
+    const char *by; /* "model", "driver", "param", "time" and so on */
+    /* An object for each group: name, `shared` (how many series it has in common with another),
+     * `first` (the time of its oldest figure) and `scopes`. A group is expected to have the
+     * baseline's series whose `scope` is among its own; with no `scopes`, all of them. */
+    json_t *groups;
+    const char *baseline; /* a name or a pattern; NULL leaves the choice to it */
+    gboolean gated;
+    double limit; /* the loss that the gate tolerates, as a share */
+} CompareOptions;
+
+typedef struct Comparison Comparison;
+
+Comparison *comparison_new(CompareOptions options, GError **error);
+void comparison_free(Comparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+
+/* An input is a device's figures for a series and group: benchmark, version, params, metric, unit,
+ * better, model (null where models are compared with each other), scope, group, device, flags,
+ * circumstances, and `values` with one for each run, or else `status` and `reason`. Inputs that
+ * agree on benchmark, params, metric, unit and model must come together. */
+void comparison_add(Comparison *comparison, json_t *input);
+gsize comparison_row_count(const Comparison *comparison);
+
+/* {"rows": [...], "baseline": its name}. Fills the tally if there is a gate. */
+json_t *comparison_finish(Comparison *comparison, Tally *tally);

@@ -99,9 +99,9 @@ static gboolean is_gpu(const json_t *subject)
     return g_strcmp0(json_text_at(subject, "kind"), "gpu") == 0;
 }
 
-static gboolean was_throttled(const json_t *subject)
+static gboolean has_flag(const json_t *subject, const char *flag)
 {
-    return json_object_get(json_object_get(subject, "flags"), "throttled") != NULL;
+    return json_object_get(json_object_get(subject, "flags"), flag) != NULL;
 }
 
 json_t *report_build(const json_t *rows)
@@ -113,7 +113,7 @@ json_t *report_build(const json_t *rows)
         json_array_append_new(listed, json_pack("{s:s, s:s, s:s?, s:b}", "name", name, "kind",
                                                 json_text_at(subject, "kind"), "arch",
                                                 json_text_at(subject, "arch"), "throttled",
-                                                was_throttled(subject)));
+                                                has_flag(subject, "throttled")));
     for (gsize q = 0; q < G_N_ELEMENTS(QUESTIONS); q++) {
         json_t *answers = json_array();
         json_object_foreach (subjects, name, subject) {
@@ -151,9 +151,20 @@ static char *version_for(const json_t *subject, const char *source)
     return g_strdup_printf("%s-%.8s", DERIVATION_VERSION, hash);
 }
 
+/* What is derived from a disturbed measurement is disturbed too. */
+static json_t *new_figure(const json_t *subject)
+{
+    static const char *const INHERITED[] = {"throttled", "tenant", NULL};
+    json_t *figure = json_object();
+    for (const char *const *flag = INHERITED; *flag; flag++)
+        if (has_flag(subject, *flag))
+            json_array_append_new(json_member(figure, "flags", json_array), json_string(*flag));
+    return figure;
+}
+
 /* An answer lists the figures of one point together. */
 static void append_results(json_t *results, const json_t *figures, const json_t *common,
-                           gboolean throttled)
+                           const json_t *subject)
 {
     json_t *result = NULL, *derived;
     gsize i;
@@ -163,7 +174,7 @@ static void append_results(json_t *results, const json_t *figures, const json_t 
             json_copy_members(result, derived, (const char *[]){"benchmark", "params", NULL});
             json_array_append_new(results, result);
         }
-        json_t *figure = throttled ? json_pack("{s:[s]}", "flags", "throttled") : json_object();
+        json_t *figure = new_figure(subject);
         json_copy_members(figure, derived,
                           (const char *[]){"metric", "unit", "better", "value", NULL});
         json_array_append_new(json_member(result, "figures", json_array), figure);
@@ -183,7 +194,7 @@ json_t *report_derive(const json_t *rows, gint64 time_us)
         g_autofree char *version = version_for(subject, source);
         g_autoptr(json_t) common = json_pack("{s:s, s:I, s:s}", "version", version, "time_us",
                                              (json_int_t)time_us, "status", "measured");
-        append_results(results, json_object_get(answer, "figures"), common, was_throttled(subject));
+        append_results(results, json_object_get(answer, "figures"), common, subject);
     }
     return results;
 }

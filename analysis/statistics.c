@@ -9,6 +9,13 @@ static int compare_doubles(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+static double *sorted_copy(const double *values, gsize count)
+{
+    double *sorted = g_memdup2(values, count * sizeof *values);
+    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    return sorted;
+}
+
 /* How many values may be dropped from each end: the most for which the binomial tail, the chance
  * that so few fall below the true median, stays within 2.5%. */
 static gsize droppable(gsize count)
@@ -24,8 +31,7 @@ static gsize droppable(gsize count)
 
 Interval median_interval(const double *values, gsize count)
 {
-    g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
-    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    g_autofree double *sorted = sorted_copy(values, count);
     gsize dropped = droppable(count);
     return (Interval){(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[dropped],
                       sorted[count - 1 - dropped]};
@@ -33,7 +39,8 @@ Interval median_interval(const double *values, gsize count)
 
 double median_of(const double *values, gsize count)
 {
-    return median_interval(values, count).value;
+    g_autofree double *sorted = sorted_copy(values, count);
+    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }
 
 double student_quantile(double coverage, double degrees_of_freedom)
@@ -54,29 +61,50 @@ double student_quantile(double coverage, double degrees_of_freedom)
     return sqrt(df) * tan(angle);
 }
 
-typedef struct {
-    double mean, variance_of_mean;
-} LogMean;
-
-static LogMean log_mean(const double *values, gsize count)
+/* The regularised incomplete beta function, as a continued fraction by Lentz's method. It
+ * converges quickly for x below (a + 1) / (a + b + 2). */
+static double incomplete_beta(double a, double b, double x)
 {
-    double n = (double)count, mean = 0, squares = 0;
-    for (gsize i = 0; i < count; i++)
-        mean += log(values[i]) / n;
-    for (gsize i = 0; i < count; i++)
-        squares += pow(log(values[i]) - mean, 2);
-    return (LogMean){mean, squares / (n - 1) / n};
+    enum { MOST_TERMS = 1000 };
+    double fraction = 1, upper = 1, lower = 0;
+    for (int term = 1; term <= MOST_TERMS && fabs(upper * lower - 1) > 1e-12; term++) {
+        int m = term / 2;
+        double numerator = term % 2 ? -(a + m) * (a + b + m) : m * (b - m);
+        double coefficient = x * numerator / ((a + term - 1) * (a + term));
+        upper = 1 + coefficient / upper;
+        lower = 1 / (1 + coefficient * lower);
+        fraction *= upper * lower;
+    }
+    int sign;
+    double log_beta = lgamma_r(a, &sign) + lgamma_r(b, &sign) - lgamma_r(a + b, &sign);
+    return exp(a * log(x) + b * log1p(-x) - log_beta) / (a * fraction);
 }
 
-Interval ratio_interval(const double *a, gsize a_count, const double *b, gsize b_count)
+double student_tail(double t, double degrees_of_freedom)
 {
-    LogMean top = log_mean(a, a_count), bottom = log_mean(b, b_count);
-    double difference = top.mean - bottom.mean;
-    double variance = top.variance_of_mean + bottom.variance_of_mean, reach = 0;
-    if (variance > 0) {
-        double df = 1 / (pow(top.variance_of_mean / variance, 2) / (double)(a_count - 1) +
-                         pow(bottom.variance_of_mean / variance, 2) / (double)(b_count - 1));
-        reach = student_quantile(0.95, df) * sqrt(variance);
-    }
-    return (Interval){exp(difference), exp(difference - reach), exp(difference + reach)};
+    double a = degrees_of_freedom / 2, x = degrees_of_freedom / (degrees_of_freedom + t * t);
+    double both_tails =
+        x < (a + 1) / (a + 2.5) ? incomplete_beta(a, 0.5, x) : 1 - incomplete_beta(0.5, a, 1 - x);
+    return t > 0 ? both_tails / 2 : 1 - both_tails / 2;
+}
+
+Moments moments_of(const double *values, gsize count)
+{
+    Moments moments = {(double)count, 0, 0};
+    /* Summed about the first, so that equal values have exactly their own mean. */
+    for (gsize i = 0; i < count; i++)
+        moments.mean += (values[i] - values[0]) / moments.count;
+    moments.mean += values[0];
+    for (gsize i = 0; i < count; i++)
+        moments.squares += pow(values[i] - moments.mean, 2);
+    return moments;
+}
+
+double discovery_threshold(const double *chances, gsize count, double rate)
+{
+    g_autofree double *sorted = sorted_copy(chances, count);
+    gsize kept = count;
+    while (kept > 0 && sorted[kept - 1] > rate * (double)kept / (double)count)
+        kept--;
+    return kept ? sorted[kept - 1] : -1;
 }

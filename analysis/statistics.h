@@ -14,9 +14,20 @@ double median_of(const double *values, gsize count);
  * and the range is what is given. */
 Interval median_interval(const double *values, gsize count);
 
-/* The ratio of geometric means, `a` over `b`, with Welch's 95% interval. Each side needs two
- * values or more, all above zero. */
-Interval ratio_interval(const double *a, gsize a_count, const double *b, gsize b_count);
+typedef struct {
+    double count, mean;
+    double squares; /* the sum of the squared distances from the mean */
+} Moments;
+
+/* Of one value or more. */
+Moments moments_of(const double *values, gsize count);
 
 /* The t for which Student's distribution has `coverage` of its mass between -t and t. */
 double student_quantile(double coverage, double degrees_of_freedom);
+
+/* The mass of Student's distribution above t. */
+double student_tail(double t, double degrees_of_freedom);
+
+/* Benjamini and Hochberg's rule: the largest of one or more p-values that counts as a discovery, if
+ * at most `rate` of the discoveries may be false. Negative if none counts. */
+double discovery_threshold(const double *chances, gsize count, double rate);

@@ -48,6 +48,8 @@ int error_exit_status(const GError *error)
     case ERROR_TOO_LARGE:
     case ERROR_NOT_FOUND:
         return EXIT_USAGE;
+    case ERROR_GATE:
+        return EXIT_GATE;
     default:
         return EXIT_FAILURE;
     }

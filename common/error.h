@@ -13,9 +13,10 @@ typedef enum {
     ERROR_NOT_FOUND,
     ERROR_DENIED,
     ERROR_UNAVAILABLE, /* worth trying again later */
+    ERROR_GATE,        /* a --fail-on… option tripped; only the command line has it */
 } FarmError;
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EXIT_GATE = 3 };
 
 GQuark farm_error_quark(void);
 

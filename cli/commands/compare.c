@@ -1,70 +1,239 @@
-#include "cli/output/listing.h"
+#include "cli/output/cells.h"
 #include "cli/output/pivot.h"
 #include "cli/output/table.h"
-#include "common/units.h"
+#include "cli/output/verdict.h"
+#include "common/text.h"
+
+enum { MOST_COLUMNS = 5, MOST_REMARKS = 10 };
+
+static gboolean has_verdict(const json_t *row, const char *verdict)
+{
+    return g_str_equal(json_text_at(row, "verdict"), verdict);
+}
+
+static gboolean has_number(const json_t *row, const char *key)
+{
+    return json_is_number(json_object_get(row, key));
+}
 
 static char *heading(const json_t *row)
 {
     const char *metric = json_text_at(row, "metric"), *unit = json_text_at(row, "unit");
-    const char *benchmark = json_text_at(row, "benchmark"), *version = json_text_at(row, "version");
-    if (g_str_equal(metric, unit))
-        return g_strdup_printf("%s (version %s): %s", benchmark, version, unit);
-    return g_strdup_printf("%s (version %s): %s, in %s", benchmark, version, metric, unit);
+    GString *text = g_string_new(json_text_at(row, "benchmark"));
+    if (json_text_at(row, "version"))
+        g_string_append_printf(text, " (version %s)", json_text_at(row, "version"));
+    if (json_text_at(row, "model"))
+        g_string_append_printf(text, " on %s", json_text_at(row, "model"));
+    g_string_append_printf(text, ": %s", metric);
+    if (!g_str_equal(metric, unit))
+        g_string_append_printf(text, ", in %s", unit);
+    return g_string_free(text, FALSE);
+}
+
+static char *figure_cell(const json_t *row, const char *key)
+{
+    double value = json_number_at(row, key);
+    return g_str_equal(json_text_at(row, "unit"), "B") ? cell_bytes(value) : cell_figure(value);
+}
+
+static char *side_cell(const json_t *row)
+{
+    const char *verdict = json_text_at(row, "verdict");
+    if (!has_number(row, "value"))
+        return g_strdup(verdict);
+    g_autofree char *value = figure_cell(row, "value");
+    if (!has_number(row, "baseline_value"))
+        return g_steal_pointer(&value);
+    GString *text = g_string_new(value);
+    g_autofree char *partners = figure_cell(row, "baseline_value");
+    if (json_is_true(json_object_get(row, "against_part")))
+        g_string_append_printf(text, " against %s", partners);
+    if (has_number(row, "ratio"))
+        g_string_append_printf(text, "  %5.2fx", json_number_at(row, "ratio"));
+    g_string_append_printf(text, " %-6s", has_verdict(row, "inconclusive") ? "?" : verdict);
+    if (has_number(row, "low"))
+        g_string_append_printf(text, " (%.3f..%.3f)", json_number_at(row, "low"),
+                               json_number_at(row, "high"));
+    return g_string_free(text, FALSE);
 }
 
 static void add_cells(json_t *line, const json_t *row)
 {
-    const char *verdict = json_text_at(row, "verdict");
-    g_autofree char *value = figure_format(json_number_at(row, "value"));
-    gboolean compared =
-        json_is_number(json_object_get(row, "ratio")) && !g_str_equal(verdict, "baseline");
-    table_set(line, json_text_at(row, "group"),
-              compared ? g_strdup_printf("%s  %5.2fx %-6s", value, json_number_at(row, "ratio"),
-                                         g_str_equal(verdict, "inconclusive") ? "?" : verdict)
-                       : g_strdup(value));
+    table_set(line, json_text_at(row, "group"), side_cell(row));
+    const char *gate = json_text_at(row, "gate");
+    if (gate && !g_str_equal(gate, "passed") &&
+        g_strcmp0(json_text_at(line, "gate"), "regression") != 0)
+        table_set(line, "gate", g_strdup(gate));
+}
+
+/* For more groups than fit side by side. */
+static void print_lines(const json_t *rows)
+{
+    g_autoptr(json_t) lines = json_array();
+    const json_t *row;
+    gsize i;
+    json_array_foreach (rows, i, row) {
+        json_t *line = json_object();
+        verdict_set_series(line, row);
+        json_copy_members(line, row, (const char *[]){"version", "model", "group", "unit", NULL});
+        table_set(line, "value", side_cell(row));
+        json_copy_members(line, row, (const char *[]){"gate", "flags", NULL});
+        json_array_append_new(lines, line);
+    }
+    table_print(stdout, lines);
+}
+
+/* Copies of the rows. One that was paired with only some of the baseline's cards is marked, since
+ * its ratio is not over the figure beside it. Versions that are the columns do not also part the
+ * sections. */
+static json_t *rows_to_show(const json_t *rows)
+{
+    json_t *shown = json_array(), *row;
+    gboolean by_version = TRUE;
+    gint64 baseline_devices = 0;
+    gsize i;
+    json_array_foreach (rows, i, row) {
+        if (has_verdict(row, "baseline"))
+            baseline_devices = json_integer_at(row, "devices");
+        by_version &= json_equal(json_object_get(row, "group"), json_object_get(row, "version"));
+        json_t *copy = json_copy(row);
+        json_object_set_new(
+            copy, "against_part",
+            json_boolean(json_integer_at(row, "baseline_devices") < baseline_devices));
+        json_array_append_new(shown, copy);
+    }
+    json_array_foreach (by_version ? shown : NULL, i, row)
+        json_object_del(row, "version");
+    return shown;
 }
 
 static void print_table(const json_t *rows)
 {
-    static const char *const SECTION_KEYS[] = {"benchmark", "version", "metric", NULL};
-    pivot_print(&(Pivot){SECTION_KEYS, heading, add_cells}, rows);
-    const char *baseline = NULL;
+    static const char *const SECTION_KEYS[] = {"benchmark", "version", "model", "metric", NULL};
+    g_autoptr(json_t) shown = rows_to_show(rows);
+    g_autoptr(json_t) groups = json_object();
+    for (gsize i = 0; i < json_array_size(rows); i++)
+        json_object_set(groups, json_text_at(json_array_get(rows, i), "group"), json_true());
+    if (json_object_size(groups) > MOST_COLUMNS)
+        print_lines(shown);
+    else
+        pivot_print(&(Pivot){SECTION_KEYS, heading, add_cells}, shown);
+}
+
+static void count_remark(json_t *remarks, const json_t *row, char *stolen_text)
+{
+    g_autofree char *text = g_strconcat(json_text_at(row, "group"), ": ", stolen_text, NULL);
+    json_object_set_new(remarks, text, json_integer(json_integer_at(remarks, text) + 1));
+    g_free(stolen_text);
+}
+
+static char *evidence(const json_t *row)
+{
+    gint64 devices = json_integer_at(row, "devices"), runs = json_integer_at(row, "runs");
+    return g_strdup_printf(
+        "%" G_GINT64_FORMAT " device%s and %" G_GINT64_FORMAT " run%s, against %" G_GINT64_FORMAT
+        " and %" G_GINT64_FORMAT "%s",
+        devices, text_plural(devices), runs, text_plural(runs),
+        json_integer_at(row, "baseline_devices"), json_integer_at(row, "baseline_runs"),
+        json_is_true(json_object_get(row, "paired")) ? ", paired by device" : "");
+}
+
+/* What a table has no room for, each said once with the number of series that it holds for. */
+static void count_remarks(json_t *remarks, const json_t *row)
+{
+    const json_t *device;
+    gsize i;
+    gint64 missing = json_integer_at(row, "missing_devices");
+    json_array_foreach (json_object_get(row, "regressed_devices"), i, device)
+        count_remark(remarks, row, g_strconcat(json_string_value(device), " regressed", NULL));
+    if (has_number(row, "baseline_value"))
+        count_remark(remarks, row, evidence(row));
+    if (json_text_at(row, "differs"))
+        count_remark(remarks, row,
+                     g_strconcat("also differs in ", json_text_at(row, "differs"), NULL));
+    if (json_text_at(row, "reason"))
+        count_remark(remarks, row, g_strdup(json_text_at(row, "reason")));
+    else if (missing)
+        count_remark(remarks, row,
+                     g_strdup_printf("no figure from %" G_GINT64_FORMAT " device%s", missing,
+                                     text_plural(missing)));
+}
+
+static void print_remarks(json_t *remarks)
+{
+    const char *text;
+    json_t *count;
+    gsize said = 0;
+    json_object_foreach (remarks, text, count)
+        if (said++ < MOST_REMARKS)
+            say(stderr, "%s (%" G_GINT64_FORMAT " series)", text,
+                (gint64)json_integer_value(count));
+    if (said > MOST_REMARKS)
+        say(stderr, "And %zu more such remarks; CSV and JSON have them for each row.",
+            said - MOST_REMARKS);
+}
+
+static char *name_baseline(const json_t *reply)
+{
+    const char *by = json_text_at(reply, "by"), *param = json_text_at(reply, "param");
+    if (g_str_equal(by, "time"))
+        return g_strdup("the baseline's period");
+    return g_strjoin(" ", param ? param : by, json_text_at(reply, "baseline"), NULL);
+}
+
+static void print_notes(const json_t *reply, Format format)
+{
+    const json_t *rows = json_object_get(reply, "rows"), *row;
+    if (format != FORMAT_TABLE || json_array_size(rows) == 0)
+        return;
+    g_autoptr(json_t) remarks = json_object();
     gboolean compared = FALSE, doubtful = FALSE;
-    const json_t *row;
     gsize i;
     json_array_foreach (rows, i, row) {
-        const char *verdict = json_text_at(row, "verdict");
-        if (g_str_equal(verdict, "baseline"))
-            baseline = json_text_at(row, "group");
-        else
-            compared |= !g_str_equal(verdict, "unmatched");
-        doubtful |= g_str_equal(verdict, "inconclusive");
+        compared |= has_number(row, "baseline_value");
+        doubtful |= has_verdict(row, "inconclusive");
+        count_remarks(remarks, row);
     }
-    fflush(stdout);
+    g_autofree char *baseline = name_baseline(reply);
     if (compared)
         say(stderr, "Ratios are over %s.%s", baseline,
             doubtful ? " A ? marks one that the runs at hand cannot settle." : "");
     else
-        say(stderr, "No two models have figures for the same point, so there are no ratios.");
+        say(stderr, "Nothing has a series in common with %s, so there are no ratios.", baseline);
+    print_remarks(remarks);
 }
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
-    static const Layout LAYOUT = {"benchmark version params metric unit group value ratio low high "
-                                  "verdict devices runs flags",
-                                  print_table,
-                                  "No results. If you gave filters: " PATTERN_HINT "."};
-    return listing_fetch(&LAYOUT, invocation, "/api/v1/compare", error);
+    static const VerdictView VIEW = {
+        "/api/v1/compare",
+        {"benchmark version params metric unit model group value baseline_value ratio low high p "
+         "verdict units paired devices runs baseline_devices baseline_runs missing_devices differs "
+         "reason gate regressed_devices flags",
+         print_table, "No results."},
+        print_notes,
+    };
+    return verdict_fetch(&VIEW, invocation, error);
 }
 
 const Command compare_command = {
     .name = "compare",
-    .summary = "Set models side by side",
-    .details = "Uses each device's latest five runs, or with --since or --until all in that time.",
-    .example = "gpufarm compare --by model --baseline '*H100*' --benchmark bandwidth.dram",
+    .summary = "Set models, drivers, jobs or periods side by side",
+    .details =
+        "From each device's latest five runs, or all its runs in a period. The groupings are\n"
+        "model (the default), arch, driver, toolkit, host, device, job, version, param:NAME\n"
+        "and time, which sets --since and --until against the baseline's period.",
+    .example = "gpufarm compare --by model --baseline '*H100*' --benchmark bandwidth.dram\n"
+               "  gpufarm compare --by job --job 4 --job 7 --baseline 4 --fail-on-regression 3%\n"
+               "  gpufarm compare --baseline-since 30d --since 7d",
     .options = OPTION_GROUPS(
-        OPTIONS({"by", "GROUPING", "What to set side by side: model", FORWARDED},
-                {"baseline", "PATTERN", "The group that ratios are taken over", FORWARDED}),
-        FILTER_OPTIONS, FORMAT_OPTION, DIR_OPTION),
+        OPTIONS({"by", "GROUPING", "What to set side by side", FORWARDED},
+                {"baseline", "PATTERN", "The group that ratios are over", FORWARDED},
+                {"baseline-since", "TIME", "Where the baseline's period starts", FORWARDED},
+                {"baseline-until", "TIME", "Where it ends; by default, at --since", FORWARDED},
+                {"runs", "COUNT", "Use this many of each device's latest runs", FORWARDED},
+                {"fail-on-regression", "PERCENT",
+                 "Exit 3 if anything is this much worse, 1 if data is missing", FORWARDED}),
+        STRICT_OPTION, FILTER_OPTIONS, FORMAT_OPTION, DIR_OPTION),
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include "cli/client.h"
 #include "cli/output/listing.h"
 #include "cli/output/report_text.h"
+#include "cli/output/verdict.h"
 #include "common/error.h"
 #include "common/files.h"
 #include "common/result_file.h"
@@ -10,12 +11,26 @@
 typedef struct {
     json_t *latest; /* for each device and point: time_us, and rows */
     gboolean by_device;
+    json_int_t tenant_figures;
 } Gathering;
+
+static gboolean had_tenant(const Pb__Result *result)
+{
+    for (gsize f = 0; f < result->n_figures; f++)
+        for (gsize i = 0; i < result->figures[f]->n_flags; i++)
+            if (result->figures[f]->flags[i] == PB__FIGURE__FLAG__TENANT)
+                return TRUE;
+    return FALSE;
+}
 
 static gboolean keep_latest(const Pb__Run *run, const Pb__Result *result, gsize line G_GNUC_UNUSED,
                             gpointer data, GError **error G_GNUC_UNUSED)
 {
-    const Gathering *gathering = data;
+    Gathering *gathering = data;
+    if (had_tenant(result)) {
+        gathering->tenant_figures += (json_int_t)result->n_figures;
+        return TRUE;
+    }
     g_autofree char *subject = g_strdup_printf(
         "%s%s%s%s", run->device->model, gathering->by_device ? " " : "",
         gathering->by_device ? run->device->uuid : "", run->recorded ? " (recorded)" : "");
@@ -48,10 +63,10 @@ static json_t *report_on_files(const Invocation *invocation, GError **error)
         return NULL;
     }
     g_autoptr(json_t) latest = json_object();
+    Gathering gathering = {latest, grouping == REPORT_BY_DEVICE, 0};
     for (GStrv path = invocation->operands; *path; path++) {
         g_autoptr(FILE) file = open_input(*path, error);
-        if (!file || !result_file_read(file, *path, keep_latest,
-                                       &(Gathering){latest, grouping == REPORT_BY_DEVICE}, error))
+        if (!file || !result_file_read(file, *path, keep_latest, &gathering, error))
             return NULL;
     }
     g_autoptr(json_t) rows = json_array();
@@ -59,7 +74,11 @@ static json_t *report_on_files(const Invocation *invocation, GError **error)
     json_t *point;
     json_object_foreach (latest, key, point)
         json_array_extend(rows, json_object_get(point, "rows"));
-    return report_build(rows);
+    json_t *report = report_build(rows), *left_out = json_member(report, "left_out", json_array);
+    if (gathering.tenant_figures)
+        json_array_append_new(left_out, json_pack("{s:s, s:n, s:I}", "cause", "tenant", "reason",
+                                                  "figures", gathering.tenant_figures));
+    return report;
 }
 
 static json_t *report_from_farm(const Invocation *invocation, GError **error)
@@ -81,13 +100,16 @@ static gboolean run(const Invocation *invocation, GError **error)
                                                      : report_from_farm(invocation, error);
     if (!report)
         return FALSE;
-    if (json_array_size(json_object_get(report, "subjects")) == 0)
-        return fail(error, ERROR_FAILED, "%s",
-                    has_filters(invocation) ? "no results match the filters; " PATTERN_HINT
-                                            : "there are no results to report on; the suite `full` "
-                                              "measures all that a report uses");
-    PRINTERS[format](report);
-    return TRUE;
+    gboolean empty = json_array_size(json_object_get(report, "subjects")) == 0;
+    if (!empty)
+        PRINTERS[format](report);
+    verdict_print_left_out(report);
+    if (empty && has_filters(invocation) && json_text_at(report, "no_match"))
+        return fail(error, ERROR_FAILED, "no results match the filters: %s",
+                    json_text_at(report, "no_match"));
+    return !empty || fail(error, ERROR_FAILED,
+                          "there are no results to report on; the suite `full` measures all that a "
+                          "report uses");
 }
 
 const Command report_command = {

@@ -2,6 +2,7 @@
 
 #include "kernels/benchmark.h"
 
+#include <math.h>
 #include <string.h>
 
 static int compare_names(gconstpointer a, gconstpointer b)
@@ -37,6 +38,19 @@ char *cell_plain(const json_t *value)
                                item);
     }
     return g_string_free(text, FALSE);
+}
+
+char *cell_figure(double value)
+{
+    return value == round(value) ? g_strdup_printf("%.0f", value) : figure_format(value);
+}
+
+char *cell_bytes(double value)
+{
+    double grain = value < 64 * KiB ? 1 : 256;
+    return fabs(value) < 1024.0 * GiB
+               ? quantity_format(llround(round(value / grain) * grain), UNIT_BYTES)
+               : cell_figure(value);
 }
 
 char *cell_param(const char *benchmark, const char *name, const json_t *value)

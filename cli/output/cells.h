@@ -6,6 +6,11 @@
 /* Exact. An object reads "k=v k=v", by key; an array "a b"; null is empty. */
 char *cell_plain(const json_t *value);
 
+/* For people: a whole number as it is, and any other to four digits. */
+char *cell_figure(double value);
+/* A measured size, which has only six digits, with its unit. */
+char *cell_bytes(double value);
+
 /* With its unit, if the catalogue knows the benchmark. */
 char *cell_param(const char *benchmark, const char *name, const json_t *value);
 /* The names in the benchmark's own order, with any that it does not declare after them. */

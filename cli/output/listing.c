@@ -117,6 +117,13 @@ void listing_print(const Layout *layout, Format format, const json_t *rows)
     listing_finish(listing);
 }
 
+void listing_print_no_match(const json_t *reply)
+{
+    const char *cause = json_text_at(reply, "no_match");
+    if (cause)
+        say(stderr, "%c%s.", g_ascii_toupper(*cause), cause + 1);
+}
+
 gboolean listing_fetch(const Layout *layout, const Invocation *invocation, const char *path,
                        GError **error)
 {
@@ -142,11 +149,13 @@ gboolean listing_fetch_pages(const Layout *layout, const Invocation *invocation,
         return FALSE;
     g_autoptr(Listing) listing = listing_new(layout, format);
     g_autoptr(json_t) query = json_copy(invocation->forwarded);
+    g_autoptr(json_t) page = NULL;
     gboolean more = TRUE;
     while (more && (gint64)listing->count < most) {
         gint64 wanted = MIN(most - (gint64)listing->count, PAGE_ROWS);
         json_object_set_new(query, "limit", json_sprintf("%" G_GINT64_FORMAT, wanted));
-        g_autoptr(json_t) page = client_get(client, path, query, error);
+        json_decref(page);
+        page = client_get(client, path, query, error);
         if (!page)
             return FALSE;
         listing_add(listing, json_object_get(page, "rows"));
@@ -155,6 +164,7 @@ gboolean listing_fetch_pages(const Layout *layout, const Invocation *invocation,
                             json_sprintf("%" G_GINT64_FORMAT, json_integer_at(page, "next")));
     }
     listing_finish(listing);
+    listing_print_no_match(page);
     if (more)
         say(stderr, "There are more than these %zu; raise --limit to see them.", listing->count);
     return TRUE;

@@ -15,6 +15,8 @@ typedef struct {
 } Layout;
 
 void listing_print(const Layout *layout, Format format, const json_t *rows);
+/* Says which filter left a reply empty, if one did. */
+void listing_print_no_match(const json_t *reply);
 
 /* Prints the rows that an API route gives for the command's forwarded options. */
 gboolean listing_fetch(const Layout *layout, const Invocation *invocation, const char *path,

@@ -1,8 +1,8 @@
 #include "cli/output/pivot.h"
 
+#include "analysis/order.h"
 #include "cli/output/cells.h"
 #include "cli/output/table.h"
-#include "kernels/benchmark.h"
 
 /* The array under a key of any JSON value. Objects keep their keys in the order of arrival. */
 static json_t *bucket(json_t *buckets, const json_t *key)
@@ -16,27 +16,9 @@ static json_t *params_of(const json_t *point_rows)
     return json_object_get(json_array_get(point_rows, 0), "params");
 }
 
-static gint64 rank_of_choice(const Param *param, const json_t *value)
-{
-    gint64 rank = 0;
-    while (param->choices[rank] && g_strcmp0(param->choices[rank], json_string_value(value)) != 0)
-        rank++;
-    return rank;
-}
-
-/* As a spec would sweep them. */
 static int compare_points(gconstpointer a, gconstpointer b, gpointer benchmark)
 {
-    const json_t *left = params_of(*(json_t *const *)a), *right = params_of(*(json_t *const *)b);
-    for (const Param *param = ((const Benchmark *)benchmark)->params; param->name; param++) {
-        const json_t *x = json_object_get(left, param->name),
-                     *y = json_object_get(right, param->name);
-        gint64 first = param->choices ? rank_of_choice(param, x) : json_integer_value(x);
-        gint64 second = param->choices ? rank_of_choice(param, y) : json_integer_value(y);
-        if (first != second)
-            return first < second ? -1 : 1;
-    }
-    return 0;
+    return params_order(benchmark, params_of(*(json_t *const *)a), params_of(*(json_t *const *)b));
 }
 
 /* An array of rows for each point. */
@@ -51,9 +33,7 @@ static GPtrArray *split_into_points(const char *benchmark, const json_t *rows)
     const char *key;
     json_object_foreach (buckets, key, item)
         g_ptr_array_add(points, json_incref(item));
-    const Benchmark *known = catalogue_find(benchmark, NULL);
-    if (known)
-        g_ptr_array_sort_with_data(points, compare_points, (gpointer)known);
+    g_ptr_array_sort_with_data(points, compare_points, (gpointer)benchmark);
     return points;
 }
 

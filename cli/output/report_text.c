@@ -32,8 +32,7 @@ static char *figure_cell(const json_t *figure)
     const char *unit = json_text_at(figure, "unit");
     if (g_str_equal(unit, "B"))
         return quantity_format(llround(value / 256) * 256, UNIT_BYTES);
-    g_autofree char *number =
-        value == round(value) ? g_strdup_printf("%.0f", value) : figure_format(value);
+    g_autofree char *number = cell_figure(value);
     return g_strconcat(number, " ", unit, NULL);
 }
 

@@ -1,11 +1,9 @@
 /* The routes that read the catalogue, the fleet and the record. */
-#include "analysis/compare.h"
 #include "analysis/report.h"
 #include "common/targets.h"
 #include "common/text.h"
 #include "coordinator/api/arguments.h"
-
-enum { LATEST_RUNS = 5 };
+#include "coordinator/api/verdict.h"
 
 static json_t *listing(json_t *stolen_rows)
 {
@@ -38,20 +36,12 @@ json_t *handle_devices(const Call *call, GError **error)
 json_t *handle_results(const Call *call, GError **error)
 {
     g_autofree char *filter = argument_filter(call, error);
-    return filter ? query_page(call, "list_results", filter, error) : NULL;
-}
-
-json_t *handle_compare(const Call *call, GError **error)
-{
-    static const char *const GROUPINGS[] = {"model", NULL};
-    const char *by = argument_text(call, "by");
-    if (by && text_lookup("grouping", by, GROUPINGS, error) < 0)
+    g_autoptr(json_t) page = filter ? query_page(call, "list_results", filter, error) : NULL;
+    if (!page)
         return NULL;
-    g_autofree char *filter = argument_filter(call, error);
-    g_autoptr(json_t) inputs = filter ? db_rows(call->db, "compare_inputs",
-                                                DB_ARGS(filter, DB_INTEGER(LATEST_RUNS)), error)
-                                      : NULL;
-    return inputs ? listing(compare_groups(inputs, argument_text(call, "baseline"), error)) : NULL;
+    gboolean empty =
+        !json_array_size(json_object_get(page, "rows")) && !argument_text(call, "after");
+    return !empty || explain_no_match(call, page, error) ? g_steal_pointer(&page) : NULL;
 }
 
 json_t *handle_report(const Call *call, GError **error)
@@ -64,5 +54,8 @@ json_t *handle_report(const Call *call, GError **error)
     g_autoptr(json_t) inputs = filter ? db_rows(call->db, "report_inputs",
                                                 DB_ARGS(filter, REPORT_GROUPINGS[grouping]), error)
                                       : NULL;
-    return inputs ? report_build(inputs) : NULL;
+    g_autoptr(json_t) report = inputs ? report_build(inputs) : NULL;
+    gboolean ok = report && verdict_add_left_out(call, filter, TRUE, report, error) &&
+                  (json_array_size(inputs) > 0 || explain_no_match(call, report, error));
+    return ok ? g_steal_pointer(&report) : NULL;
 }

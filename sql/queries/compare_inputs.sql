@@ -1,24 +1,30 @@
--- For each series and device, the values of the latest runs, or of all runs in a given period. The
--- shipped examples give way to a farm's own figures for the same series and model.
--- $1 filter, $2 how many runs count as the latest
+-- Opens the cursor `inputs`, with a row for each series, group and device: the values of its latest
+-- runs and the circumstances of the last, or else why it has none.
+-- $1 filter, $2 grouping, $3 its parameter or NULL, $4 whether the shipped examples count,
+-- $5 how many runs count as the latest, or NULL for all
+DECLARE inputs NO SCROLL CURSOR FOR
 WITH ranked AS (
-    SELECT f.series_id, f.device_id, f.value, f.flags, r.model, r.recorded,
-           row_number() OVER (PARTITION BY f.series_id, f.device_id ORDER BY f.time DESC) AS age,
-           bool_and(r.recorded) OVER (PARTITION BY f.series_id, r.model) AS only_recorded
-    FROM farm.filtered_figures($1) f
-    JOIN farm.runs r ON r.id = f.run_id
+    SELECT *, row_number() OVER (PARTITION BY point_id, metric, unit, better, model, "group", device
+                                 ORDER BY status = 'measured' DESC, time DESC) AS age
+    FROM farm.grouped_observations($1, $2, $3, $4)
+    WHERE "group" IS NOT NULL
 ), latest AS (
-    SELECT series_id, device_id, model, jsonb_agg(value) AS "values",
-           jsonb_path_query_array(
-               jsonb_agg(CASE WHEN recorded THEN flags || 'recorded'::text ELSE flags END),
-               '$[*][*]') AS flags
+    SELECT benchmark, version, params, metric, unit, better, model, scope, "group", device, point_id,
+           jsonb_agg(value) FILTER (WHERE status = 'measured') AS "values",
+           jsonb_path_query_array(jsonb_agg(flags), '$[*][*]') AS flags,
+           min(status) FILTER (WHERE age = 1) AS status,
+           min(reason) FILTER (WHERE age = 1) AS reason,
+           min(run_id) FILTER (WHERE age = 1) AS run_id,
+           min(time) FILTER (WHERE age = 1) AS time,
+           min(flags) FILTER (WHERE age = 1) AS last_flags
     FROM ranked
-    WHERE (age <= $2 OR $1 ?| ARRAY['since', 'until']) AND (only_recorded OR NOT recorded)
-    GROUP BY series_id, device_id, model
+    WHERE age = 1 OR (status = 'measured' AND ($5::integer IS NULL OR age <= $5))
+    GROUP BY benchmark, version, params, metric, unit, better, model, scope, "group", device, point_id
 )
-SELECT p.benchmark, p.version, p.params, s.metric, s.unit, s.better, latest.model AS "group",
-       latest."values", latest.flags
-FROM latest
-JOIN farm.series s ON s.id = latest.series_id
-JOIN farm.points p ON p.id = s.point_id
-ORDER BY p.benchmark, p.version, s.metric, p.params, latest.model;
+SELECT l.benchmark, l.version, l.params, l.metric, l.unit, l.better, l.model, l.scope, l."group",
+       l.device, l."values", l.flags, l.status, l.reason,
+       farm.circumstances(r, x, l.last_flags) AS circumstances
+FROM latest l
+JOIN farm.runs r ON r.id = l.run_id
+LEFT JOIN farm.results x ON (x.run_id, x.time, x.point_id) = (l.run_id, l.time, l.point_id)
+ORDER BY l.benchmark, l.metric, l.unit, l.params, l.model, l.version, l."group", l.device;

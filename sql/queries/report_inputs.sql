@@ -9,6 +9,7 @@ WITH latest AS (
     FROM farm.filtered_figures($1) f
     JOIN farm.runs r ON r.id = f.run_id
     JOIN farm.devices d ON d.id = f.device_id
+    WHERE farm.left_out_as(f.flags, r.excluded) IS NULL
     ORDER BY f.series_id, f.device_id, r.model, r.recorded, f.time DESC
 ), pooled AS (
     SELECT subject, series_id, percentile_cont(0.5) WITHIN GROUP (ORDER BY value) AS value,

@@ -2,71 +2,120 @@
 
 #include "tests/unit/expect.h"
 
-/* One device's runs. */
-static void add(json_t *inputs, const char *metric, const char *better, const char *group,
-                const char *values)
-{
-    json_array_append_new(inputs, json_pack("{s:s, s:s, s:{}, s:s, s:s, s:s, s:s, s:[s], s:o}",
-                                            "benchmark", "b", "version", "1", "params", "metric",
-                                            metric, "unit", "u", "better", better, "group", group,
-                                            "flags", "noisy", "values", json_of(values)));
-}
+#include <math.h>
 
-static void test_verdicts(void)
+/* `devices` reads "{'a': [1, 2], 'b': [3]}", with each device's runs. */
+static void add_side(Comparison *comparison, const char *better, const char *group,
+                     const char *devices)
 {
-    static const char *const CASES[][4] = {
-        {"higher", "[100, 101, 99]", "[200, 201, 199]", "better"},
-        {"lower", "[100, 101, 99]", "[200, 201, 199]", "worse"},
-        {"lower", "[100, 101, 99]", "[50, 51, 49]", "better"},
-        {"neither", "[100, 101, 99]", "[200, 201, 199]", "different"},
-        {"higher", "[100, 100, 100]", "[100.5, 100.5, 100.5]", "same"},
-        {"higher", "[100, 150, 60]", "[120, 170, 70]", "inconclusive"},
-        {"higher", "[100]", "[200, 201, 199]", "inconclusive"},
-        {"higher", "[0, 0]", "[1, 1]", "inconclusive"},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(CASES); i++) {
-        g_autoptr(json_t) inputs = json_array();
-        add(inputs, "m", CASES[i][0], "A", CASES[i][1]);
-        add(inputs, "m", CASES[i][0], "B", CASES[i][2]);
-        g_autoptr(json_t) rows = compare_groups(inputs, NULL, NULL);
-        g_assert_cmpstr(json_text_at(json_array_get(rows, 0), "verdict"), ==, "baseline");
-        g_assert_cmpstr(json_text_at(json_array_get(rows, 1), "verdict"), ==, CASES[i][3]);
+    g_autoptr(json_t) runs = json_of(devices);
+    const char *device;
+    json_t *values;
+    json_object_foreach (runs, device, values) {
+        g_autoptr(json_t) input =
+            json_pack("{s:s, s:s, s:{}, s:s, s:s, s:s, s:s, s:s, s:O}", "benchmark", "b", "version",
+                      "1", "params", "metric", "m", "unit", "u", "better", better, "group", group,
+                      "device", device, "values", values);
+        comparison_add(comparison, input);
     }
 }
 
-static void test_each_device_counts_once_however_often_it_ran(void)
+/* The row of the second side, under a gate at 3%. */
+static json_t *compare(const char *better, const char *baseline, const char *other)
 {
-    g_autoptr(json_t) inputs = json_array();
-    add(inputs, "m", "higher", "A", "[10]");
-    add(inputs, "m", "higher", "B", "[10, 10, 10, 10, 10]");
-    add(inputs, "m", "higher", "B", "[20]");
-    add(inputs, "m", "higher", "B", "[90]");
-    g_autoptr(json_t) rows = compare_groups(inputs, "a", NULL);
-    expect_json(json_array_get(rows, 1),
-                "{'benchmark': 'b', 'version': '1', 'params': {}, 'metric': 'm', 'unit': 'u',"
-                " 'group': 'B', 'value': 20.0, 'ratio': 2.0, 'low': null, 'high': null,"
-                " 'verdict': 'inconclusive', 'devices': 3, 'runs': 7, 'flags': ['noisy']}");
+    g_autoptr(json_t) groups = json_of("[{'name': 'A'}, {'name': 'B'}]");
+    g_autoptr(Comparison) comparison =
+        comparison_new((CompareOptions){"job", groups, "A", TRUE, 0.03}, NULL);
+    add_side(comparison, better, "A", baseline);
+    add_side(comparison, better, "B", other);
+    g_autoptr(json_t) answer = comparison_finish(comparison, &(Tally){0});
+    return json_incref(json_array_get(json_object_get(answer, "rows"), 1));
 }
 
-static void test_the_baseline_is_a_group_that_can_be_compared(void)
+static void test_verdicts_and_gates(void)
 {
-    g_autoptr(json_t) inputs = json_array();
-    add(inputs, "lone", "higher", "A", "[1]");
-    add(inputs, "shared", "higher", "B", "[1]");
-    add(inputs, "shared", "higher", "C", "[1]");
-    g_autoptr(json_t) rows = compare_groups(inputs, NULL, NULL);
-    g_assert_cmpstr(json_text_at(json_array_get(rows, 0), "verdict"), ==, "unmatched");
-    g_assert_cmpstr(json_text_at(json_array_get(rows, 1), "verdict"), ==, "baseline");
+    static const char *const CASES[][5] = {
+        {"higher", "{'a': [100, 101, 99]}", "{'a': [200, 201, 199]}", "better", "passed"},
+        {"lower", "{'a': [100, 101, 99]}", "{'a': [200, 201, 199]}", "worse", "regression"},
+        {"lower", "{'a': [100, 101, 99]}", "{'b': [50, 51, 49]}", "better", "passed"},
+        {"neither", "{'a': [100, 101, 99]}", "{'a': [50, 51, 49]}", "different", "regression"},
+        {"higher", "{'a': [100, 100]}", "{'a': [100.5, 100.5]}", "same", "passed"},
+        {"higher", "{'a': [100.5, 100.5]}", "{'a': [98.5, 98.5]}", "worse", "passed"},
+        {"higher", "{'a': [100, 150, 60]}", "{'a': [90, 170, 50]}", "inconclusive", "inconclusive"},
+        {"higher", "{'a': [100]}", "{'a': [50]}", "inconclusive", "inconclusive"},
+        {"higher", "{'a': [100, 101, 99]}", "{'a': [50]}", "worse", "regression"},
+        {"lower", "{'a': [32, 32]}", "{'a': [33, 33]}", "inconclusive", "inconclusive"},
+        {"lower", "{'a': [32, 32]}", "{'a': [32, 32]}", "same", "passed"},
+        {"lower", "{'a': [0, 0]}", "{'a': [0, 0]}", "same", "passed"},
+        {"lower", "{'a': [0, 0]}", "{'a': [64, 64]}", "worse", "regression"},
+        {"lower", "{'a': [-9.5, -9.6]}", "{'a': [-20.5, -20.6]}", "better", "passed"},
+        /* However steady its runs, one card among others that differ as much says little. */
+        {"lower", "{'a': [271], 'b': [284], 'c': [277]}", "{'d': [290, 290, 290]}", "inconclusive",
+         "inconclusive"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autoptr(json_t) row = compare(CASES[i][0], CASES[i][1], CASES[i][2]);
+        g_test_message("%s against %s", CASES[i][2], CASES[i][1]);
+        g_assert_cmpstr(json_text_at(row, "verdict"), ==, CASES[i][3]);
+        g_assert_cmpstr(json_text_at(row, "gate"), ==, CASES[i][4]);
+    }
+}
+
+static void test_a_ratio_worked_by_hand(void)
+{
+    /* Each device counts once, however often it ran. Both sides' logarithms have a deviation of
+     * ln 2, which leaves 4 degrees of freedom. */
+    g_autoptr(json_t) row = compare("higher", "{'a': [0.5], 'b': [1], 'c': [2]}",
+                                    "{'d': [1.5, 1.5, 1.5, 99, 1.5], 'e': [3], 'f': [6]}");
+    double spread = exp(2.7764 * G_LN2 * sqrt(2.0 / 3));
+    g_assert_cmpfloat(json_number_at(row, "ratio"), ==, 3);
+    g_assert_cmpfloat_with_epsilon(json_number_at(row, "low"), 3 / spread, 1e-3);
+    g_assert_cmpfloat_with_epsilon(json_number_at(row, "high"), 3 * spread, 1e-2);
+    g_assert_cmpint(json_integer_at(row, "runs"), ==, 7);
+}
+
+static void test_a_partial_rollout_is_set_against_the_same_cards(void)
+{
+    g_autoptr(json_t) row =
+        compare("higher", "{'a': [10.1, 10.1], 'b': [20.2, 20.2], 'c': [900], 'd': [800]}",
+                "{'b': [10.1, 10.1], 'a': [5.05, 5.05]}");
+    g_assert_true(json_is_true(json_object_get(row, "paired")));
+    g_assert_cmpint(json_integer_at(row, "baseline_devices"), ==, 2);
+    g_assert_cmpfloat(json_number_at(row, "ratio"), ==, 0.5);
+    g_assert_cmpstr(json_text_at(row, "verdict"), ==, "worse");
+}
+
+static void expect_baseline(const char *by, const char *pattern, const char *expected)
+{
+    g_autoptr(json_t) groups = json_of("[{'name': 'lone', 'shared': 0, 'first': '2021'},"
+                                       " {'name': 'old', 'shared': 1, 'first': '2022'},"
+                                       " {'name': 'old*', 'shared': 5, 'first': '2023'}]");
     GError *error = NULL;
-    g_assert_null(compare_groups(inputs, "D", &error));
-    expect_error(&error, "should match one of 'A', 'B', 'C', and matches 0");
+    g_autoptr(Comparison) comparison =
+        comparison_new((CompareOptions){by, groups, pattern}, &error);
+    if (!comparison) {
+        expect_error(&error, expected);
+        return;
+    }
+    g_autoptr(json_t) answer = comparison_finish(comparison, NULL);
+    g_assert_cmpstr(json_text_at(answer, "baseline"), ==, expected);
+}
+
+static void test_the_choice_of_a_baseline(void)
+{
+    expect_baseline("model", NULL, "old*");
+    expect_baseline("driver", NULL, "old");
+    expect_baseline("model", "L*", "lone");
+    expect_baseline("model", "old*", "old*");
+    expect_baseline("model", "new", "should match one of 'lone', 'old', 'old*', and matches 0");
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    ADD_TEST(test_verdicts);
-    ADD_TEST(test_each_device_counts_once_however_often_it_ran);
-    ADD_TEST(test_the_baseline_is_a_group_that_can_be_compared);
+    ADD_TEST(test_verdicts_and_gates);
+    ADD_TEST(test_a_ratio_worked_by_hand);
+    ADD_TEST(test_a_partial_rollout_is_set_against_the_same_cards);
+    ADD_TEST(test_the_choice_of_a_baseline);
     return g_test_run();
 }

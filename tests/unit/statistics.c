@@ -36,33 +36,44 @@ static void test_students_table(void)
                                        1e-3);
 }
 
-static void test_a_ratio_worked_by_hand(void)
+static void test_students_tail(void)
 {
-    /* Both sides' logarithms have a deviation of ln 2, which leaves 4 degrees of freedom. */
-    double spread = exp(2.7764 * G_LN2 * sqrt(2.0 / 3));
-    Interval ratio = ratio_interval((double[]){3, 6, 12}, 3, (double[]){1, 2, 4}, 3);
-    g_assert_cmpfloat_with_epsilon(ratio.value, 3, 1e-9);
-    g_assert_cmpfloat_with_epsilon(ratio.low, 3 / spread, 1e-3);
-    g_assert_cmpfloat_with_epsilon(ratio.high, 3 * spread, 1e-2);
-    ratio = ratio_interval((double[]){4, 4}, 2, (double[]){2, 2}, 2);
-    g_assert_cmpfloat_with_epsilon(ratio.high, ratio.low, 1e-9);
+    for (int t = -300; t <= 300; t += 3) {
+        double of_one = 0.5 - atan(t / 10.0) / G_PI, of_two = 0.5 - t / (2 * sqrt(200.0 + t * t));
+        g_assert_cmpfloat_with_epsilon(student_tail(t / 10.0, 1), of_one, 1e-9);
+        g_assert_cmpfloat_with_epsilon(student_tail(t / 10.0, 2), of_two, 1e-9);
+    }
+    g_assert_cmpfloat_with_epsilon(student_tail(6, 1e6) / (erfc(6 / G_SQRT2) / 2), 1, 1e-3);
+    g_assert_cmpfloat(student_tail(INFINITY, 7), ==, 0);
+    g_assert_cmpfloat(student_tail(-INFINITY, 7), ==, 1);
+}
+
+static void test_moments(void)
+{
+    Moments moments = moments_of((double[]){1, 2, 6}, 3);
+    g_assert_cmpfloat_with_epsilon(moments.mean, 3, 1e-12);
+    g_assert_cmpfloat_with_epsilon(moments.squares, 14, 1e-12);
+    g_assert_cmpfloat(moments_of((double[]){0.1, 0.1, 0.1}, 3).squares, ==, 0);
+}
+
+static void test_discoveries_lower_the_bar_for_each_other(void)
+{
+    g_assert_cmpfloat(discovery_threshold((double[]){0.9, 0.02, 0.5, 0.7}, 4, 0.05), <, 0);
+    g_assert_cmpfloat(discovery_threshold((double[]){0.9, 0.02, 0.024, 0.7}, 4, 0.05), ==, 0.024);
 }
 
 static void test_intervals_hold_the_truth_19_times_in_20(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    int medians = 0, ratios = 0;
+    int medians = 0;
     for (int round = 0; round < 2000; round++) {
         double values[17];
         for (gsize i = 0; i < G_N_ELEMENTS(values); i++)
             values[i] = exp(g_rand_double_range(random, -1, 1));
-        Interval median = median_interval(values, 17),
-                 ratio = ratio_interval(values, 7, values + 7, 10);
+        Interval median = median_interval(values, 17);
         medians += median.low <= 1 && 1 <= median.high;
-        ratios += ratio.low <= 1 && 1 <= ratio.high;
     }
     g_assert_cmpfloat_with_epsilon(medians / 2000.0, 0.95, 0.015);
-    g_assert_cmpfloat_with_epsilon(ratios / 2000.0, 0.95, 0.015);
 }
 
 int main(int argc, char **argv)
@@ -71,7 +82,9 @@ int main(int argc, char **argv)
     ADD_TEST(test_medians);
     ADD_TEST(test_the_ranks_of_the_medians_interval);
     ADD_TEST(test_students_table);
-    ADD_TEST(test_a_ratio_worked_by_hand);
+    ADD_TEST(test_students_tail);
+    ADD_TEST(test_moments);
+    ADD_TEST(test_discoveries_lower_the_bar_for_each_other);
     ADD_TEST(test_intervals_hold_the_truth_19_times_in_20);
     return g_test_run();
 }

@@ -1,0 +1,30 @@
+/* How far one side's figures for a series lie from the baseline's, and how sure that is.
+ *
+ * The independent observations are devices. Only where those are too few to show a spread are they
+ * runs, and the answer is then about these cards and not about their kind. The samples within a run
+ * share too much to count. */
+#pragma once
+
+#include "analysis/verdict/scale.h"
+
+typedef struct {
+    /* The rows that count. If paired, those of the cards on both sides, in the same order. */
+    json_t *rows, *baseline_rows;
+    gboolean paired, by_runs;
+    Scale scale;
+    Devices side, baseline;
+    double centre, baseline_centre; /* the means of the devices' centres */
+    /* Of the difference between those. With no degrees of freedom there is no error. */
+    double error, degrees_of_freedom;
+} Contrast;
+
+/* Each side has a measured row for each of its devices, and at least one. */
+Contrast contrast_of(json_t *rows, json_t *baseline_rows);
+void contrast_clear(Contrast *contrast);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Contrast, contrast_clear)
+
+double contrast_rise(const Contrast *contrast);
+/* The chance that noise alone adds `distance` or more to the rise. */
+double contrast_chance(const Contrast *contrast, double distance);
+/* The variance between runs of one device, or 0 if each has one run. */
+double contrast_run_variance(const Contrast *contrast);

@@ -1,0 +1,18 @@
+/* Decides which rows of a comparison are regressions, with all the rows in view: among a thousand
+ * series, some look worse by chance alone. It sets each row's `gate` to "regression", "passed",
+ * "inconclusive" or "missing", and lists cards that regressed alone in `regressed_devices`. */
+#pragma once
+
+#include "analysis/gate.h"
+#include "analysis/verdict/contrast.h"
+
+typedef struct Regressions Regressions;
+
+/* `limit` is the loss that is tolerated, as a share. */
+Regressions *regressions_new(double limit);
+void regressions_free(Regressions *regressions);
+
+/* The rows must outlive it. `contrast` is NULL for one with nothing to compare. */
+void regressions_add(Regressions *regressions, json_t *row, const Contrast *contrast,
+                     gboolean lacks_data);
+Tally regressions_decide(Regressions *regressions);

@@ -1,0 +1,77 @@
+#include "cli/output/cells.h"
+#include "cli/output/table.h"
+#include "cli/output/verdict.h"
+#include "common/text.h"
+
+static json_t *line_for(const json_t *row, gboolean leads)
+{
+    gint64 steps = json_integer_at(row, "steps"), devices = json_integer_at(row, "devices");
+    json_t *line = json_object();
+    json_copy_members(line, row, (const char *[]){"finding", NULL});
+    table_set(line, "time", cell_time(json_text_at(row, "time")));
+    table_set(line, "change", verdict_size(row));
+    json_copy_members(line, row, (const char *[]){"device", NULL});
+    verdict_set_series(line, row);
+    table_set(line, "before", cell_figure(json_number_at(row, "before")));
+    table_set(line, "after", verdict_figure(row, "after"));
+    table_set(line, "in all",
+              leads && steps > 1
+                  ? g_strdup_printf("%" G_GINT64_FORMAT " steps on %" G_GINT64_FORMAT " device%s",
+                                    steps, devices, text_plural(devices))
+                  : g_strdup(""));
+    json_copy_members(line, row, (const char *[]){"cause", "flags", NULL});
+    return line;
+}
+
+static void print_table(const json_t *rows)
+{
+    g_autoptr(json_t) lines = json_array();
+    const json_t *row;
+    gint64 finding = 0;
+    gsize i;
+    json_array_foreach (rows, i, row) {
+        json_array_append_new(lines, line_for(row, json_integer_at(row, "finding") != finding));
+        finding = json_integer_at(row, "finding");
+    }
+    table_print(stdout, lines);
+}
+
+static void print_notes(const json_t *reply, Format format)
+{
+    if (format == FORMAT_TABLE)
+        say(stderr, "Searched %" G_GINT64_FORMAT " series.", json_integer_at(reply, "series"));
+    if (json_integer_at(reply, "too_short"))
+        say(stderr,
+            "Too short to search, with fewer than %" G_GINT64_FORMAT " results: %" G_GINT64_FORMAT
+            " series.",
+            json_integer_at(reply, "needed"), json_integer_at(reply, "too_short"));
+}
+
+static gboolean run(const Invocation *invocation, GError **error)
+{
+    static const VerdictView VIEW = {
+        "/api/v1/changes",
+        {"finding time device host model benchmark version params metric unit before after ratio p "
+         "verdict cause devices steps worse flags",
+         print_table, "No changes."},
+        print_notes,
+    };
+    return verdict_fetch(&VIEW, invocation, error);
+}
+
+const Command changes_command = {
+    .name = "changes",
+    .summary = "Find lasting steps in devices' histories, largest first",
+    .details = "Steps with one cause, such as a new driver, are one finding, shown by its largest\n"
+               "step for the worse. A step needs three results on either side.",
+    .example =
+        "gpufarm changes --since 90d\n"
+        "  gpufarm changes --benchmark 'bandwidth.*' --since 30d --min-size 3% --fail-on-any",
+    .options =
+        OPTION_GROUPS(OPTIONS({"each", NULL, "List every step of a finding", FORWARDED},
+                              {"min-size", "PERCENT", "Pass over smaller steps (1%)", FORWARDED},
+                              {"fail-on-any", NULL,
+                               "Exit 3 if there is a change, 1 if data is missing", FORWARDED}),
+                      STRICT_OPTION, FILTER_OPTIONS, FORMAT_OPTION, DIR_OPTION),
+    .run = run,
+};

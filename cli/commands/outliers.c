@@ -1,0 +1,100 @@
+#include "cli/output/cells.h"
+#include "cli/output/table.h"
+#include "cli/output/verdict.h"
+#include "common/text.h"
+
+#include <math.h>
+
+enum { SERIES_SHOWN = 5 };
+
+static json_t *line_for(const json_t *row)
+{
+    json_t *line = json_object();
+    verdict_set_series(line, row);
+    table_set(line, "value", verdict_figure(row, "value"));
+    table_set(line, "peers", cell_figure(json_number_at(row, "peer_value")));
+    table_set(line, "difference", verdict_size(row));
+    table_set(line, "deviations", g_strdup_printf("%.1f", fabs(json_number_at(row, "distance"))));
+    json_copy_members(line, row, (const char *[]){"flags", NULL});
+    return line;
+}
+
+static void print_device(const json_t *rows)
+{
+    const json_t *first = json_array_get(rows, 0), *row;
+    const char *host = json_text_at(first, "host"), *cause = NULL;
+    g_autoptr(json_t) lines = json_array();
+    gsize i;
+    json_array_foreach (rows, i, row) {
+        cause = cause ? cause : json_text_at(row, "cause");
+        if (i < SERIES_SHOWN)
+            json_array_append_new(lines, line_for(row));
+    }
+    say(stdout, "%s (%s%s%s), among %" G_GINT64_FORMAT " peers", json_text_at(first, "device"),
+        json_text_at(first, "model"), host ? " on " : "", host ? host : "",
+        json_integer_at(first, "peers"));
+    say(stdout, "Likely cause: %s", cause ? cause : "none in its telemetry or properties");
+    table_print(stdout, lines);
+    if (i > SERIES_SHOWN)
+        say(stdout, "and %zu more series, which CSV and JSON list", i - SERIES_SHOWN);
+}
+
+static void print_table(const json_t *rows)
+{
+    g_autoptr(json_t) by_device = json_object();
+    json_t *item;
+    gsize i;
+    json_array_foreach (rows, i, item)
+        json_array_append(json_member(by_device, json_text_at(item, "device"), json_array), item);
+    const char *device, *gap = "";
+    json_object_foreach (by_device, device, item) {
+        fputs(gap, stdout);
+        gap = "\n";
+        print_device(item);
+    }
+}
+
+static void print_notes(const json_t *reply, Format format)
+{
+    gint64 judged = json_integer_at(reply, "devices");
+    if (format == FORMAT_TABLE)
+        say(stderr, "Judged %" G_GINT64_FORMAT " devices against their peers.", judged);
+    const json_t *model;
+    gsize i;
+    json_array_foreach (json_object_get(reply, "too_few_peers"), i, model) {
+        gint64 devices = json_integer_at(model, "devices");
+        say(stderr,
+            "%s has too few peers in %" G_GINT64_FORMAT " series: %" G_GINT64_FORMAT
+            " device%s, and it takes %" G_GINT64_FORMAT ".",
+            json_text_at(model, "model"), json_integer_at(model, "series"), devices,
+            text_plural(devices), json_integer_at(model, "needed"));
+    }
+}
+
+static gboolean run(const Invocation *invocation, GError **error)
+{
+    static const VerdictView VIEW = {
+        "/api/v1/outliers",
+        {"device host model benchmark version params metric unit value peer_value ratio distance p "
+         "verdict peers runs cause flags",
+         print_table, "No outliers."},
+        print_notes,
+    };
+    return verdict_fetch(&VIEW, invocation, error);
+}
+
+const Command outliers_command = {
+    .name = "outliers",
+    .summary = "Find devices that stand apart from others of their model",
+    .details = "From each device's latest run, or all its runs in a period. It takes five devices\n"
+               "of a model. Filters choose the peers too.",
+    .example = "gpufarm outliers --model '*H100*'\n"
+               "  gpufarm outliers --job 7 --fail-on-any",
+    .options = OPTION_GROUPS(
+        OPTIONS({"runs", "COUNT", "Use the median of this many of the latest runs", FORWARDED},
+                {"min-size", "PERCENT", "Pass over smaller differences (3%)", FORWARDED},
+                {"fail-on-any", NULL, "Exit 3 if there is an outlier, 1 if data is missing",
+                 FORWARDED}),
+        STRICT_OPTION, FILTER_OPTIONS, FORMAT_OPTION, DIR_OPTION),
+    .run = run,
+};

@@ -1,0 +1,94 @@
+#include "cli/output/verdict.h"
+
+#include "cli/client.h"
+#include "cli/output/cells.h"
+#include "cli/output/table.h"
+#include "common/error.h"
+#include "common/text.h"
+
+const Option STRICT_OPTION[] = {
+    {"strict", NULL, "Under a gate, exit 1 if anything is inconclusive", FORWARDED},
+    {0},
+};
+
+void verdict_print_left_out(const json_t *reply)
+{
+    const json_t *entry;
+    gsize i;
+    fflush(stdout);
+    json_array_foreach (json_object_get(reply, "left_out"), i, entry) {
+        const char *cause = json_text_at(entry, "cause"), *reason = json_text_at(entry, "reason");
+        if (g_str_equal(cause, "tenant"))
+            reason = "another process was on the device";
+        if (g_str_equal(cause, "recorded"))
+            reason = "examples from elsewhere";
+        gint64 count = json_integer_at(entry, "figures");
+        say(stderr, "Left out %" G_GINT64_FORMAT " figure%s as %s: %s", count, text_plural(count),
+            cause, reason);
+    }
+}
+
+/* The API spells --min-size as min_size. */
+static json_t *api_arguments(const Invocation *invocation)
+{
+    json_t *arguments = json_object(), *values;
+    const char *option;
+    json_object_foreach (invocation->forwarded, option, values) {
+        g_autofree char *name = g_strdelimit(g_strdup(option), "-", '_');
+        json_object_set(arguments, name, values);
+    }
+    return arguments;
+}
+
+static gboolean pass_gate(const json_t *gate, GError **error)
+{
+    const char *outcome = json_text_at(gate, "outcome"), *message = json_text_at(gate, "message");
+    if (!outcome)
+        return TRUE;
+    if (g_str_equal(outcome, "tripped"))
+        return fail(error, ERROR_GATE, "the gate tripped: %s", message);
+    if (!g_str_equal(outcome, "passed"))
+        return fail(error, ERROR_FAILED, "the gate cannot pass: %s", message);
+    say(stderr, "The gate passed: %s.", message);
+    return TRUE;
+}
+
+gboolean verdict_fetch(const VerdictView *view, const Invocation *invocation, GError **error)
+{
+    Format format;
+    g_autoptr(Client) client =
+        format_read(invocation, &format, error) ? client_open(invocation, error) : NULL;
+    g_autoptr(json_t) arguments = api_arguments(invocation);
+    g_autoptr(json_t) reply = client ? client_get(client, view->path, arguments, error) : NULL;
+    if (!reply)
+        return FALSE;
+    listing_print(&view->layout, format, json_object_get(reply, "rows"));
+    if (json_text_at(reply, "no_match"))
+        listing_print_no_match(reply);
+    else
+        view->print_notes(reply, format);
+    verdict_print_left_out(reply);
+    return pass_gate(json_object_get(reply, "gate"), error);
+}
+
+void verdict_set_series(json_t *line, const json_t *row)
+{
+    const char *benchmark = json_text_at(row, "benchmark");
+    table_set(line, "benchmark", g_strdup(benchmark));
+    table_set(line, "params", cell_params(benchmark, json_object_get(row, "params")));
+    table_set(line, "metric", g_strdup(json_text_at(row, "metric")));
+}
+
+char *verdict_figure(const json_t *row, const char *key)
+{
+    g_autofree char *figure = cell_figure(json_number_at(row, key));
+    return g_strjoin(" ", figure, json_text_at(row, "unit"), NULL);
+}
+
+char *verdict_size(const json_t *row)
+{
+    const char *verdict = json_text_at(row, "verdict");
+    if (!json_is_number(json_object_get(row, "ratio")))
+        return g_strdup(verdict);
+    return g_strdup_printf("%+.1f%% %s", 100 * (json_number_at(row, "ratio") - 1), verdict);
+}

@@ -1,0 +1,25 @@
+/* What compare, outliers and changes share: the answer, what was left out of it, and the gate. */
+#pragma once
+
+#include "cli/output/listing.h"
+
+extern const Option STRICT_OPTION[];
+
+typedef struct {
+    const char *path;
+    Layout layout;
+    /* What else the reader should know, on standard error. */
+    void (*print_notes)(const json_t *reply, Format format);
+} VerdictView;
+
+/* Fails with ERROR_GATE if a gate tripped, and ERROR_FAILED if it lacked the data to pass. */
+gboolean verdict_fetch(const VerdictView *view, const Invocation *invocation, GError **error);
+
+void verdict_print_left_out(const json_t *reply);
+
+/* Adds a row's benchmark, parameters and metric to a line of a table. */
+void verdict_set_series(json_t *line, const json_t *row);
+/* "1410 GB/s" */
+char *verdict_figure(const json_t *row, const char *key);
+/* "+6.2% worse", from `ratio` and `verdict`. */
+char *verdict_size(const json_t *row);

@@ -1,0 +1,94 @@
+#include "coordinator/api/verdict.h"
+
+#include "common/error.h"
+#include "coordinator/api/arguments.h"
+
+enum { MOST_ROWS = 100000 };
+
+gboolean verdict_read_runs(const Call *call, gint64 usual, gint64 *runs, GError **error)
+{
+    static const char *const PERIODS[] = {"since", "until", "baseline_since", "baseline_until",
+                                          NULL};
+    *runs = usual;
+    for (const char *const *name = PERIODS; *name; name++)
+        if (argument_text(call, *name))
+            *runs = 0;
+    return argument_count(call, "runs", runs, error);
+}
+
+gboolean verdict_feed(Db *db, const char *query, DbArgs args, TakeInputs take, gpointer analysis,
+                      GError **error)
+{
+    if (!db_run(db, query, args, error))
+        return FALSE;
+    for (;;) {
+        g_autoptr(json_t) inputs = db_rows(db, "fetch_inputs", DB_NO_ARGS, error);
+        if (json_array_size(inputs) == 0)
+            return inputs != NULL;
+        gssize rows = take(analysis, db, inputs, error);
+        if (rows < 0)
+            return FALSE;
+        if (rows > MOST_ROWS)
+            return fail(error, ERROR_INPUT,
+                        "the answer has more than %d rows; narrow it with filters", MOST_ROWS);
+    }
+}
+
+gboolean verdict_add_left_out(const Call *call, const char *filter, gboolean with_recorded,
+                              json_t *reply, GError **error)
+{
+    g_autoptr(json_t) causes = db_rows(call->db, "list_left_out",
+                                       DB_ARGS(filter, with_recorded ? "true" : "false"), error);
+    return causes && json_array_extend(json_member(reply, "left_out", json_array), causes) == 0;
+}
+
+static gboolean add_gate(const VerdictKind *kind, const Verdict *verdict, json_t *reply,
+                         GError **error)
+{
+    json_object_set_new(reply, "gate", json_null());
+    if (!verdict->gated)
+        return TRUE;
+    g_autofree char *jobs = json_to_text(verdict->jobs);
+    g_autoptr(json_t) rows =
+        db_rows(verdict->call->db, "list_unfinished_jobs", DB_ARGS(jobs), error);
+    g_autoptr(json_t) unfinished = json_array();
+    for (gsize i = 0; i < json_array_size(rows); i++)
+        json_array_append(unfinished, json_object_get(json_array_get(rows, i), "id"));
+    json_object_set_new(reply, "gate",
+                        gate_decide(verdict->tally, unfinished, kind->finding, verdict->strict));
+    return rows != NULL;
+}
+
+static gboolean read_gate(const VerdictKind *kind, Verdict *verdict, GError **error)
+{
+    const Call *call = verdict->call;
+    verdict->gated = argument_text(call, kind->gate) != NULL;
+    return (kind->gate_has_limit || argument_flag(call, kind->gate, &verdict->gated, error)) &&
+           argument_flag(call, "strict", &verdict->strict, error) &&
+           (verdict->gated || !verdict->strict ||
+            fail(error, ERROR_INPUT, "strict applies to a gate; add %s", kind->gate));
+}
+
+static json_t *reach_and_complete(const VerdictKind *kind, Verdict *verdict, GError **error)
+{
+    const Call *call = verdict->call;
+    g_autoptr(json_t) reply =
+        db_run(call->db, "begin_verdict", DB_NO_ARGS, error) ? kind->reach(verdict, error) : NULL;
+    gboolean ok =
+        reply && verdict_add_left_out(call, verdict->filter, kind->with_recorded, reply, error) &&
+        add_gate(kind, verdict, reply, error) &&
+        (json_array_size(json_object_get(reply, "rows")) || explain_no_match(call, reply, error));
+    return ok ? g_steal_pointer(&reply) : NULL;
+}
+
+json_t *verdict_handle(const VerdictKind *kind, const Call *call, GError **error)
+{
+    g_autoptr(json_t) jobs = json_array();
+    json_array_extend(jobs, json_object_get(call->arguments, "job"));
+    Verdict verdict = {.call = call, .filter = argument_filter(call, error), .jobs = jobs};
+    gboolean begun =
+        verdict.filter && read_gate(kind, &verdict, error) && db_begin(call->db, error);
+    g_autoptr(json_t) reply = begun ? reach_and_complete(kind, &verdict, error) : NULL;
+    g_free(verdict.filter);
+    return db_finish(call->db, reply != NULL, error) ? g_steal_pointer(&reply) : NULL;
+}

@@ -1,0 +1,42 @@
+/* What the routes for compare, outliers and changes share. Each reads its inputs through a cursor,
+ * so that a coordinator holds one batch of them and not the farm's history. */
+#pragma once
+
+#include "analysis/gate.h"
+#include "coordinator/api/routes.h"
+
+typedef struct {
+    const Call *call;
+    char *filter;
+    gboolean gated, strict;
+    json_t *jobs; /* ids, as text, that a gate needs to be done */
+    Tally tally;
+} Verdict;
+
+typedef struct {
+    const char *gate;    /* the argument that asks for one */
+    const char *finding; /* the noun for what trips it */
+    gboolean gate_has_limit;
+    gboolean with_recorded; /* whether the shipped examples count */
+    /* Gives the reply, with `rows`, and fills the tally. It may amend the filter and the jobs. */
+    json_t *(*reach)(Verdict *verdict, GError **error);
+} VerdictKind;
+
+/* Reaches the verdict on one snapshot of the database, and adds `left_out`, `gate` and `no_match`.
+ */
+json_t *verdict_handle(const VerdictKind *kind, const Call *call, GError **error);
+
+/* How many of a device's latest runs count: the argument `runs`, or else `usual`, or 0 for all if
+ * the call has a period. */
+gboolean verdict_read_runs(const Call *call, gint64 usual, gint64 *runs, GError **error);
+
+/* Takes a batch of inputs, and returns how many rows the answer has so far; negative on error. */
+typedef gssize (*TakeInputs)(gpointer analysis, Db *db, const json_t *inputs, GError **error);
+
+/* Opens the query's cursor, and feeds it to `take`. */
+gboolean verdict_feed(Db *db, const char *query, DbArgs args, TakeInputs take, gpointer analysis,
+                      GError **error);
+
+/* Appends {cause, reason, figures} to the reply's `left_out`, for each cause and reason. */
+gboolean verdict_add_left_out(const Call *call, const char *filter, gboolean with_recorded,
+                              json_t *reply, GError **error);

@@ -1,0 +1,2 @@
+-- $1 filter
+SELECT EXISTS (SELECT FROM farm.filtered_figures($1)) AS found;

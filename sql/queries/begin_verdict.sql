@@ -1,0 +1,2 @@
+-- A verdict's queries must all see the same figures.
+SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
