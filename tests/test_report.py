@@ -187,6 +187,24 @@ def test_the_farm_gives_the_same_report_as_the_files(bare_farm):
     assert any(row["params"] == {"level": "L2"} and row["ratio"] > 1 for row in compared)
 
 
+def test_a_tenants_figures_and_excluded_runs_stay_out(bare_farm):
+    def disturb(result):
+        if result["benchmark"] == "latency.global":
+            for figure in result.get("figures", []):
+                figure["flags"] = ["tenant"]
+
+    disturbed = altered(disturb)
+    bare_farm.cli("import", "-", input=disturbed)
+    report = bare_farm.json("report")
+    assert report == gpufarm_json("report", "-", input=disturbed)
+    assert "latency.global" in report["questions"][0]["answers"][0]["missing"]
+    count = bare_farm.count("measurements WHERE benchmark = 'latency.global'")
+    assert f"Left out {count} figures as tenant" in bare_farm.cli("report").stderr
+
+    bare_farm.sql("UPDATE farm.runs SET excluded = 'a loose cable'")
+    assert "as excluded: a loose cable" in bare_farm.cli("report", status=1).stderr
+
+
 def test_recorded_examples_are_subjects_of_their_own(bare_farm):
     bare_farm.cli("import", "--recorded", H200)
     assert [one["name"] for one in bare_farm.json("report")["subjects"]] == [
