@@ -1,0 +1,143 @@
+"""How often `changes`, `outliers` and `compare` are right on seeded, made-up figures with 1% noise,
+beside their targets. Exits 1 if a target is missed."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+BUILD = Path(os.environ.get("GPUFARM_BUILD", Path(__file__).resolve().parents[2] / "build"))
+DRIVER = BUILD / "tests/detect"
+
+
+class Case(NamedTuple):
+    title: str
+    options: dict[str, Any]  # for tests/support/detect.c
+    counted: str
+    at_most: float | None = None
+    at_least: float | None = None
+
+
+def histories(shape: str, series: int, rounds: int, step: float = 0) -> dict[str, Any]:
+    return {"verdict": "changes", "shape": shape, "step": step, "series": series, "rounds": rounds}
+
+
+def fleets(devices: int = 64, series: int = 1, **more: Any) -> dict[str, Any]:
+    rounds = 10_000 if series == 1 else 1000
+    return {"verdict": "outliers", "devices": devices, "series": series, "rounds": rounds, **more}
+
+
+def sides(devices: int = 8, series: int = 1, **more: Any) -> dict[str, Any]:
+    shifted = {"shifted_series": 1, "shifted_devices": devices}
+    rounds = 20_000 if series == 1 else 100
+    case = {"verdict": "compare", "devices": devices, "series": series, "runs": 1, "rounds": rounds}
+    return {**case, **shifted, **more}
+
+
+CASES = [
+    Case("false alarm: flat", histories("flat", 1, 4000), "series", at_most=1),
+    Case("false alarm: two 20% spikes", histories("spikes", 1, 4000), "series", at_most=1),
+    Case("false alarm: 32 or 33 cycles", histories("flicker", 1, 4000), "series", at_most=1),
+    Case("false alarm: noise correlated by 0.5", histories("wandering", 1, 4000), "series"),
+    Case("any false alarm among 400 flat series", histories("flat", 400, 400), "any", at_most=1),
+    Case("2% step placed", histories("step", 1, 4000, 0.02), "series", at_least=90),
+    Case("5% step placed", histories("step", 1, 4000, 0.05), "series", at_least=99),
+    Case("2% step placed, 400 at once", histories("step", 400, 10, 0.02), "series", at_least=90),
+    Case("5% step placed, 400 at once", histories("step", 400, 10, 0.05), "series", at_least=99),
+    Case("false alarm: 64 cards", fleets(), "ours", at_most=2),
+    Case("6% slow", fleets(slow=0.06, slow_series=1), "ours", at_least=95),
+    Case(
+        "6% slow and throttled", fleets(slow=0.06, slow_series=1, throttles=True), "ours", None, 95
+    ),
+    Case("false alarm: 100 series", fleets(series=100), "ours", at_most=2),
+    Case("6% slow in 10 of 100", fleets(series=100, slow=0.06, slow_series=10), "ours", None, 95),
+    Case("false alarm: cards 2% apart", fleets(lasting=0.02), "ours", at_most=2),
+    Case(
+        "15% slow, cards 2% apart", fleets(lasting=0.02, slow=0.15, slow_series=1), "ours", None, 95
+    ),
+    Case("false alarm: 2% apart, 100 series", fleets(series=100, lasting=0.02), "ours", at_most=2),
+    Case(
+        "15% slow in 10 of 100, 2% apart",
+        fleets(series=100, lasting=0.02, slow=0.15, slow_series=10),
+        "ours",
+        at_least=95,
+    ),
+    Case("false alarm: 8 cards 2% apart", fleets(8, lasting=0.02), "ours", at_most=2),
+    Case("15% slow, 8 cards 2% apart", fleets(8, lasting=0.02, slow=0.15, slow_series=1), "ours"),
+    Case("false verdict: 8 pairs", sides(), "verdict", at_most=1),
+    Case("false verdict: 8 cards and 8 others", sides(baseline_devices=8), "verdict", at_most=1),
+    Case("false verdict: 2 cards and 32", sides(2, baseline_devices=32), "verdict", at_most=1),
+    Case("false verdict: 1 card, 5 runs a side", sides(1, runs=5), "verdict", at_most=1),
+    Case("3% shift, 8 pairs", sides(shift=0.03), "verdict", at_least=95),
+    Case("3% gate: 5% shift", sides(shift=0.05), "tripped"),
+    Case("3% gate, 1,000 series: no shift", sides(series=1000, rounds=400), "tripped", at_most=1),
+    Case(
+        "3% gate, 1,000 series: 1.5% in all",
+        sides(series=1000, shift=0.015, shifted_series=1000),
+        "tripped",
+    ),
+    Case("3% gate, 1,000 series: 5% in one", sides(series=1000, shift=0.05), "tripped"),
+    Case("3% gate, 1,000 series: 10% in one", sides(series=1000, shift=0.1), "tripped"),
+    Case(
+        "3% gate: 10% on one card of 64",
+        sides(64, shift=0.1, shifted_devices=1, rounds=2000),
+        "tripped",
+    ),
+]
+
+
+def measure(case: Case, seed: int) -> dict[str, Any]:
+    options = {**case.options, "seed": zlib.crc32(f"{seed} {case.title}".encode())}
+    counts = json.loads(subprocess.check_output([DRIVER, json.dumps(options)]))
+    trials = options["rounds"] * (options["series"] if case.counted == "series" else 1)
+    percent = 100 * counts[case.counted] / trials
+    return {
+        "command": options["verdict"],
+        "case": case.title,
+        "trials": trials,
+        "percent": percent,
+        "at_most": case.at_most,
+        "at_least": case.at_least,
+        "met": (case.at_least or 0) <= percent <= (case.at_most or 100),
+        "fixed_rule": 100 * counts["fixed_rule"] / trials if "fixed_rule" in counts else None,
+    }
+
+
+def print_table(rows: list[dict[str, Any]]) -> None:
+    print("| Command | Case | Trials | Measured | Target | A fixed 5% rule |")
+    print("|---|---|--:|--:|--:|--:|")
+    for row in rows:
+        target = f"≤ {row['at_most']}%" if row["at_most"] else ""
+        target += f"≥ {row['at_least']}%" if row["at_least"] else ""
+        target += "" if row["met"] else ", missed"
+        rule = "" if row["fixed_rule"] is None else f"{row['fixed_rule']:.1f}%"
+        cells = f"`{row['command']}`", row["case"], f"{row['trials']:,}", f"{row['percent']:.2f}%"
+        print("|", " | ".join([*cells, target, rule]), "|")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench detect", description=__doc__)
+    parser.add_argument("--seed", type=int, default=2, help="the methods were tuned on seed 1")
+    parser.add_argument("--only", choices=("changes", "outliers", "compare"))
+    parser.add_argument("--json", action="store_true", help="print one object, not a table")
+    options = parser.parse_args()
+    if not DRIVER.exists():
+        sys.exit(f"{DRIVER} is missing; build the project first")
+
+    cases = [case for case in CASES if options.only in (None, case.options["verdict"])]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        rows = list(pool.map(lambda case: measure(case, options.seed), cases))
+    if options.json:
+        print(json.dumps({"seed": options.seed, "cases": rows}))
+    else:
+        print_table(rows)
+    sys.exit(not all(row["met"] for row in rows))
+
+
+if __name__ == "__main__":
+    main()

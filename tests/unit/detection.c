@@ -1,0 +1,145 @@
+/* The rates that `scripts/bench detect` measures, on fewer rounds and so with wider bounds; and
+ * shapes that its cases do not have. */
+#include "analysis/verdict/steps.h"
+#include "analysis/verdict/strays.h"
+#include "tests/support/synthetic.h"
+#include "tests/unit/expect.h"
+
+#include <math.h>
+
+enum { SEED = 7 };
+
+static int count_changes(HistoryCase history, int rounds)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    int count = 0;
+    while (rounds-- > 0)
+        count += synthetic_changes(random, history);
+    return count;
+}
+
+static void test_changes_are_seldom_false(void)
+{
+    for (Shape shape = FLAT; shape <= FLICKER; shape++)
+        g_assert_cmpint(count_changes((HistoryCase){shape, 0, 1}, 400), <=, 4);
+    g_assert_cmpint(count_changes((HistoryCase){FLAT, 0, 2000}, 1), ==, 0);
+}
+
+static void test_steps_are_placed(void)
+{
+    g_assert_cmpint(count_changes((HistoryCase){STEP, 0.02, 400}, 1), >=, 360);
+    g_assert_cmpint(count_changes((HistoryCase){STEP, 0.05, 400}, 1), >=, 396);
+}
+
+static int count_outliers(FleetCase fleet, int rounds)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    int count = 0;
+    while (rounds-- > 0)
+        count += synthetic_outliers(random, fleet).ours;
+    return count;
+}
+
+static void test_outliers_are_seldom_false(void)
+{
+    g_assert_cmpint(count_outliers((FleetCase){64, 1}, 300), <=, 9);
+    g_assert_cmpint(count_outliers((FleetCase){64, 1, .lasting = 0.02}, 300), <=, 9);
+    g_assert_cmpint(count_outliers((FleetCase){5, 1, .lasting = 0.02}, 1000), <=, 25);
+    g_assert_cmpint(count_outliers((FleetCase){16, 100, .lasting = 0.02}, 20), <=, 1);
+}
+
+static void test_slow_cards_are_found(void)
+{
+    g_assert_cmpint(count_outliers((FleetCase){64, 1, 0, 0.06, 1, TRUE}, 200), >=, 190);
+    g_assert_cmpint(count_outliers((FleetCase){64, 1, 0.02, 0.15, 1}, 200), >=, 190);
+    g_assert_cmpint(count_outliers((FleetCase){64, 100, 0, 0.06, 10}, 5), ==, 5);
+}
+
+static void test_a_card_that_is_a_little_slow_everywhere_is_found(void)
+{
+    g_assert_cmpint(count_outliers((FleetCase){6, 100, 0, 0.04, 100}, 20), ==, 20);
+}
+
+static void count_comparisons(ComparisonCase sides, int rounds, int *verdicts, int *trips)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (*verdicts = *trips = 0; rounds > 0; rounds--) {
+        ComparisonOutcome outcome = synthetic_comparison(random, sides);
+        *verdicts += outcome.verdict;
+        *trips += outcome.tripped;
+    }
+}
+
+static void test_comparisons(void)
+{
+    int verdicts, trips;
+    count_comparisons((ComparisonCase){8, 0, 1, 1}, 600, &verdicts, &trips);
+    g_assert_cmpint(verdicts, <=, 9);
+    count_comparisons((ComparisonCase){8, 8, 1, 1}, 600, &verdicts, &trips);
+    g_assert_cmpint(verdicts, <=, 9);
+    count_comparisons((ComparisonCase){8, 0, 1, 1, 0.03, 1, 8}, 400, &verdicts, &trips);
+    g_assert_cmpint(verdicts, >=, 372);
+}
+
+static void test_a_gate_over_a_thousand_series(void)
+{
+    int verdicts, trips;
+    count_comparisons((ComparisonCase){8, 0, 1, 1000, 0.02, 1000, 8}, 2, &verdicts, &trips);
+    g_assert_cmpint(trips, ==, 0);
+    count_comparisons((ComparisonCase){8, 0, 1, 1000, 0.1, 1, 8}, 1, &verdicts, &trips);
+    g_assert_cmpint(trips, ==, 1);
+}
+
+/* Bounded, and with no pattern that a test could mistake for a step. */
+static double ripple(gsize i)
+{
+    return 0.01 * sin((double)(i * i));
+}
+
+static void expect_steps(gsize count, gsize from, gsize to, const char *places)
+{
+    g_autofree double *values = g_new(double, count);
+    for (gsize i = 0; i < count; i++)
+        values[i] = ripple(i) + (i >= from && i < to ? 0.2 : 0);
+    g_autoptr(GArray) steps = steps_find(values, count, 0, 0.005);
+    g_autoptr(json_t) found = json_array();
+    for (guint i = 0; i < steps->len; i++)
+        json_array_append_new(found, json_integer((json_int_t)g_array_index(steps, Step, i).at));
+    expect_json(found, places);
+}
+
+static void test_a_level_lasts_three_points(void)
+{
+    expect_steps(500, 250, 252, "[]");
+    expect_steps(500, 250, 253, "[250, 253]");
+    expect_steps(50, 48, 50, "[]");
+    expect_steps(50, 47, 50, "[47]");
+    expect_steps(6, 3, 6, "[3]");
+    expect_steps(5, 2, 5, "[]");
+}
+
+static void test_strays_do_not_hide_each_other(void)
+{
+    double values[64], no_noise[64] = {0};
+    for (gsize i = 0; i < G_N_ELEMENTS(values); i++)
+        values[i] = ripple(i) + (i < 16 ? 0.1 : 0);
+    g_autoptr(GArray) strays = strays_find(values, no_noise, G_N_ELEMENTS(values), 1e-4);
+    g_assert_cmpuint(strays->len, ==, 16);
+    for (guint i = 0; i < strays->len; i++)
+        g_assert_cmpuint(g_array_index(strays, Stray, i).index, <, 16);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    ADD_TEST(test_changes_are_seldom_false);
+    ADD_TEST(test_steps_are_placed);
+    ADD_TEST(test_outliers_are_seldom_false);
+    ADD_TEST(test_slow_cards_are_found);
+    ADD_TEST(test_a_card_that_is_a_little_slow_everywhere_is_found);
+    ADD_TEST(test_comparisons);
+    ADD_TEST(test_a_gate_over_a_thousand_series);
+    ADD_TEST(test_a_level_lasts_three_points);
+    ADD_TEST(test_strays_do_not_hide_each_other);
+    return g_test_run();
+}
