@@ -9,6 +9,8 @@
 
 /* In deviations of the noise. */
 static const double SPIKE = 4.5, WORTH_A_CUT = 3.5;
+/* Two cuts can enclose a lucky stretch, in many more ways than one can part a series. */
+static const double HELP_OF_A_CUT = 15;
 /* Keeps tests finite on a series that is perfectly steady. */
 static const double FINEST_NOISE = 1e-4;
 /* A place is plausible if it is at least e^-5 as likely as the best. */
@@ -133,8 +135,8 @@ static double gain_at(const Track *track, guint e)
 static double chance_at(const Track *track, guint e, Noise noise)
 {
     double t = sqrt(gain_at(track, e) / (noise.variance * noise.persistence));
-    /* With other cuts beside it, each of those was free to help. */
-    double places = (double)(track->count - STEPS_LEAST_POINTS + 1) * (track->edges->len - 2);
+    double places = (double)(track->count - STEPS_LEAST_POINTS + 1) *
+                    (1 + HELP_OF_A_CUT * (track->edges->len - 3));
     return 2 * student_tail(t, noise.degrees_of_freedom) * places;
 }
 
