@@ -5,6 +5,13 @@
 
 enum { MOST_ROWS = 100000 };
 
+gboolean verdict_begin(Db *db, GError **error)
+{
+    g_autoptr(json_t) prepared =
+        db_begin(db, error) ? db_script(db, db_query_text("begin_verdict"), error) : NULL;
+    return prepared != NULL;
+}
+
 gboolean verdict_read_runs(const Call *call, gint64 usual, gint64 *runs, GError **error)
 {
     static const char *const PERIODS[] = {"since", "until", "baseline_since", "baseline_until",
@@ -72,8 +79,7 @@ static gboolean read_gate(const VerdictKind *kind, Verdict *verdict, GError **er
 static json_t *reach_and_complete(const VerdictKind *kind, Verdict *verdict, GError **error)
 {
     const Call *call = verdict->call;
-    g_autoptr(json_t) reply =
-        db_run(call->db, "begin_verdict", DB_NO_ARGS, error) ? kind->reach(verdict, error) : NULL;
+    g_autoptr(json_t) reply = kind->reach(verdict, error);
     gboolean ok =
         reply && verdict_add_left_out(call, verdict->filter, kind->with_recorded, reply, error) &&
         add_gate(kind, verdict, reply, error) &&
@@ -87,7 +93,7 @@ json_t *verdict_handle(const VerdictKind *kind, const Call *call, GError **error
     json_array_extend(jobs, json_object_get(call->arguments, "job"));
     Verdict verdict = {.call = call, .filter = argument_filter(call, error), .jobs = jobs};
     gboolean begun =
-        verdict.filter && read_gate(kind, &verdict, error) && db_begin(call->db, error);
+        verdict.filter && read_gate(kind, &verdict, error) && verdict_begin(call->db, error);
     g_autoptr(json_t) reply = begun ? reach_and_complete(kind, &verdict, error) : NULL;
     g_free(verdict.filter);
     return db_finish(call->db, reply != NULL, error) ? g_steal_pointer(&reply) : NULL;

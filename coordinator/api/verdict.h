@@ -26,6 +26,10 @@ typedef struct {
  */
 json_t *verdict_handle(const VerdictKind *kind, const Call *call, GError **error);
 
+/* Begins a transaction that is set up for reading many figures. End it with db_finish(), even if
+ * this fails. */
+gboolean verdict_begin(Db *db, GError **error);
+
 /* How many of a device's latest runs count: the argument `runs`, or else `usual`, or 0 for all if
  * the call has a period. */
 gboolean verdict_read_runs(const Call *call, gint64 usual, gint64 *runs, GError **error);

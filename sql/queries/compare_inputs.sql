@@ -26,5 +26,7 @@ SELECT l.benchmark, l.version, l.params, l.metric, l.unit, l.better, l.model, l.
        farm.circumstances(r, x, l.last_flags) AS circumstances
 FROM latest l
 JOIN farm.runs r ON r.id = l.run_id
-LEFT JOIN farm.results x ON (x.run_id, x.time, x.point_id) = (l.run_id, l.time, l.point_id)
+LEFT JOIN LATERAL (SELECT results FROM farm.results
+                   WHERE (run_id, time, point_id) = (l.run_id, l.time, l.point_id)
+                   OFFSET 0) result(x) ON true -- a look-up by key
 ORDER BY l.benchmark, l.metric, l.unit, l.params, l.model, l.version, l."group", l.device;

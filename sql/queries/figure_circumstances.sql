@@ -1,7 +1,9 @@
--- $1 JSON array of figures' ids
+-- OFFSET 0 keeps each part a look-up by key. $1 JSON array of figures' ids
 SELECT f.id, f.time, to_jsonb(f.flags) AS flags, farm.circumstances(r, x, f.flags) AS circumstances
 FROM farm.figures f
-JOIN farm.series s ON s.id = f.series_id
-JOIN farm.runs r ON r.id = f.run_id
-LEFT JOIN farm.results x ON (x.run_id, x.time, x.point_id) = (f.run_id, f.time, s.point_id)
+CROSS JOIN LATERAL (SELECT point_id FROM farm.series WHERE id = f.series_id OFFSET 0) s
+CROSS JOIN LATERAL (SELECT runs FROM farm.runs WHERE id = f.run_id OFFSET 0) run(r)
+LEFT JOIN LATERAL (SELECT results FROM farm.results
+                   WHERE (run_id, time, point_id) = (f.run_id, f.time, s.point_id)
+                   OFFSET 0) result(x) ON true
 WHERE f.id = ANY (ARRAY(SELECT jsonb_array_elements_text($1)::bigint));
