@@ -122,7 +122,7 @@ def print_table(rows: list[dict[str, Any]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench detect", description=__doc__)
-    parser.add_argument("--seed", type=int, default=2, help="the methods were tuned on seed 1")
+    parser.add_argument("--seed", type=int, default=3, help="the methods were tuned on 1 and 2")
     parser.add_argument("--only", choices=("changes", "outliers", "compare"))
     parser.add_argument("--json", action="store_true", help="print one object, not a table")
     options = parser.parse_args()
