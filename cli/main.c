@@ -9,7 +9,7 @@
 /* clang-format off */
 #define COMMANDS(X) \
     X(up) X(down) X(env) X(run) X(submit) X(jobs) X(job) X(devices) X(benchmarks) \
-    X(results) X(report) X(compare) X(export) X(import)
+    X(results) X(report) X(compare) X(outliers) X(changes) X(export) X(import)
 /* clang-format on */
 #define DECLARE(name) extern const Command name##_command;
 #define ADDRESS(name) &name##_command,

@@ -1,8 +1,15 @@
+# Made-up farms for the verdicts, and the program that `scripts/bench detect` runs on them.
+add_library(synthetic STATIC support/synthetic.c)
+target_link_libraries(synthetic PUBLIC analysis)
+add_executable(detect support/detect.c)
+target_link_libraries(detect PRIVATE synthetic)
+set_target_properties(detect PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(source IN LISTS unit_tests)
     get_filename_component(name ${source} NAME_WE)
     add_executable(test-${name} ${source})
-    target_link_libraries(test-${name} PRIVATE analysis documents harness transport)
+    target_link_libraries(test-${name} PRIVATE analysis documents harness synthetic transport)
     set_target_properties(test-${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     add_test(NAME ${name} COMMAND test-${name})

@@ -31,7 +31,7 @@ static void add_cells(json_t *line, const json_t *row)
     if (json_is_number(json_object_get(row, "low")) && value != 0)
         table_set(line, title, g_strdup_printf("%s ±%4.1f%%", figure, 100 * reach / fabs(value)));
     else
-        table_set(line, title, g_steal_pointer(&figure));
+        table_set(line, title, cell_figure(value));
 }
 
 static void print_table(const json_t *rows)
@@ -44,5 +44,5 @@ const Layout FIGURES_LAYOUT = {
     "id time job run host device model arch driver toolkit benchmark version params metric unit "
     "value low high flags",
     print_table,
-    "No results. If you gave filters: " PATTERN_HINT ".",
+    "No results.",
 };

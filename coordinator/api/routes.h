@@ -36,6 +36,8 @@ json_t *handle_benchmarks(const Call *call, GError **error);
 json_t *handle_devices(const Call *call, GError **error);
 json_t *handle_results(const Call *call, GError **error);
 json_t *handle_compare(const Call *call, GError **error);
+json_t *handle_outliers(const Call *call, GError **error);
+json_t *handle_changes(const Call *call, GError **error);
 json_t *handle_report(const Call *call, GError **error);
 json_t *handle_submit(const Call *call, GError **error);
 json_t *handle_jobs(const Call *call, GError **error);
