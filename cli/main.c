@@ -13,7 +13,7 @@
     X(submit) X(jobs) X(job) X(cancel) X(retry) X(schedule_list) X(schedule_add) X(schedule_remove) \
     X(devices) X(drain) X(resume) X(forget) X(agent_list) X(agent_revoke) \
     X(token_list) X(token_create) X(token_revoke) \
-    X(results) X(show) X(history) X(runs) X(report) X(compare) \
+    X(results) X(show) X(history) X(runs) X(report) X(compare) X(outliers) X(changes) \
     X(exclude) X(restore) X(export) X(import) X(prune) X(backup) X(recover)
 /* clang-format on */
 #define DECLARE(name) extern const Command name##_command;
