@@ -92,16 +92,30 @@ static json_t *add_row(Comparison *comparison, const Series *series, const char 
     json_copy_members(row, own ? own : series->sample, SERIES_KEYS);
     json_object_update_new(
         row,
-        json_pack("{s:s?, s:s, s:n, s:n, s:n, s:n, s:n, s:n, s:n, s:n, s:b, s:i, s:i, s:i, "
-                  "s:i, s:i, s:n, s:n, s:[], s:n, s:[]}",
-                  "model", json_text_at(series->sample, "model"), "group", group, "value",
-                  "baseline_value", "ratio", "low", "high", "p", "verdict", "units", "paired",
-                  FALSE, "devices", 0, "runs", 0, "baseline_devices", 0, "baseline_runs", 0,
-                  "missing_devices", 0, "differs", "reason", "flags", "gate", "regressed_devices"));
+        json_pack(
+            "{s:s?, s:s, s:n, s:n, s:n, s:n, s:n, s:n, s:n, s:n, s:n, s:n, s:b, s:i, s:i, s:i, "
+            "s:i, s:i, s:n, s:n, s:[], s:n, s:[]}",
+            "model", json_text_at(series->sample, "model"), "group", group, "value", "lowest",
+            "highest", "baseline_value", "ratio", "low", "high", "p", "verdict", "units", "paired",
+            FALSE, "devices", 0, "runs", 0, "baseline_devices", 0, "baseline_runs", 0,
+            "missing_devices", 0, "differs", "reason", "flags", "gate", "regressed_devices"));
     if (is_by(comparison, "version"))
         set_text(row, "version", group);
     json_array_append_new(comparison->rows, row);
     return row;
+}
+
+static void set_reach(json_t *row, const json_t *measured)
+{
+    double lowest = INFINITY, highest = -INFINITY;
+    const json_t *input;
+    gsize i;
+    json_array_foreach (measured, i, input) {
+        lowest = MIN(lowest, json_number_at(input, "lowest"));
+        highest = MAX(highest, json_number_at(input, "highest"));
+    }
+    json_object_set_new(row, "lowest", json_figure(lowest));
+    json_object_set_new(row, "highest", json_figure(highest));
 }
 
 static void set_side(json_t *row, const json_t *measured, Scale scale, const Devices *devices)
@@ -109,6 +123,7 @@ static void set_side(json_t *row, const json_t *measured, Scale scale, const Dev
     double centre = moments_of(devices->centres, devices->count).mean;
     json_object_set_new(row, "value", json_figure(scale_value(scale, centre)));
     json_object_set_new(row, "flags", rows_flags(measured));
+    set_reach(row, measured);
     set_count(row, "devices", devices->count);
     set_count(row, "runs", devices->runs);
 }

@@ -23,8 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
 /* An input is a device's figures for a series and group: benchmark, version, params, metric, unit,
  * better, model (null where models are compared with each other), scope, group, device, flags,
- * circumstances, and `values` with one for each run, or else `status` and `reason`. Inputs that
- * agree on benchmark, params, metric, unit and model must come together. */
+ * circumstances, and `values` with one for each run and their intervals' `lowest` and `highest`, or
+ * else `status` and `reason`. Inputs that agree on benchmark, params, metric, unit and model must
+ * come together. */
 void comparison_add(Comparison *comparison, json_t *input);
 gsize comparison_row_count(const Comparison *comparison);
 

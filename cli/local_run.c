@@ -83,14 +83,6 @@ static void note_unmeasured(LocalRun *local, const Pb__Run *run, json_t *result)
     add_to_count(json_object_get(local->unmeasured, key), "points", 1);
 }
 
-gboolean result_had_tenant(const Pb__Result *result)
-{
-    for (gsize i = 0; result->n_figures > 0 && i < result->figures[0]->n_flags; i++)
-        if (result->figures[0]->flags[i] == PB__FIGURE__FLAG__TENANT)
-            return TRUE;
-    return FALSE;
-}
-
 void local_run_note_turnout(LocalRun *local, gint64 expect, gint64 answered)
 {
     add_to_count(local->counts, "expect", expect);
@@ -105,7 +97,7 @@ void local_run_add(LocalRun *local, const Pb__Run *run, const Pb__Result *result
         note_unmeasured(local, run, json);
     add_to_count(local->counts, json_text_at(json, "status"), 1);
     add_to_count(local->counts, "missing", -1);
-    add_to_count(local->counts, "beside_tenant", result_had_tenant(result));
+    add_to_count(local->counts, "beside_tenant", record_had_tenant(result));
     progress_draw(local->points - json_integer_at(local->counts, "missing"), local->points,
                   result->benchmark);
 }

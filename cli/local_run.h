@@ -18,7 +18,5 @@ void local_run_add_derived(LocalRun *local, const Pb__Run *run, const Pb__Result
 /* How many devices the spec expects, or 0, and how many answered. */
 void local_run_note_turnout(LocalRun *local, gint64 expect, gint64 answered);
 
-gboolean result_had_tenant(const Pb__Result *result);
-
 /* Prints it all. Fails if a point failed or is missing, or if too few devices answered. */
 gboolean local_run_conclude(const LocalRun *local, Format format, GError **error);

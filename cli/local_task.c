@@ -4,6 +4,7 @@
 #include "cli/output/progress.h"
 #include "cli/output/table.h"
 #include "common/message_json.h"
+#include "common/record.h"
 
 enum { OCCUPIED_PAUSE_MS = 2000 };
 
@@ -32,7 +33,7 @@ static void on_result(const Pb__Run *run, const Pb__Result *result, gpointer dat
 {
     LocalTask *task = data;
     local_run_add(task->local, run, result);
-    if (!result_had_tenant(result))
+    if (!record_had_tenant(result))
         report_append_rows(task->report_rows, run->device->model, run, result);
     if (!task->run || !g_str_equal(task->run->id, run->id))
         task->run = wire_copy(task->arena, &run->base);

@@ -8,26 +8,32 @@
 #include <string.h>
 
 /* clang-format off */
-#define COMMANDS(X) \
-    X(up) X(down) X(env) X(run) X(benchmarks) \
-    X(submit) X(jobs) X(job) X(cancel) X(retry) X(schedule_list) X(schedule_add) X(schedule_remove) \
-    X(devices) X(drain) X(resume) X(forget) X(agent_list) X(agent_revoke) \
-    X(token_list) X(token_create) X(token_revoke) \
-    X(results) X(show) X(history) X(runs) X(report) X(compare) X(outliers) X(changes) \
-    X(exclude) X(restore) X(export) X(import) X(prune) X(backup) X(recover)
+#define COMMANDS(SECTION, X) \
+    SECTION("This machine") X(up) X(down) X(env) X(run) \
+    SECTION("Jobs") X(benchmarks) X(submit) X(jobs) X(job) X(cancel) X(retry) \
+        X(schedule_list) X(schedule_add) X(schedule_remove) \
+    SECTION("Figures") X(results) X(show) X(history) X(runs) X(exclude) X(restore) \
+        X(export) X(import) \
+    SECTION("Verdicts") X(report) X(compare) X(outliers) X(changes) \
+    SECTION("The fleet") X(devices) X(drain) X(resume) X(forget) X(agent_list) X(agent_revoke) \
+    SECTION("Upkeep") X(token_list) X(token_create) X(token_revoke) X(prune) X(backup) X(recover)
 /* clang-format on */
+#define IGNORE(title)
 #define DECLARE(name) extern const Command name##_command;
 #define ADDRESS(name) &name##_command,
-COMMANDS(DECLARE)
-static const Command *const TABLE[] = {COMMANDS(ADDRESS)};
+COMMANDS(IGNORE, DECLARE)
+static const Command *const TABLE[] = {COMMANDS(IGNORE, ADDRESS)};
+
+#define PRINT_TITLE(title) fputs("\n" title "\n", stream);
+#define PRINT_SUMMARY(one)                                                                         \
+    fprintf(stream, "  %-17s%s\n", one##_command.name, one##_command.summary);
 
 static void print_overview(FILE *stream)
 {
     fputs("gpufarm measures how GPUs' memory systems behave, and keeps the figures.\n\n"
-          "Usage: gpufarm COMMAND [OPTION...]\n\n",
+          "Usage: gpufarm COMMAND [OPTION...]\n",
           stream);
-    for (gsize i = 0; i < G_N_ELEMENTS(TABLE); i++)
-        fprintf(stream, "  %-17s%s\n", TABLE[i]->name, TABLE[i]->summary);
+    COMMANDS(PRINT_TITLE, PRINT_SUMMARY)
     fputs("\nCommands use the farm at $GPUFARM_URL with $GPUFARM_TOKEN, or else the one that\n"
           "`gpufarm up` started. `gpufarm COMMAND --help` says more.\n\n"
           "Example:\n  gpufarm up --detach && gpufarm submit quick --wait && gpufarm results\n",

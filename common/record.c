@@ -105,6 +105,15 @@ gboolean record_check_result(const Pb__Result *result, GError **error)
            check_figures(result, error);
 }
 
+gboolean record_had_tenant(const Pb__Result *result)
+{
+    for (gsize f = 0; f < result->n_figures; f++)
+        for (gsize i = 0; i < result->figures[f]->n_flags; i++)
+            if (result->figures[f]->flags[i] == PB__FIGURE__FLAG__TENANT)
+                return TRUE;
+    return FALSE;
+}
+
 void record_append_rows(json_t *rows, const Pb__Run *run, const Pb__Result *result)
 {
     g_autoptr(json_t) point = message_to_json(&result->base);

@@ -62,6 +62,15 @@ json_t *token_create(Db *db, const char *name, Role role, gint64 life_s, GError 
     return row;
 }
 
+json_t *session_create(Db *db, const Caller *caller, GError **error)
+{
+    g_auto(Secret) secret = secret_generate(caller->role, &(CurveKey){0});
+    json_t *row =
+        db_row(db, "add_session", DB_ARGS(secret.fingerprint, DB_INTEGER(caller->token_id)), error);
+    json_object_set_new(row, "token", json_string(secret.text));
+    return row;
+}
+
 static char *fingerprint_api_token_in(const char *path, GError **error)
 {
     g_autofree char *token = read_secret_file(path, error);
@@ -112,5 +121,7 @@ gboolean api_token_verify(Db *db, const char *fingerprint, Caller *caller, GErro
         return fail(error, ERROR_DENIED, "the token is %s", json_text_at(token, "standing"));
     *caller = (Caller){json_integer_at(token, "id"),
                        text_lookup("role", json_text_at(token, "role"), ROLE_NAMES, NULL)};
+    if (json_is_true(json_object_get(token, "is_session")))
+        g_strlcpy(caller->session, fingerprint, sizeof caller->session);
     return TRUE;
 }

@@ -9,9 +9,12 @@
 typedef enum { ROLE_ADMIN, ROLE_SUBMITTER, ROLE_VIEWER, ROLE_JOIN } Role;
 extern const char *const ROLE_NAMES[];
 
+enum { FINGERPRINT_CHARACTERS = 64 };
+
 typedef struct {
     gint64 token_id;
     Role role;
+    char session[FINGERPRINT_CHARACTERS + 1]; /* empty if it showed the token itself */
 } Caller;
 
 /* Made by the first coordinator to start. */
@@ -19,6 +22,8 @@ gboolean farm_key_load(Db *db, CurvePair *key, GError **error);
 
 /* Gives id, name, role, expires and token. A life of 0 has no end. */
 json_t *token_create(Db *db, const char *name, Role role, gint64 life_s, GError **error);
+/* Gives `token`, which acts as the caller's own for a day, and `expires`. */
+json_t *session_create(Db *db, const Caller *caller, GError **error);
 /* Admits the token in the file, after writing a new one if there is no such file. */
 gboolean token_provide(Db *db, Role role, const char *path, GError **error);
 

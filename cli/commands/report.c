@@ -5,30 +5,38 @@
 #include "cli/output/verdict.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "common/record.h"
 #include "common/result_file.h"
 #include "common/text.h"
 
 typedef struct {
     json_t *latest; /* for each device and point: time_us, and rows */
     gboolean by_device;
-    json_int_t tenant_figures;
+    json_t *left_out;
 } Gathering;
 
-static gboolean had_tenant(const Pb__Result *result)
+static void leave_out(json_t *left_out, const Pb__Run *run, const Pb__Result *result)
 {
-    for (gsize f = 0; f < result->n_figures; f++)
-        for (gsize i = 0; i < result->figures[f]->n_flags; i++)
-            if (result->figures[f]->flags[i] == PB__FIGURE__FLAG__TENANT)
-                return TRUE;
-    return FALSE;
+    const char *cause = run->excluded ? "excluded" : "tenant";
+    json_t *entry = NULL;
+    for (gsize i = 0; (entry = json_array_get(left_out, i)) &&
+                      g_strcmp0(json_text_at(entry, "reason"), run->excluded) != 0;
+         i++) {
+    }
+    if (!entry)
+        json_array_append_new(
+            left_out, entry = json_pack("{s:s, s:s?}", "cause", cause, "reason", run->excluded));
+    json_object_set_new(
+        entry, "figures",
+        json_integer(json_integer_at(entry, "figures") + (json_int_t)result->n_figures));
 }
 
 static gboolean keep_latest(const Pb__Run *run, const Pb__Result *result, gsize line G_GNUC_UNUSED,
                             gpointer data, GError **error G_GNUC_UNUSED)
 {
     Gathering *gathering = data;
-    if (had_tenant(result)) {
-        gathering->tenant_figures += (json_int_t)result->n_figures;
+    if (run->excluded || record_had_tenant(result)) {
+        leave_out(gathering->left_out, run, result);
         return TRUE;
     }
     g_autofree char *subject = g_strdup_printf(
@@ -63,7 +71,8 @@ static json_t *report_on_files(const Invocation *invocation, GError **error)
         return NULL;
     }
     g_autoptr(json_t) latest = json_object();
-    Gathering gathering = {latest, grouping == REPORT_BY_DEVICE, 0};
+    g_autoptr(json_t) left_out = json_array();
+    Gathering gathering = {latest, grouping == REPORT_BY_DEVICE, left_out};
     for (GStrv path = invocation->operands; *path; path++) {
         g_autoptr(FILE) file = open_input(*path, error);
         if (!file || !result_file_read(file, *path, keep_latest, &gathering, error))
@@ -74,10 +83,8 @@ static json_t *report_on_files(const Invocation *invocation, GError **error)
     json_t *point;
     json_object_foreach (latest, key, point)
         json_array_extend(rows, json_object_get(point, "rows"));
-    json_t *report = report_build(rows), *left_out = json_member(report, "left_out", json_array);
-    if (gathering.tenant_figures)
-        json_array_append_new(left_out, json_pack("{s:s, s:n, s:I}", "cause", "tenant", "reason",
-                                                  "figures", gathering.tenant_figures));
+    json_t *report = report_build(rows);
+    json_object_set(report, "left_out", left_out);
     return report;
 }
 

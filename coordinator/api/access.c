@@ -1,4 +1,4 @@
-/* The routes that say who is let in: tokens and agents. */
+/* The routes that say who is let in: tokens, sessions and agents. */
 #include "common/error.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -51,4 +51,19 @@ json_t *handle_agents(const Call *call, GError **error)
 json_t *handle_revoke_agent(const Call *call, GError **error)
 {
     return reply_row(call, "agent", "revoke_agent", PATH_ID(call), error);
+}
+
+json_t *handle_me(const Call *call, GError **error)
+{
+    return db_row(call->db, "find_caller", DB_ARGS(DB_INTEGER(call->caller.token_id)), error);
+}
+
+json_t *handle_begin_session(const Call *call, GError **error)
+{
+    return session_create(call->db, &call->caller, error);
+}
+
+json_t *handle_end_session(const Call *call, GError **error)
+{
+    return db_row(call->db, "end_session", DB_ARGS(call->caller.session), error);
 }

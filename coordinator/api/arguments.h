@@ -13,15 +13,6 @@ gboolean parse_integer(const char *name, const char *text, gint64 min, gint64 ma
 gboolean argument_count(const Call *call, const char *name, gint64 *value, GError **error);
 gboolean argument_share(const Call *call, const char *name, double *value, GError **error);
 
-/* The common filters, as JSON for farm.filtered_figures() and its parts. */
-char *argument_filter(const Call *call, GError **error);
-/* A copy with one more member, unless `value` is NULL. */
-char *filter_with(const char *filter, const char *key, json_t *value);
-
-/* For a reply that came out empty. If the common filters match no figure, sets its `no_match` to a
- * sentence that says which filter is the cause, and the nearest value that the farm knows. */
-gboolean explain_no_match(const Call *call, json_t *reply, GError **error);
-
 /* Runs a query whose last two parameters are `after` and `limit`, and whose rows have an id. Gives
  * {"rows": [...], "next": the `after` of the next page, or null}. `filter` may be NULL. */
 json_t *query_page(const Call *call, const char *query, const char *filter, GError **error);

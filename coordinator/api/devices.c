@@ -18,7 +18,7 @@ static char *read_selector(const Call *call, GError **error)
     return json_to_text(selector);
 }
 
-json_t *handle_device_list(const Call *call, GError **error)
+json_t *handle_devices(const Call *call, GError **error)
 {
     g_autofree char *selector = read_selector(call, error);
     return selector ? reply_rows(call, "list_devices", DB_ARGS(selector), error) : NULL;

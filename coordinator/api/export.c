@@ -3,7 +3,7 @@
 #include "common/message_json.h"
 #include "common/result_file.h"
 #include "common/text.h"
-#include "coordinator/api/arguments.h"
+#include "coordinator/api/filters.h"
 #include "formats/csv/write.h"
 
 enum { PAGE_RESULTS = 500 };

@@ -68,6 +68,8 @@ gboolean gate_admit(Gate *gate, const Route *route, const char *authorization, c
         return fail(error, ERROR_DENIED, "send the header 'Authorization: Bearer TOKEN'");
     if (!verify(gate, fingerprint, caller, error) || (!known && !pay(gate, fingerprint, error)))
         return FALSE;
+    if (route->refuses_sessions && *caller->session)
+        return REFUSE(error, GATE_FORBIDDEN, "this takes a token itself, not a session");
     return caller->role <= route->role ||
            REFUSE(error, GATE_FORBIDDEN, "this takes the role %s, and the token's is %s",
                   ROLE_NAMES[route->role], ROLE_NAMES[caller->role]);

@@ -1,7 +1,7 @@
 /* GET /api/v1/history: series over time. A part of one would mislead, so it gives all or refuses.
  */
 #include "common/error.h"
-#include "coordinator/api/arguments.h"
+#include "coordinator/api/filters.h"
 
 enum { MOST_ROWS = 20000 };
 

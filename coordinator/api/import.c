@@ -16,7 +16,7 @@ typedef struct {
      * changes run with every row, and storing row by row would be slow. */
     json_t *batches;
     gsize held_bytes;
-    Tally tally;
+    ImportCounts counts;
 } Import;
 
 static gboolean flush(Import *import, GError **error)
@@ -26,7 +26,7 @@ static gboolean flush(Import *import, GError **error)
     json_object_foreach (import->batches, key, batch) {
         gsize culprit = 0;
         if (!store_imported(import->db, json_object_get(batch, "run"),
-                            json_object_get(batch, "results"), &import->tally, &culprit, error)) {
+                            json_object_get(batch, "results"), &import->counts, &culprit, error)) {
             const json_t *line = json_array_get(json_object_get(batch, "lines"), culprit);
             return source_fail_at(&import->source, json_integer_value(line), error);
         }
@@ -102,7 +102,7 @@ json_t *handle_import(const Call *call, GError **error)
                   flush(&import, error);
     if (!db_finish(call->db, ok, error))
         return NULL;
-    return json_pack("{s:I, s:I, s:I}", "added", (json_int_t)import.tally.added, "already_known",
-                     (json_int_t)import.tally.already_known, "differing",
-                     (json_int_t)import.tally.differing);
+    return json_pack("{s:I, s:I, s:I}", "added", (json_int_t)import.counts.added, "already_known",
+                     (json_int_t)import.counts.already_known, "differing",
+                     (json_int_t)import.counts.differing);
 }

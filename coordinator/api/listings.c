@@ -1,14 +1,8 @@
-/* The routes that read the catalogue, the fleet and the record. */
+/* The routes that read the catalogue and the record. */
 #include "analysis/report.h"
-#include "common/targets.h"
 #include "common/text.h"
-#include "coordinator/api/arguments.h"
+#include "coordinator/api/filters.h"
 #include "coordinator/api/verdict.h"
-
-static json_t *listing(json_t *stolen_rows)
-{
-    return stolen_rows ? json_pack("{s:o}", "rows", stolen_rows) : NULL;
-}
 
 json_t *handle_health(const Call *call, GError **error)
 {
@@ -20,17 +14,9 @@ json_t *handle_benchmarks(const Call *call, GError **error)
     return db_row(call->db, "list_benchmarks", DB_NO_ARGS, error);
 }
 
-json_t *handle_devices(const Call *call, GError **error)
+json_t *handle_facets(const Call *call, GError **error)
 {
-    g_autoptr(json_t) selector = json_object();
-    Targets targets = {.selector = selector};
-    const char *key;
-    json_t *texts;
-    json_object_foreach (call->arguments, key, texts)
-        if (!targets_override(&targets, key, texts, error))
-            return NULL;
-    g_autofree char *text = json_to_text(selector);
-    return listing(db_rows(call->db, "list_devices", DB_ARGS(text), error));
+    return db_row(call->db, "list_facets", DB_NO_ARGS, error);
 }
 
 json_t *handle_results(const Call *call, GError **error)

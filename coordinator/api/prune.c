@@ -1,7 +1,7 @@
 /* POST /api/v1/prune: drops the raw samples of old figures. A call does one batch, so no
  * transaction is long, and a client can stop at any time. */
 #include "common/error.h"
-#include "coordinator/api/arguments.h"
+#include "coordinator/api/filters.h"
 
 enum { BATCH_FIGURES = 5000 };
 

@@ -12,19 +12,23 @@
 #define RUNS "run result job host device"
 #define PAGING "after limit"
 
-static const Route ROUTES[] = {
+const Route ROUTES[] = {
     {"GET", "/healthz", "", ROLE_VIEWER, handle_health, .needs_no_token = TRUE},
     {"GET", "/metrics", "", ROLE_VIEWER, handle_metrics, .text_type = "text/plain; version=0.0.4"},
     {"GET", "/api/v1/benchmarks", "", ROLE_VIEWER, handle_benchmarks},
 
-    {"GET", "/api/v1/devices", SELECTOR, ROLE_VIEWER, handle_device_list},
+    {"GET", "/api/v1/devices", SELECTOR, ROLE_VIEWER, handle_devices},
     {"POST", "/api/v1/devices/drain", SELECTOR " reason", ROLE_ADMIN, handle_drain},
     {"POST", "/api/v1/devices/resume", SELECTOR, ROLE_ADMIN, handle_resume},
     {"POST", "/api/v1/devices/forget", SELECTOR, ROLE_ADMIN, handle_forget},
     {"GET", "/api/v1/agents", "", ROLE_VIEWER, handle_agents},
     {"POST", "/api/v1/agents/{id}/revoke", "", ROLE_ADMIN, handle_revoke_agent},
+    {"GET", "/api/v1/me", "", ROLE_VIEWER, handle_me},
+    {"POST", "/api/v1/sessions", "", ROLE_VIEWER, handle_begin_session, .refuses_sessions = TRUE},
+    {"POST", "/api/v1/sessions/end", "", ROLE_VIEWER, handle_end_session},
     {"GET", "/api/v1/tokens", "", ROLE_ADMIN, handle_tokens},
-    {"POST", "/api/v1/tokens", "name role expires", ROLE_ADMIN, handle_create_token},
+    {"POST", "/api/v1/tokens", "name role expires", ROLE_ADMIN, handle_create_token,
+     .refuses_sessions = TRUE},
     {"POST", "/api/v1/tokens/{id}/revoke", "with_agents", ROLE_ADMIN, handle_revoke_token},
 
     {"GET", "/api/v1/jobs", PAGING, ROLE_VIEWER, handle_jobs},
@@ -39,6 +43,7 @@ static const Route ROUTES[] = {
      .max_body_bytes = YAML_MAX_BYTES},
     {"POST", "/api/v1/schedules/{id}/remove", "", ROLE_SUBMITTER, handle_remove_schedule},
 
+    {"GET", "/api/v1/facets", "", ROLE_VIEWER, handle_facets},
     {"GET", "/api/v1/results", FILTERS " " PAGING, ROLE_VIEWER, handle_results},
     {"GET", "/api/v1/results/settled", FILTERS " " PAGING, ROLE_VIEWER, handle_settled_results},
     {"GET", "/api/v1/results/{id}", "", ROLE_VIEWER, handle_result},
@@ -59,6 +64,7 @@ static const Route ROUTES[] = {
     {"GET", "/api/v1/export", FILTERS " format", ROLE_VIEWER, .open_stream = open_export},
     {"POST", "/api/v1/import", "source recorded time model host device decimal dates",
      ROLE_SUBMITTER, handle_import, .max_body_bytes = 64 * GiB},
+    {0},
 };
 
 static gboolean path_matches(const char *pattern, const char *path, gint64 *id)
@@ -76,7 +82,7 @@ static gboolean path_matches(const char *pattern, const char *path, gint64 *id)
 
 const Route *route_find(const char *method, const char *path, gint64 *path_id, GError **error)
 {
-    for (const Route *route = ROUTES; route < ROUTES + G_N_ELEMENTS(ROUTES); route++)
+    for (const Route *route = ROUTES; route->path; route++)
         if (g_str_equal(route->method, method) && path_matches(route->path, path, path_id))
             return route;
     fail(error, ERROR_NOT_FOUND, "there is no route %.10s %.200s", method, path);

@@ -30,43 +30,30 @@ typedef struct {
     gint64 max_body_bytes;
     const char *text_type; /* if set, `handle` gives a string, which is sent as it is */
     gboolean needs_no_token;
+    gboolean refuses_sessions; /* since it would let one outlive its day */
 } Route;
+
+/* Ends with a zeroed one. */
+extern const Route ROUTES[];
 
 const Route *route_find(const char *method, const char *path, gint64 *path_id, GError **error);
 
-json_t *handle_health(const Call *call, GError **error);
-json_t *handle_benchmarks(const Call *call, GError **error);
-json_t *handle_results(const Call *call, GError **error);
-json_t *handle_compare(const Call *call, GError **error);
-json_t *handle_outliers(const Call *call, GError **error);
-json_t *handle_changes(const Call *call, GError **error);
-json_t *handle_report(const Call *call, GError **error);
-json_t *handle_submit(const Call *call, GError **error);
-json_t *handle_jobs(const Call *call, GError **error);
-json_t *handle_job(const Call *call, GError **error);
-json_t *handle_tasks(const Call *call, GError **error);
-json_t *handle_cancel(const Call *call, GError **error);
-json_t *handle_retry(const Call *call, GError **error);
-json_t *handle_schedules(const Call *call, GError **error);
-json_t *handle_add_schedule(const Call *call, GError **error);
-json_t *handle_remove_schedule(const Call *call, GError **error);
-json_t *handle_devices(const Call *call, GError **error);
-json_t *handle_device_list(const Call *call, GError **error);
-json_t *handle_drain(const Call *call, GError **error);
-json_t *handle_resume(const Call *call, GError **error);
-json_t *handle_forget(const Call *call, GError **error);
-json_t *handle_agents(const Call *call, GError **error);
-json_t *handle_revoke_agent(const Call *call, GError **error);
-json_t *handle_tokens(const Call *call, GError **error);
-json_t *handle_create_token(const Call *call, GError **error);
-json_t *handle_revoke_token(const Call *call, GError **error);
-json_t *handle_metrics(const Call *call, GError **error);
-json_t *handle_import(const Call *call, GError **error);
+typedef json_t *Handler(const Call *call, GError **error);
+
+/* The coordinator itself */
+Handler handle_health, handle_metrics;
+/* Who is let in */
+Handler handle_me, handle_begin_session, handle_end_session, handle_tokens, handle_create_token,
+    handle_revoke_token, handle_agents, handle_revoke_agent;
+/* The fleet */
+Handler handle_devices, handle_drain, handle_resume, handle_forget;
+/* The queue */
+Handler handle_benchmarks, handle_submit, handle_jobs, handle_job, handle_tasks, handle_cancel,
+    handle_retry, handle_schedules, handle_add_schedule, handle_remove_schedule;
+/* The record */
+Handler handle_facets, handle_results, handle_settled_results, handle_result, handle_history,
+    handle_runs, handle_exclude, handle_restore, handle_import, handle_prune;
+/* Verdicts */
+Handler handle_compare, handle_outliers, handle_changes, handle_report;
+
 Stream *open_export(const Call *call, GError **error);
-json_t *handle_result(const Call *call, GError **error);
-json_t *handle_settled_results(const Call *call, GError **error);
-json_t *handle_history(const Call *call, GError **error);
-json_t *handle_runs(const Call *call, GError **error);
-json_t *handle_exclude(const Call *call, GError **error);
-json_t *handle_restore(const Call *call, GError **error);
-json_t *handle_prune(const Call *call, GError **error);

@@ -1,6 +1,6 @@
 /* The routes that list runs, take them out of verdicts, and put them back. */
 #include "common/error.h"
-#include "coordinator/api/arguments.h"
+#include "coordinator/api/filters.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* GET /api/v1/results/settled: for a client that follows the record by its last id. It holds back
  * figures that a transaction still under way could come before. */
-#include "coordinator/api/arguments.h"
+#include "coordinator/api/filters.h"
 
 json_t *handle_settled_results(const Call *call, GError **error)
 {

@@ -1,7 +1,7 @@
 #include "coordinator/api/verdict.h"
 
 #include "common/error.h"
-#include "coordinator/api/arguments.h"
+#include "coordinator/api/filters.h"
 
 enum { MOST_ROWS = 100000 };
 

@@ -84,7 +84,7 @@ static gint64 count_figures(const json_t *results)
 
 /* Another value in the same run is a rounded or edited copy. From another run, or twice in one
  * file, it is a second measurement, which must not be dropped as known. */
-static gboolean check_known(Db *db, Batch *batch, Tally *tally, GError **error)
+static gboolean check_known(Db *db, Batch *batch, ImportCounts *counts, GError **error)
 {
     g_autofree char *text = json_to_text(batch->results);
     g_autoptr(json_t) found =
@@ -98,19 +98,19 @@ static gboolean check_known(Db *db, Batch *batch, Tally *tally, GError **error)
                     json_text_at(found, "metric"), json_text_at(found, "benchmark"),
                     json_number_at(found, "value"), holder, json_number_at(found, "stored"));
     }
-    tally->differing += json_integer_at(found, "count");
+    counts->differing += json_integer_at(found, "count");
     return found && db_run(db, "store_no_empty_run", DB_ARGS(DB_INTEGER(batch->run_id)), error);
 }
 
-gboolean store_imported(Db *db, const json_t *run, const json_t *results, Tally *tally,
+gboolean store_imported(Db *db, const json_t *run, const json_t *results, ImportCounts *counts,
                         gsize *culprit, GError **error)
 {
     Batch batch = {.results = results};
     gboolean ok = store_run(db, run, &batch, error) && store_batch(db, &batch, error);
     gint64 known = count_figures(results) - batch.new_figures;
-    ok = ok && (known == 0 || check_known(db, &batch, tally, error));
-    tally->added += batch.new_figures;
-    tally->already_known += known;
+    ok = ok && (known == 0 || check_known(db, &batch, counts, error));
+    counts->added += batch.new_figures;
+    counts->already_known += known;
     *culprit = batch.culprit;
     return ok;
 }

@@ -15,8 +15,8 @@ gboolean store_derived(Db *db, gint64 attempt, GError **error);
 typedef struct {
     gint64 added, already_known;
     gint64 differing; /* known in the same run with another value, which stays */
-} Tally;
+} ImportCounts;
 
-/* Adds to `tally`. If an error is about one result, `culprit` takes its index. */
-gboolean store_imported(Db *db, const json_t *run, const json_t *results, Tally *tally,
+/* Adds to `counts`. If an error is about one result, `culprit` takes its index. */
+gboolean store_imported(Db *db, const json_t *run, const json_t *results, ImportCounts *counts,
                         gsize *culprit, GError **error);

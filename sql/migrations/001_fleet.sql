@@ -24,6 +24,13 @@ RETURN CASE WHEN t.revoked_at IS NOT NULL THEN 'revoked'
             WHEN t.expires_at <= now() THEN 'expired'
             ELSE 'valid' END;
 
+-- What a browser or a link holds in place of a token: it acts as that token, for a while.
+CREATE TABLE farm.sessions (
+    fingerprint text PRIMARY KEY,
+    token_id integer NOT NULL REFERENCES farm.tokens,
+    expires_at timestamptz NOT NULL
+);
+
 CREATE TABLE farm.agents (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     public_key text NOT NULL UNIQUE,

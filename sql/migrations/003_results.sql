@@ -104,7 +104,7 @@ JOIN farm.runs r ON r.id = x.run_id
 JOIN farm.devices d ON d.id = x.device_id
 WHERE x.status <> 'measured';
 
--- The common filters, as the object that coordinator/api/arguments.c builds, in three parts. Each is
+-- The common filters, as the object that coordinator/api/filters.c builds, in three parts. Each is
 -- inlined by the planner, and a filter that is absent costs nothing.
 
 CREATE FUNCTION farm.filtered_runs(filter jsonb) RETURNS SETOF farm.runs

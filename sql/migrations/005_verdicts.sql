@@ -30,15 +30,17 @@ RETURN jsonb_strip_nulls(r.properties || jsonb_build_object(
 -- `status` is measured, tenant, failed or unsupported.
 CREATE FUNCTION farm.observations(filter jsonb)
 RETURNS TABLE (point_id integer, metric text, unit text, better text, run_id bigint,
-               "time" timestamptz, value double precision, flags text[], status text, reason text)
+               "time" timestamptz, value double precision, low double precision,
+               high double precision, flags text[], status text, reason text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT s.point_id, s.metric, s.unit, s.better, f.run_id, f.time, f.value, f.flags,
+    SELECT s.point_id, s.metric, s.unit, s.better, f.run_id, f.time, f.value, f.low, f.high, f.flags,
            coalesce(farm.left_out_as(f.flags, NULL), 'measured'), NULL
     FROM farm.filtered_figures(filter) f
     JOIN farm.series s ON s.id = f.series_id
     UNION ALL
-    SELECT x.point_id, m.metric, m.unit, m.better, x.run_id, x.time, NULL, '{}', x.status, x.reason
+    SELECT x.point_id, m.metric, m.unit, m.better, x.run_id, x.time, NULL, NULL, NULL, '{}', x.status,
+           x.reason
     FROM farm.results x
     JOIN farm.filtered_runs(filter) r ON r.id = x.run_id
     JOIN farm.filtered_points(filter) p ON p.id = x.point_id
@@ -57,7 +59,8 @@ END;
 CREATE FUNCTION farm.grouped_observations(filter jsonb, by text, param text, with_recorded boolean)
 RETURNS TABLE (benchmark text, version text, params jsonb, metric text, unit text, better text,
                model text, scope text, "group" text, device text, point_id integer, run_id bigint,
-               "time" timestamptz, value double precision, flags text[], status text, reason text)
+               "time" timestamptz, value double precision, low double precision,
+               high double precision, flags text[], status text, reason text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH placed AS NOT MATERIALIZED (
@@ -92,6 +95,7 @@ BEGIN ATOMIC
                    OR (own.stratum IS NULL AND own."group" = example."group")))
     )
     SELECT benchmark, version, params, metric, unit, better, stratum, scope, "group", device,
-           point_id, run_id, time, value, farm.flags_of(flags, recorded, NULL), status, reason
+           point_id, run_id, time, value, low, high, farm.flags_of(flags, recorded, NULL), status,
+           reason
     FROM counted;
 END;

@@ -11,6 +11,8 @@ WITH ranked AS (
 ), latest AS (
     SELECT benchmark, version, params, metric, unit, better, model, scope, "group", device, point_id,
            jsonb_agg(value) FILTER (WHERE status = 'measured') AS "values",
+           min(least(low, value)) FILTER (WHERE status = 'measured') AS lowest,
+           max(greatest(high, value)) FILTER (WHERE status = 'measured') AS highest,
            jsonb_path_query_array(jsonb_agg(flags), '$[*][*]') AS flags,
            min(status) FILTER (WHERE age = 1) AS status,
            min(reason) FILTER (WHERE age = 1) AS reason,
@@ -22,7 +24,7 @@ WITH ranked AS (
     GROUP BY benchmark, version, params, metric, unit, better, model, scope, "group", device, point_id
 )
 SELECT l.benchmark, l.version, l.params, l.metric, l.unit, l.better, l.model, l.scope, l."group",
-       l.device, l."values", l.flags, l.status, l.reason,
+       l.device, l."values", l.lowest, l.highest, l.flags, l.status, l.reason,
        farm.circumstances(r, x, l.last_flags) AS circumstances
 FROM latest l
 JOIN farm.runs r ON r.id = l.run_id

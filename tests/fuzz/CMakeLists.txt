@@ -11,5 +11,6 @@ function(add_fuzzer name library)
 endfunction()
 
 add_fuzzer(spec documents)
+add_fuzzer(file formats)
 add_fuzzer(request coordinator mutate.c)
 add_fuzzer(reply agent mutate.c)
