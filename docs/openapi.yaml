@@ -1,0 +1,1450 @@
+openapi: 3.1.0
+info:
+  title: gpufarm
+  version: "1"
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+  description: |
+    The coordinator's HTTP API. Arguments go in the query string, also for POST, and an unknown one
+    is refused. An operation's `security` names the least role that it takes: `viewer`, `submitter`
+    or `admin`. Replies may gain members.
+servers:
+  - url: "{url}"
+    variables:
+      url: {default: "http://127.0.0.1:7420", description: What `gpufarm env` gives as GPUFARM_URL.}
+security: [token: [viewer]]
+tags:
+  - {name: coordinator, description: Health and monitoring.}
+  - {name: access, description: "Tokens, sessions and agents."}
+  - {name: fleet, description: Devices.}
+  - {name: queue, description: "Benchmarks, jobs and schedules."}
+  - {name: record, description: Figures and runs.}
+  - {name: verdicts, description: What the figures mean. The status is 200 whatever a gate says.}
+
+paths:
+  /healthz:
+    get:
+      operationId: checkHealth
+      tags: [coordinator]
+      summary: Whether the coordinator reaches its database; 503 if not
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Health"}
+        default: {$ref: "#/components/responses/Error"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [coordinator]
+      summary: Gauges of the farm, and counters of this coordinator
+      responses:
+        "200": {$ref: "#/components/responses/Metrics"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/me:
+    get:
+      operationId: getCaller
+      tags: [access]
+      summary: The name and role of the caller's token
+      responses:
+        "200": {$ref: "#/components/responses/Caller"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions:
+    post:
+      operationId: beginSession
+      tags: [access]
+      summary: Make a session, which acts as the caller's token for a day
+      x-refuses-sessions: true
+      responses:
+        "200": {$ref: "#/components/responses/NewSession"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions/end:
+    post:
+      operationId: endSession
+      tags: [access]
+      summary: End the session that calls
+      responses:
+        "200": {$ref: "#/components/responses/EndedSession"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/tokens:
+    get:
+      operationId: listTokens
+      tags: [access]
+      summary: List the tokens, without their secrets
+      security: [token: [admin]]
+      responses:
+        "200": {$ref: "#/components/responses/Tokens"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createToken
+      tags: [access]
+      summary: Make a token
+      security: [token: [admin]]
+      x-refuses-sessions: true
+      parameters:
+        - {name: name, in: query, required: true, schema: {type: string}}
+        - {name: role, in: query, schema: {$ref: "#/components/schemas/Role", default: viewer}}
+        - name: expires
+          in: query
+          description: A length of time, or `never`. By default 7d for a join token, else never.
+          schema: {type: string, examples: [90d]}
+      responses:
+        "200": {$ref: "#/components/responses/NewToken"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/tokens/{id}/revoke:
+    post:
+      operationId: revokeToken
+      tags: [access]
+      summary: Revoke a token, unless it is the last admin's
+      security: [token: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - name: with_agents
+          in: query
+          description: Also revoke the agents that joined with it.
+          schema: {type: boolean}
+      responses:
+        "200": {$ref: "#/components/responses/RevokedToken"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/agents:
+    get:
+      operationId: listAgents
+      tags: [access]
+      summary: List the agents that have enrolled
+      responses:
+        "200": {$ref: "#/components/responses/Agents"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/agents/{id}/revoke:
+    post:
+      operationId: revokeAgent
+      tags: [access]
+      summary: Shut an agent out
+      security: [token: [admin]]
+      parameters: [$ref: "#/components/parameters/id"]
+      responses:
+        "200": {$ref: "#/components/responses/RevokedAgent"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/devices:
+    parameters: &selector
+      - $ref: "#/components/parameters/kind"
+      - $ref: "#/components/parameters/model"
+      - $ref: "#/components/parameters/arch"
+      - $ref: "#/components/parameters/host"
+      - $ref: "#/components/parameters/device"
+      - $ref: "#/components/parameters/label"
+    get:
+      operationId: listDevices
+      tags: [fleet]
+      summary: List the fleet's devices
+      responses:
+        "200": {$ref: "#/components/responses/Devices"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/devices/drain:
+    parameters: *selector
+    post:
+      operationId: drainDevices
+      tags: [fleet]
+      summary: Take devices out of work
+      description: &choice It needs one of the selectors; `host=*` is all. 404 if no device matches.
+      security: [token: [admin]]
+      parameters: [$ref: "#/components/parameters/reason"]
+      responses:
+        "200": {$ref: "#/components/responses/DeviceCount"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/devices/resume:
+    parameters: *selector
+    post:
+      operationId: resumeDevices
+      tags: [fleet]
+      summary: Put drained devices back to work
+      description: *choice
+      security: [token: [admin]]
+      responses:
+        "200": {$ref: "#/components/responses/DeviceCount"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/devices/forget:
+    parameters: *selector
+    post:
+      operationId: forgetDevices
+      tags: [fleet]
+      summary: Take offline or missing devices out of the fleet; their results stay
+      description: *choice
+      security: [token: [admin]]
+      responses:
+        "200": {$ref: "#/components/responses/DeviceCount"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/benchmarks:
+    get:
+      operationId: listBenchmarks
+      tags: [queue]
+      summary: The catalogue, with each method version that the farm has known
+      responses:
+        "200": {$ref: "#/components/responses/Benchmarks"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs:
+    get:
+      operationId: listJobs
+      tags: [queue]
+      summary: A page of jobs, newest first
+      parameters: &paging
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {$ref: "#/components/responses/Jobs"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: submitJob
+      tags: [queue]
+      summary: Submit a spec
+      description: &overrides Arguments replace what the spec says.
+      security: [token: [submitter]]
+      parameters:
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/param"
+        - $ref: "#/components/parameters/spread"
+        - $ref: "#/components/parameters/repeats"
+        - $ref: "#/components/parameters/priority"
+        - $ref: "#/components/parameters/expect"
+        - $ref: "#/components/parameters/timeout"
+        - $ref: "#/components/parameters/deadline"
+        - $ref: "#/components/parameters/patience"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/model"
+        - $ref: "#/components/parameters/arch"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/dry_run"
+      requestBody: {$ref: "#/components/requestBodies/Spec"}
+      responses:
+        "200": {$ref: "#/components/responses/Plan"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}:
+    get:
+      operationId: getJob
+      tags: [queue]
+      summary: A job's progress
+      parameters: [$ref: "#/components/parameters/id"]
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/tasks:
+    get:
+      operationId: getJobTasks
+      tags: [queue]
+      summary: A job with its tasks, and why points have no figure
+      parameters: [$ref: "#/components/parameters/id"]
+      responses:
+        "200": {$ref: "#/components/responses/JobTasks"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/cancel:
+    post:
+      operationId: cancelJob
+      tags: [queue]
+      summary: Stop a job's running tasks, and drop its queued ones
+      description: &owned It takes the owner's token or an admin's.
+      security: [token: [submitter]]
+      parameters: [$ref: "#/components/parameters/id"]
+      responses:
+        "200": {$ref: "#/components/responses/TaskCount"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/retry:
+    post:
+      operationId: retryJob
+      tags: [queue]
+      summary: Submit a job's spec as a new job
+      security: [token: [submitter]]
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - name: failed
+          in: query
+          description: Queue the job's own failed and cancelled tasks again instead. That takes the
+            owner's token or an admin's.
+          schema: {type: boolean}
+      responses:
+        "200": {$ref: "#/components/responses/Retry"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/schedules:
+    get:
+      operationId: listSchedules
+      tags: [queue]
+      summary: List the schedules
+      responses:
+        "200": {$ref: "#/components/responses/Schedules"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addSchedule
+      tags: [queue]
+      summary: Submit a spec again and again
+      description: *overrides
+      security: [token: [submitter]]
+      parameters:
+        - {name: every, in: query, required: true, schema: {$ref: "#/components/schemas/Duration"}}
+        - name: start
+          in: query
+          description: A time of day or a date, in UTC unless it has an offset. By default, now.
+          schema: {type: string, examples: ["02:00"]}
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/param"
+        - $ref: "#/components/parameters/spread"
+        - $ref: "#/components/parameters/repeats"
+        - $ref: "#/components/parameters/priority"
+        - $ref: "#/components/parameters/expect"
+        - $ref: "#/components/parameters/timeout"
+        - $ref: "#/components/parameters/deadline"
+        - $ref: "#/components/parameters/patience"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/model"
+        - $ref: "#/components/parameters/arch"
+        - $ref: "#/components/parameters/host"
+        - $ref: "#/components/parameters/device"
+        - $ref: "#/components/parameters/label"
+      requestBody: {$ref: "#/components/requestBodies/Spec"}
+      responses:
+        "200": {$ref: "#/components/responses/NewSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/schedules/{id}/remove:
+    post:
+      operationId: removeSchedule
+      tags: [queue]
+      summary: Remove a schedule
+      description: *owned
+      security: [token: [submitter]]
+      parameters: [$ref: "#/components/parameters/id"]
+      responses:
+        "200": {$ref: "#/components/responses/RemovedSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/facets:
+    get:
+      operationId: getFacets
+      tags: [record]
+      summary: The benchmarks, parameters' values and models that the record has
+      responses:
+        "200": {$ref: "#/components/responses/Facets"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/results:
+    parameters: &filters
+      - $ref: "#/components/parameters/job"
+      - $ref: "#/components/parameters/benchmark"
+      - $ref: "#/components/parameters/metric"
+      - $ref: "#/components/parameters/param"
+      - $ref: "#/components/parameters/model"
+      - $ref: "#/components/parameters/arch"
+      - $ref: "#/components/parameters/host"
+      - $ref: "#/components/parameters/device"
+      - $ref: "#/components/parameters/driver"
+      - $ref: "#/components/parameters/since"
+      - $ref: "#/components/parameters/until"
+    get:
+      operationId: listResults
+      tags: [record]
+      summary: A page of figures, by rising id
+      parameters: *paging
+      responses:
+        "200": {$ref: "#/components/responses/Results"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/results/settled:
+    parameters: *filters
+    get:
+      operationId: listSettledResults
+      tags: [record]
+      summary: The same, up to an id below which no figure is still to come
+      parameters: *paging
+      responses:
+        "200": {$ref: "#/components/responses/Results"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/results/{id}:
+    get:
+      operationId: getResult
+      tags: [record]
+      summary: A figure with its provenance, its samples and the command that repeats it
+      parameters: [$ref: "#/components/parameters/id"]
+      responses:
+        "200": {$ref: "#/components/responses/Result"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/history:
+    parameters: *filters
+    get:
+      operationId: getHistory
+      tags: [record]
+      summary: Each series on each device, oldest first; 400 past 20,000 figures
+      responses:
+        "200": {$ref: "#/components/responses/History"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/runs:
+    parameters: *filters
+    get:
+      operationId: listRuns
+      tags: [record]
+      summary: A page of runs, the latest to arrive first
+      parameters:
+        - {name: excluded, in: query, description: Excluded runs alone., schema: {type: boolean}}
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {$ref: "#/components/responses/Runs"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/runs/exclude:
+    parameters: &runs
+      - name: run
+        in: query
+        description: A run's UUID, or at least its first 8 characters.
+        schema: {$ref: "#/components/schemas/Texts"}
+      - name: result
+        in: query
+        description: The id of one of a run's figures.
+        schema: {$ref: "#/components/schemas/Ids"}
+      - $ref: "#/components/parameters/job"
+      - $ref: "#/components/parameters/host"
+      - $ref: "#/components/parameters/device"
+    post:
+      operationId: excludeRuns
+      tags: [record]
+      summary: Take runs out of verdicts
+      description: &naming Give either `job`, or `run` and `result`; `host` and `device` narrow them.
+        404 if no run matches.
+      security: [token: [admin]]
+      parameters: [$ref: "#/components/parameters/reason"]
+      responses:
+        "200": {$ref: "#/components/responses/MarkedRuns"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/runs/restore:
+    parameters: *runs
+    post:
+      operationId: restoreRuns
+      tags: [record]
+      summary: Put excluded runs back
+      description: *naming
+      security: [token: [admin]]
+      responses:
+        "200": {$ref: "#/components/responses/MarkedRuns"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/prune:
+    parameters: *filters
+    post:
+      operationId: pruneSamples
+      tags: [record]
+      summary: Drop the raw samples of up to 5,000 old figures
+      security: [token: [admin]]
+      parameters:
+        - {name: until, in: query, required: true, schema: {$ref: "#/components/schemas/Moment"}}
+        - $ref: "#/components/parameters/dry_run"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200": {$ref: "#/components/responses/Pruned"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/export:
+    parameters: *filters
+    get:
+      operationId: exportResults
+      tags: [record]
+      summary: Stream a result file, or CSV
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [jsonl, csv], default: jsonl}}
+      responses:
+        "200": {$ref: "#/components/responses/Export"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/import:
+    post:
+      operationId: importResults
+      tags: [record]
+      summary: Store a file, whole or not at all
+      description: "`time`, `model`, `host` and `device` give what the file lacks."
+      security: [token: [submitter]]
+      parameters:
+        - {name: source, in: query, description: Its name in errors., schema: {type: string}}
+        - {name: recorded, in: query, description: Mark it as an example., schema: {type: boolean}}
+        - {name: time, in: query, schema: {type: string, examples: ["2026-03-01T14:00:00Z"]}}
+        - {name: model, in: query, schema: {type: string}}
+        - {name: host, in: query, schema: {type: string}}
+        - name: device
+          in: query
+          description: A UUID for each GPU, in the file's order.
+          schema: {$ref: "#/components/schemas/Texts"}
+        - {name: decimal, in: query, schema: {type: string, enum: [point, comma]}}
+        - {name: dates, in: query, schema: {type: string, enum: [day-first, month-first]}}
+      requestBody:
+        required: true
+        description: A result file, CSV, or the output of nvbench, nvbandwidth or gpu-benches, known
+          by its content. 64 GiB at most.
+        content: {application/octet-stream: {}}
+      responses:
+        "200": {$ref: "#/components/responses/Imported"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/compare:
+    parameters: *filters
+    get:
+      operationId: compare
+      tags: [verdicts]
+      summary: Ratios of groups over a baseline
+      parameters:
+        - name: by
+          in: query
+          description: "`model`, `arch`, `driver`, `toolkit`, `host`, `device`, `job`, `version`,
+            `param:NAME` or `time`. By default `model`, or `time` if the baseline is a period."
+          schema: {type: string}
+        - name: baseline
+          in: query
+          description: A pattern for the group that ratios are over.
+          schema: {type: string}
+        - {name: baseline_since, in: query, schema: {$ref: "#/components/schemas/Moment"}}
+        - {name: baseline_until, in: query, schema: {$ref: "#/components/schemas/Moment"}}
+        - $ref: "#/components/parameters/runs"
+        - {name: fail_on_regression, in: query, schema: {$ref: "#/components/schemas/Percentage"}}
+        - $ref: "#/components/parameters/strict"
+      responses:
+        "200": {$ref: "#/components/responses/Comparison"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/outliers:
+    parameters: *filters
+    get:
+      operationId: findOutliers
+      tags: [verdicts]
+      summary: Devices that stand apart from others of their model
+      parameters:
+        - $ref: "#/components/parameters/runs"
+        - $ref: "#/components/parameters/min_size"
+        - $ref: "#/components/parameters/fail_on_any"
+        - $ref: "#/components/parameters/strict"
+      responses:
+        "200": {$ref: "#/components/responses/Outliers"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/changes:
+    parameters: *filters
+    get:
+      operationId: findChanges
+      tags: [verdicts]
+      summary: Steps in devices' histories, largest first
+      parameters:
+        - {name: each, in: query, description: A row for each step., schema: {type: boolean}}
+        - $ref: "#/components/parameters/min_size"
+        - $ref: "#/components/parameters/fail_on_any"
+        - $ref: "#/components/parameters/strict"
+      responses:
+        "200": {$ref: "#/components/responses/Changes"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/report:
+    parameters: *filters
+    get:
+      operationId: getReport
+      tags: [verdicts]
+      summary: Eleven questions, answered in sentences
+      parameters:
+        - name: by
+          in: query
+          description: By default `model`, or `device` if there is such a filter.
+          schema: {type: string, enum: [model, device]}
+      responses:
+        "200": {$ref: "#/components/responses/Report"}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: A token or a session. An operation with `x-refuses-sessions` takes only a token.
+
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: integer}}
+    after:
+      name: after
+      in: query
+      description: The `next` of the reply before.
+      schema: {type: integer, minimum: 0}
+    limit:
+      name: limit
+      in: query
+      schema: {type: integer, minimum: 1, maximum: 10000, default: 1000}
+    job: {name: job, in: query, schema: {$ref: "#/components/schemas/Ids"}}
+    benchmark: {name: benchmark, in: query, schema: {$ref: "#/components/schemas/Patterns"}}
+    metric: {name: metric, in: query, schema: {$ref: "#/components/schemas/Patterns"}}
+    model: {name: model, in: query, schema: {$ref: "#/components/schemas/Patterns"}}
+    arch: {name: arch, in: query, schema: {$ref: "#/components/schemas/Patterns"}}
+    device: {name: device, in: query, schema: {$ref: "#/components/schemas/Patterns"}}
+    driver: {name: driver, in: query, schema: {$ref: "#/components/schemas/Patterns"}}
+    host:
+      name: host
+      in: query
+      description: It also takes ranges, as `gpu[001-064]`.
+      schema: {$ref: "#/components/schemas/Patterns"}
+    param:
+      name: param
+      in: query
+      description: "`NAME=VALUES`, as `footprint=4KiB..1GiB*2`."
+      schema: {$ref: "#/components/schemas/Texts"}
+    since: {name: since, in: query, schema: {$ref: "#/components/schemas/Moment"}}
+    until: {name: until, in: query, schema: {$ref: "#/components/schemas/Moment"}}
+    kind: {name: kind, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Kind"}}}
+    label:
+      name: label
+      in: query
+      description: "`NAME=VALUE`. A device must have them all."
+      schema: {$ref: "#/components/schemas/Texts"}
+    reason: {name: reason, in: query, required: true, schema: {type: string}}
+    source:
+      name: source
+      in: query
+      description: With no body, a suite or a benchmark. With one, its name in errors.
+      schema: {type: string, examples: [quick]}
+    name: {name: name, in: query, schema: {type: string, maxLength: 200}}
+    spread: {name: spread, in: query, schema: {$ref: "#/components/schemas/Spread"}}
+    repeats: {name: repeats, in: query, schema: {type: integer, minimum: 1, maximum: 1000}}
+    priority: {name: priority, in: query, schema: {type: integer, minimum: -100, maximum: 100}}
+    expect:
+      name: expect
+      in: query
+      description: The job fails unless this many devices finish every experiment.
+      schema: {type: integer, minimum: 1}
+    timeout: {name: timeout, in: query, schema: {$ref: "#/components/schemas/Duration"}}
+    deadline: {name: deadline, in: query, schema: {$ref: "#/components/schemas/Duration"}}
+    patience: {name: patience, in: query, schema: {$ref: "#/components/schemas/Duration"}}
+    dry_run: {name: dry_run, in: query, description: Change nothing., schema: {type: boolean}}
+    runs:
+      name: runs
+      in: query
+      description: How many of each device's latest runs count.
+      schema: {type: integer, minimum: 1}
+    min_size: {name: min_size, in: query, schema: {$ref: "#/components/schemas/Percentage"}}
+    fail_on_any: {name: fail_on_any, in: query, schema: {type: boolean}}
+    strict:
+      name: strict
+      in: query
+      description: Anything inconclusive makes the gate `incomplete`. It needs a gate.
+      schema: {type: boolean}
+
+  requestBodies:
+    Spec:
+      description: A spec of 1 MiB at most, or none if `source` names a suite or a benchmark.
+      content:
+        application/yaml: {schema: {type: string}}
+        application/json: {schema: {type: object}}
+
+  responses:
+    Error:
+      description: |
+        | Status | When |
+        |---|---|
+        | 400 | an argument or the body is wrong, or the answer would have too many rows |
+        | 401 | the token is absent, unknown, expired or revoked |
+        | 403 | its role is too low, it is not the owner's, or it is a session and may not be |
+        | 404 | there is no such route or thing |
+        | 413 | the body or the job is too large |
+        | 429 | too many requests; see `Retry-After` |
+        | 500 | the coordinator failed |
+        | 503 | the database cannot be reached |
+      content:
+        application/json:
+          schema: {type: object, required: [error], properties: {error: {type: string}}}
+    Health:
+      description: It does.
+      content:
+        application/json:
+          schema: {type: object, required: [ok], properties: {ok: {const: true}}}
+    Metrics:
+      description: Prometheus's text format.
+      content: {text/plain: {schema: {type: string, pattern: "^# HELP gpufarm_"}}}
+    Export:
+      description: If it cannot be finished, the chunked encoding breaks off.
+      content:
+        application/x-ndjson: {schema: {type: string, pattern: '^\{"format":"gpufarm-results"'}}
+        text/csv: {schema: {type: string}}
+    Caller:
+      description: The token, or the one behind the session.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [name, role]
+            properties:
+              name: {type: string}
+              role: {$ref: "#/components/schemas/Role"}
+    NewSession:
+      description: Its secret is shown this once.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [token, expires]
+            properties:
+              token: {type: string}
+              expires: {type: string, format: date-time}
+    EndedSession:
+      description: "`ended` is false if the caller is a token itself."
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [ended]
+            properties:
+              ended: {type: boolean}
+    Tokens:
+      description: Revoked and expired ones too.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Token"}}
+    NewToken:
+      description: Its secret is shown this once.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, name, role, expires, token]
+            properties:
+              id: {type: integer}
+              name: {type: string}
+              role: {$ref: "#/components/schemas/Role"}
+              expires: {type: [string, "null"], format: date-time}
+              token: {type: string}
+    RevokedToken:
+      description: The token.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, name, role, revoked, agents_revoked]
+            properties:
+              id: {type: integer}
+              name: {type: string}
+              role: {$ref: "#/components/schemas/Role"}
+              revoked: {type: boolean}
+              agents_revoked: {type: integer}
+    Agents:
+      description: Revoked ones too.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Agent"}}
+    RevokedAgent:
+      description: The agent.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, host]
+            properties:
+              id: {type: integer}
+              host: {type: [string, "null"]}
+    Devices:
+      description: All that match.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Device"}}
+    DeviceCount:
+      description: How many it applied to.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [devices]
+            properties:
+              devices: {type: integer}
+    Benchmarks:
+      description: By name and version.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Benchmark"}}
+    Jobs:
+      description: A page.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows, next]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Job"}}
+              next: {$ref: "#/components/schemas/Next"}
+    Plan:
+      description: What was queued, or would be.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Plan"}}
+    Job:
+      description: The job.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/WatchedJob"}}
+    JobTasks:
+      description: The job.
+      content:
+        application/json:
+          schema:
+            type: object
+            allOf: [$ref: "#/components/schemas/WatchedJob"]
+            required: [beside_tenant, tasks, unmeasured]
+            properties:
+              beside_tenant: {type: integer, description: Measured beside another process.}
+              tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
+              unmeasured: {type: array, items: {$ref: "#/components/schemas/Unmeasured"}}
+    TaskCount:
+      description: How many tasks it applied to.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/TaskCount"}}
+    Retry:
+      description: The new job or, with `failed`, how many tasks were queued again.
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - $ref: "#/components/schemas/Plan"
+              - $ref: "#/components/schemas/TaskCount"
+    Schedules:
+      description: By name.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Schedule"}}
+    NewSchedule:
+      description: The schedule, and its first turn.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, name, next]
+            properties:
+              id: {type: integer}
+              name: {type: string}
+              next: {type: string, format: date-time}
+    RemovedSchedule:
+      description: The schedule.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, name]
+            properties:
+              id: {type: integer}
+              name: {type: string}
+    Facets:
+      description: Models are in the order in which the farm met them.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [benchmarks, models]
+            properties:
+              benchmarks: {type: array, items: {$ref: "#/components/schemas/BenchmarkFacet"}}
+              models: {type: array, items: {$ref: "#/components/schemas/ModelFacet"}}
+    Results:
+      description: A page.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows, next]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Figure"}}
+              next: {$ref: "#/components/schemas/Next"}
+              no_match:
+                description: Only if no figure matches.
+                $ref: "#/components/schemas/NoMatch"
+    Result:
+      description: The figure.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/FigureDetail"}}
+    History:
+      description: All that match.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/HistoryFigure"}}
+    Runs:
+      description: A page.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows, next]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Run"}}
+              next: {$ref: "#/components/schemas/Next"}
+    MarkedRuns:
+      description: The runs that were named.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/MarkedRun"}}
+    Pruned:
+      description: One batch. Call again until `next` is null.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [figures, samples, next]
+            properties:
+              figures: {type: integer}
+              samples: {type: integer}
+              next: {$ref: "#/components/schemas/Next"}
+    Imported:
+      description: Counts of figures. Those that differ from the stored value are also known.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [added, already_known, differing]
+            properties:
+              added: {type: integer}
+              already_known: {type: integer}
+              differing: {type: integer}
+    Comparison:
+      description: A row for each series and group.
+      content:
+        application/json:
+          schema:
+            type: object
+            allOf: [$ref: "#/components/schemas/Verdict"]
+            required: [rows, by, param, baseline]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Ratio"}}
+              by: {type: string}
+              param: {type: [string, "null"], description: "The NAME of `param:NAME`."}
+              baseline: {type: [string, "null"]}
+    Outliers:
+      description: A row for each outlier and series, farthest first.
+      content:
+        application/json:
+          schema:
+            type: object
+            allOf: [$ref: "#/components/schemas/Verdict"]
+            required: [rows, devices, too_few_peers]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Outlier"}}
+              devices: {type: integer, description: How many were judged.}
+              too_few_peers:
+                type: array
+                items:
+                  type: object
+                  required: [model, devices, needed, series]
+                  properties:
+                    model: {type: string}
+                    devices: {type: integer}
+                    needed: {type: integer}
+                    series: {type: integer}
+    Changes:
+      description: A row for each finding.
+      content:
+        application/json:
+          schema:
+            type: object
+            allOf: [$ref: "#/components/schemas/Verdict"]
+            required: [rows, series, too_short, needed]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Change"}}
+              series: {type: integer, description: How many were searched.}
+              too_short: {type: integer}
+              needed: {type: integer, description: The results that a series needs.}
+    Report:
+      description: An answer for each question and subject.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [subjects, questions, left_out]
+            properties:
+              subjects:
+                type: array
+                items:
+                  type: object
+                  required: [name, kind, arch, throttled]
+                  properties:
+                    name: {type: string}
+                    kind: {$ref: "#/components/schemas/Kind"}
+                    arch: {type: [string, "null"]}
+                    throttled: {type: boolean}
+              questions:
+                type: array
+                items:
+                  type: object
+                  required: [number, question, answers]
+                  properties:
+                    number: {type: integer}
+                    question: {type: string}
+                    answers: {type: array, items: {$ref: "#/components/schemas/Answer"}}
+              left_out: {type: array, items: {$ref: "#/components/schemas/LeftOut"}}
+              no_match:
+                description: Only if no figure matches.
+                $ref: "#/components/schemas/NoMatch"
+
+  schemas:
+    Texts: {type: array, items: {type: string}}
+    Ids: {type: array, items: {type: integer}}
+    Patterns:
+      description: Any of them must match the whole name. `*` and `?` are wild, and case is ignored.
+      type: array
+      items: {type: string}
+    Moment:
+      description: A date or time, in UTC unless it has an offset, or an age.
+      type: string
+      examples: ["2026-03-01T14:00:00Z", 7d]
+    Duration: {type: string, examples: [90s, 15m, 1.5h, 7d, 2w]}
+    Percentage: {type: string, pattern: "%$", examples: [3%]}
+    Next: {type: [integer, "null"], description: The `after` of the next call; null at the end.}
+    NoMatch: {type: string, description: A sentence that names the filter at fault.}
+    Role: {type: string, enum: [viewer, submitter, admin, join]}
+    Kind: {type: string, enum: [gpu, host]}
+    Spread: {type: string, enum: [per-model, each, any]}
+    State: {type: string, enum: [queued, running, done, failed, cancelled]}
+    Better: {type: string, enum: [lower, higher, neither]}
+    Direction: {type: string, enum: [better, worse, different]}
+    Flags:
+      type: array
+      items: {type: string, enum: [noisy, throttled, tenant, recorded, excluded]}
+    Fields:
+      description: Named values, in base units.
+      type: object
+      additionalProperties: {type: [string, number]}
+
+    Token:
+      type: object
+      required: [id, name, role, state, created, expires, agents]
+      properties:
+        id: {type: integer}
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        state: {type: string, enum: [valid, expired, revoked]}
+        created: {type: string, format: date-time}
+        expires: {type: [string, "null"], format: date-time}
+        agents: {type: [integer, "null"], description: How many are enrolled with a join token.}
+    Agent:
+      type: object
+      required: [id, host, state, devices, gpufarm_version, enrolled, join_token, key]
+      properties:
+        id: {type: integer}
+        host: {type: [string, "null"]}
+        state: {type: string, enum: [online, offline, revoked]}
+        devices: {type: integer}
+        gpufarm_version: {type: [string, "null"]}
+        enrolled: {type: string, format: date-time}
+        join_token: {type: string, description: The token's name.}
+        key: {type: string, description: Its public key.}
+    Device:
+      type: object
+      required: [device, host, kind, model, arch, driver, state, reason, online, connected, labels,
+        properties, gpufarm_version, notes]
+      properties:
+        device: {type: string, description: Its UUID.}
+        host: {type: string}
+        kind: {$ref: "#/components/schemas/Kind"}
+        model: {type: string}
+        arch: {type: [string, "null"]}
+        driver: {type: [string, "null"]}
+        state: {type: string, enum: [idle, busy, drained, occupied, quarantined, offline, missing]}
+        reason: {type: [string, "null"]}
+        online: {type: boolean}
+        connected: {type: string, format: date-time}
+        labels: {$ref: "#/components/schemas/Fields"}
+        properties: {$ref: "#/components/schemas/Fields"}
+        gpufarm_version: {type: [string, "null"]}
+        notes: {$ref: "#/components/schemas/Texts"}
+
+    Benchmark:
+      type: object
+      required: [name, version, kind, purpose, method, needs, exclusive, params, metrics]
+      properties:
+        name: {type: string}
+        version: {type: string}
+        kind: {$ref: "#/components/schemas/Kind"}
+        purpose: {type: string}
+        method: {type: string}
+        needs: {type: [string, "null"], description: The least architecture.}
+        exclusive: {type: boolean, description: It has the machine to itself.}
+        params:
+          type: array
+          items:
+            type: object
+            required: [name, type, range, default, purpose]
+            properties:
+              name: {type: string}
+              type: {type: string, enum: [choice, bytes, count]}
+              range: {type: string}
+              default: {type: string}
+              purpose: {type: string}
+              choices: {$ref: "#/components/schemas/Texts", description: Only for a choice.}
+              min: {type: integer, description: Only for a number.}
+              max: {type: integer, description: Only for a number.}
+        metrics:
+          type: array
+          items:
+            type: object
+            required: [name, unit, better, purpose]
+            properties:
+              name: {type: string}
+              unit: {type: string}
+              better: {$ref: "#/components/schemas/Better"}
+              purpose: {type: string}
+    Plan:
+      type: object
+      required: [id, name, spread, repeats, expect, patience_s, skipped, experiments]
+      properties:
+        id: {type: [integer, "null"], description: The job's; null in a dry run.}
+        name: {type: string}
+        spread: {$ref: "#/components/schemas/Spread"}
+        repeats: {type: integer}
+        expect: {type: [integer, "null"]}
+        patience_s: {type: integer}
+        skipped:
+          description: Benchmarks that no device matches.
+          $ref: "#/components/schemas/Texts"
+        experiments:
+          type: array
+          items:
+            type: object
+            required: [benchmark, kind, points, tasks, unserved, devices]
+            properties:
+              benchmark: {type: string}
+              kind: {$ref: "#/components/schemas/Kind"}
+              points: {type: integer}
+              tasks: {type: integer}
+              unserved: {type: integer, description: Targets that cannot take work just now.}
+              params:
+                description: Only in a dry run.
+                type: array
+                items: {$ref: "#/components/schemas/Fields"}
+              devices:
+                type: array
+                items:
+                  type: object
+                  required: [device, host, model, obstacle]
+                  properties:
+                    device: {type: string}
+                    host: {type: string}
+                    model: {type: string}
+                    obstacle: {type: [string, "null"]}
+    Job:
+      type: object
+      required: [id, name, state, submitted, ended, owner, spread, targets, priority, deadline,
+        expect, answered, task_count, points, measured, unsupported, failed, missing]
+      properties:
+        id: {type: integer}
+        name: {type: string}
+        state: {$ref: "#/components/schemas/State"}
+        submitted: {type: string, format: date-time}
+        ended: {type: [string, "null"], format: date-time}
+        owner: {type: string, description: The token's name.}
+        spread: {$ref: "#/components/schemas/Spread"}
+        targets: {type: object, description: As in the spec.}
+        priority: {type: integer}
+        deadline: {type: [string, "null"], format: date-time}
+        expect: {type: [integer, "null"]}
+        answered: {type: integer, description: Devices that finished every experiment.}
+        task_count: {type: integer}
+        points: {type: integer}
+        measured: {type: integer}
+        unsupported: {type: integer}
+        failed: {type: integer}
+        missing: {type: integer}
+    WatchedJob:
+      type: object
+      allOf: [$ref: "#/components/schemas/Job"]
+      required: [obstacles]
+      properties:
+        obstacles: {$ref: "#/components/schemas/Texts", description: What holds up its tasks.}
+    Task:
+      type: object
+      required: [id, benchmark, state, target, host, device, model, points, measured, unsupported,
+        failed, failures, interruptions, error, waiting]
+      properties:
+        id: {type: integer}
+        benchmark: {type: string}
+        state: {$ref: "#/components/schemas/State"}
+        target: {type: string, description: "`device UUID`, `model NAME` or `any KIND`."}
+        host: {type: [string, "null"]}
+        device: {type: [string, "null"]}
+        model: {type: [string, "null"]}
+        points: {type: integer}
+        measured: {type: integer}
+        unsupported: {type: integer}
+        failed: {type: integer}
+        failures: {type: integer, description: Attempts that it spoilt itself.}
+        interruptions: {type: integer, description: Attempts that a host spoilt.}
+        error: {type: [string, "null"]}
+        waiting: {type: [string, "null"], description: Why it is queued.}
+    Unmeasured:
+      type: object
+      required: [status, benchmark, model, points, reason, example]
+      properties:
+        status: {type: string, enum: [unsupported, failed]}
+        benchmark: {type: string}
+        model: {type: string}
+        points: {type: integer}
+        reason: {type: [string, "null"]}
+        example: {$ref: "#/components/schemas/Fields", description: One point's parameters.}
+    TaskCount:
+      type: object
+      required: [id, tasks]
+      properties:
+        id: {type: integer, description: The job's.}
+        tasks: {type: integer}
+    Schedule:
+      type: object
+      required: [id, name, spec, options, every_s, next, owner, last_job, last_state, skipped, note]
+      properties:
+        id: {type: integer}
+        name: {type: string}
+        spec: {type: string, description: Its `source`.}
+        options:
+          type: object
+          additionalProperties: {$ref: "#/components/schemas/Texts"}
+        every_s: {type: integer}
+        next: {type: string, format: date-time}
+        owner: {type: string}
+        last_job: {type: [integer, "null"]}
+        last_state: {type: [string, "null"]}
+        skipped: {type: integer, description: Turns since the last job.}
+        note: {type: [string, "null"], description: Why the last of them was skipped.}
+
+    BenchmarkFacet:
+      type: object
+      required: [name, versions, metrics, params]
+      properties:
+        name: {type: string}
+        versions: {$ref: "#/components/schemas/Texts"}
+        metrics:
+          type: array
+          items:
+            type: object
+            required: [name, unit, better]
+            properties:
+              name: {type: string}
+              unit: {type: string}
+              better: {$ref: "#/components/schemas/Better"}
+        params:
+          type: object
+          additionalProperties: {type: array, items: {type: [string, number]}}
+    ModelFacet:
+      type: object
+      required: [model, kind, arch, recorded]
+      properties:
+        model: {type: string}
+        kind: {$ref: "#/components/schemas/Kind"}
+        arch: {type: [string, "null"]}
+        recorded: {type: boolean, description: It is known only from examples.}
+    Series:
+      type: object
+      required: [benchmark, version, params, metric, unit]
+      properties:
+        benchmark: {type: string}
+        version: {type: string, description: Of the method. Versions must not be pooled.}
+        params: {$ref: "#/components/schemas/Fields"}
+        metric: {type: string}
+        unit: {type: string}
+    Origin:
+      type: object
+      required: [run, time, job, host, device, model]
+      properties:
+        run: {type: string, format: uuid}
+        time: {type: string, format: date-time}
+        job: {type: [integer, "null"], description: Null for an import.}
+        host: {type: [string, "null"]}
+        device: {type: string}
+        model: {type: string}
+    Figure:
+      type: object
+      allOf: [$ref: "#/components/schemas/Origin", $ref: "#/components/schemas/Series"]
+      required: [id, arch, driver, toolkit, value, low, high, flags]
+      properties:
+        id: {type: integer}
+        arch: {type: [string, "null"]}
+        driver: {type: [string, "null"]}
+        toolkit: {type: [string, "null"]}
+        value: {type: number, description: The median.}
+        low: {type: [number, "null"], description: "With `high`, its 95% interval."}
+        high: {type: [number, "null"]}
+        flags: {$ref: "#/components/schemas/Flags"}
+    HistoryFigure:
+      type: object
+      allOf: [$ref: "#/components/schemas/Figure"]
+      required: [better, previous_driver]
+      properties:
+        better: {$ref: "#/components/schemas/Better"}
+        previous_driver: {type: [string, "null"], description: Set where the driver changed.}
+    FigureDetail:
+      type: object
+      allOf: [$ref: "#/components/schemas/Figure"]
+      required: [kind, better, kernel_hash, gpufarm_version, properties, excluded, sm_clock_mhz,
+        memory_clock_mhz, temperature_c, power_w, throttle_reasons, facts, samples, in_fleet,
+        command, command_remark]
+      properties:
+        kind: {$ref: "#/components/schemas/Kind"}
+        better: {$ref: "#/components/schemas/Better"}
+        kernel_hash: {type: [string, "null"]}
+        gpufarm_version: {type: [string, "null"]}
+        properties: {$ref: "#/components/schemas/Fields"}
+        excluded: {type: [string, "null"], description: Why its run is.}
+        sm_clock_mhz: {type: [number, "null"]}
+        memory_clock_mhz: {type: [number, "null"]}
+        temperature_c: {type: [number, "null"]}
+        power_w: {type: [number, "null"]}
+        throttle_reasons: {type: [string, "null"]}
+        facts: {type: [object, "null"], description: How the point ran.}
+        samples:
+          type: [array, "null"]
+          items: {type: number}
+        in_fleet: {type: boolean, description: An agent offers the device.}
+        command: {type: [string, "null"]}
+        command_remark: {type: [string, "null"]}
+    Run:
+      type: object
+      allOf: [$ref: "#/components/schemas/Origin"]
+      required: [id, arch, driver, toolkit, benchmarks, results, recorded, excluded]
+      properties:
+        id: {type: integer, description: For paging.}
+        arch: {type: [string, "null"]}
+        driver: {type: [string, "null"]}
+        toolkit: {type: [string, "null"]}
+        benchmarks: {$ref: "#/components/schemas/Texts"}
+        results: {type: integer, description: Its points.}
+        recorded: {type: boolean}
+        excluded: {type: [string, "null"], description: The reason.}
+    MarkedRun:
+      type: object
+      allOf: [$ref: "#/components/schemas/Origin"]
+      required: [figures, excluded, changed]
+      properties:
+        figures: {type: integer}
+        excluded: {type: [string, "null"], description: The reason.}
+        changed: {type: boolean}
+
+    Verdict:
+      type: object
+      required: [left_out, gate]
+      properties:
+        left_out: {type: array, items: {$ref: "#/components/schemas/LeftOut"}}
+        gate:
+          oneOf: [$ref: "#/components/schemas/Gate", type: "null"]
+        no_match: {$ref: "#/components/schemas/NoMatch", description: Only if no figure matches.}
+    LeftOut:
+      type: object
+      required: [cause, reason, figures]
+      properties:
+        cause: {type: string, enum: [tenant, excluded, recorded, ungrouped]}
+        reason: {type: [string, "null"]}
+        figures: {type: integer}
+    Gate:
+      type: object
+      required: [outcome, message, judged, findings, inconclusive, missing, unfinished_jobs]
+      properties:
+        outcome: {type: string, enum: [passed, incomplete, tripped]}
+        message: {type: string}
+        judged: {type: integer}
+        findings: {type: integer}
+        inconclusive: {type: integer}
+        missing: {type: integer}
+        unfinished_jobs: {$ref: "#/components/schemas/Ids"}
+    Ratio:
+      type: object
+      allOf: [$ref: "#/components/schemas/Series"]
+      required: [better, model, group, value, lowest, highest, baseline_value, ratio, low, high, p,
+        verdict, units, paired, devices, runs, baseline_devices, baseline_runs, missing_devices,
+        differs, reason, flags, gate, regressed_devices]
+      properties:
+        better: {$ref: "#/components/schemas/Better"}
+        model: {type: [string, "null"], description: Null where models are compared.}
+        group: {type: string}
+        value: {type: [number, "null"], description: The geometric mean of the group's devices.}
+        lowest:
+          description: With `highest`, the reach of its figures' intervals.
+          type: [number, "null"]
+        highest: {type: [number, "null"]}
+        baseline_value: {type: [number, "null"]}
+        ratio: {type: [number, "null"], description: "`value` over `baseline_value`."}
+        low: {type: [number, "null"], description: "With `high`, the ratio's 95% interval."}
+        high: {type: [number, "null"]}
+        p: {type: [number, "null"]}
+        verdict:
+          type: string
+          enum: [better, worse, different, same, inconclusive, baseline, unmatched, unsupported,
+            missing]
+        units: {type: [string, "null"], enum: [devices, runs, null]}
+        paired: {type: boolean}
+        devices: {type: integer}
+        runs: {type: integer}
+        baseline_devices: {type: integer}
+        baseline_runs: {type: integer}
+        missing_devices: {type: integer}
+        differs: {type: [string, "null"], description: What else was not the same.}
+        reason: {type: [string, "null"], description: Why a side has no figure.}
+        flags: {$ref: "#/components/schemas/Flags"}
+        gate: {type: [string, "null"], enum: [regression, passed, inconclusive, missing, null]}
+        regressed_devices: {$ref: "#/components/schemas/Texts"}
+    Finding:
+      type: object
+      allOf: [$ref: "#/components/schemas/Series"]
+      required: [better, device, host, model, ratio, p, verdict, cause, flags]
+      properties:
+        better: {$ref: "#/components/schemas/Better"}
+        device: {type: string}
+        host: {type: [string, "null"]}
+        model: {type: string}
+        ratio: {type: [number, "null"]}
+        p: {type: [number, "null"]}
+        verdict: {$ref: "#/components/schemas/Direction"}
+        cause: {type: [string, "null"], description: "What else differs, or changed."}
+        flags: {$ref: "#/components/schemas/Flags"}
+    Outlier:
+      type: object
+      allOf: [$ref: "#/components/schemas/Finding"]
+      required: [value, peer_value, distance, peers, runs]
+      properties:
+        value: {type: number}
+        peer_value: {type: number}
+        distance: {type: [number, "null"], description: In the peers' deviations.}
+        peers: {type: integer}
+        runs: {type: integer}
+    Change:
+      type: object
+      allOf: [$ref: "#/components/schemas/Finding"]
+      required: [time, before, after, finding, devices, steps, worse]
+      properties:
+        time: {type: string, format: date-time, description: Of the first result after it.}
+        before: {type: number}
+        after: {type: number}
+        finding: {type: integer, description: The finding's rank.}
+        devices: {type: integer}
+        steps: {type: integer}
+        worse: {type: integer, description: How many of the steps are for the worse.}
+    Answer:
+      type: object
+      required: [subject, text, missing, figures]
+      properties:
+        subject: {type: string}
+        text: {type: string}
+        missing: {$ref: "#/components/schemas/Texts", description: Benchmarks to run.}
+        figures:
+          type: array
+          items:
+            type: object
+            required: [benchmark, params, metric, unit, better, value]
+            properties:
+              benchmark: {type: string}
+              params: {$ref: "#/components/schemas/Fields"}
+              metric: {type: string}
+              unit: {type: string}
+              better: {$ref: "#/components/schemas/Better"}
+              value: {type: number}
