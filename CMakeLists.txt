@@ -48,7 +48,7 @@ pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 
 include(cmake/Embed.cmake)
 
-foreach(folder proto common formats analysis kernels agent coordinator cli)
+foreach(folder proto common formats analysis kernels agent dashboards coordinator cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -225,3 +225,11 @@ gboolean client_download(Client *client, const char *path, json_t *arguments, FI
     g_autoptr(GString) text = g_string_new(NULL);
     return perform(client, path, arguments, &(Transfer){.download = to, .text = text}, error);
 }
+
+char *client_sign_in_link(Client *client, GError **error)
+{
+    g_autoptr(json_t) session = client_post(client, "/api/v1/sessions", NULL, NULL, error);
+    /* A browser sends no server what follows the '#', so no proxy can log it. */
+    return session ? g_strdup_printf("%s/#session=%s", client->url, json_text_at(session, "token"))
+                   : NULL;
+}

@@ -18,5 +18,7 @@ json_t *client_get(Client *client, const char *path, json_t *arguments, GError *
 /* `body` may be NULL. */
 json_t *client_post(Client *client, const char *path, json_t *arguments, FILE *body,
                     GError **error);
+/* An address of the dashboard that holds a new session, and so opens it signed in. */
+char *client_sign_in_link(Client *client, GError **error);
 gboolean client_download(Client *client, const char *path, json_t *arguments, FILE *to,
                          GError **error);

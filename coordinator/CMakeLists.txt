@@ -3,7 +3,7 @@ pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 
 file(GLOB parts CONFIGURE_DEPENDS api/*.c db/*.c fleet/*.c queue/*.c)
 add_library(coordinator STATIC counters.c limiter.c tokens.c ${parts})
-target_link_libraries(coordinator PUBLIC analysis formats transport PkgConfig::libpq
+target_link_libraries(coordinator PUBLIC analysis dashboard formats transport PkgConfig::libpq
                                          PkgConfig::microhttpd)
 
 add_executable(gpufarm-coordinator main.c)

@@ -19,12 +19,17 @@ static const char *host_name(const FarmDir *farm)
     return farm->host ? farm->host : g_get_host_name();
 }
 
-/* This machine's devices, or NULL while the coordinator does not answer. */
-static json_t *fetch_devices(const FarmDir *farm)
+static Client *open_client(const FarmDir *farm)
 {
     g_autofree char *url = farm_dir_api_url(farm);
     g_autofree char *token = farm_dir_api_token(farm, NULL);
-    g_autoptr(Client) client = token ? client_new(url, token) : NULL;
+    return token ? client_new(url, token) : NULL;
+}
+
+/* This machine's devices, or NULL while the coordinator does not answer. */
+static json_t *fetch_devices(const FarmDir *farm)
+{
+    g_autoptr(Client) client = open_client(farm);
     /* These would make a list of hosts out of the name. */
     g_autofree char *pattern = g_strdelimit(g_strdup(host_name(farm)), "[], ", '?');
     g_autoptr(json_t) query = json_pack("{s:s}", "host", pattern);
@@ -173,6 +178,10 @@ static void describe(const FarmDir *farm)
     if (farm->agents_ip)
         say(stderr, "Agents on other hosts can join at port %d, with a copy of %s/join-token.",
             farm->ports[PORT_AGENTS], farm->path);
+    g_autoptr(Client) client = open_client(farm);
+    g_autofree char *link = client ? client_sign_in_link(client, NULL) : NULL;
+    if (link)
+        say(stderr, "The dashboard, signed in for a day: %s", link);
 }
 
 static gboolean run(const Invocation *invocation, GError **error)

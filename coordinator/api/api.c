@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "coordinator/api/gate.h"
+#include "coordinator/api/pages.h"
 #include "coordinator/counters.h"
 
 #include <glib/gstdio.h>
@@ -66,6 +67,7 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
     MHD_add_response_header(response, "Content-Type", content_type);
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "Cache-Control", "no-store");
+    MHD_add_response_header(response, "Content-Security-Policy", CONTENT_SECURITY_POLICY);
     if (status == MHD_HTTP_UNAUTHORIZED)
         MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     if (status == MHD_HTTP_TOO_MANY_REQUESTS)
@@ -221,6 +223,11 @@ static enum MHD_Result on_request(void *api, struct MHD_Connection *connection, 
 {
     Request *request = *state;
     if (!request) {
+        Page page = page_find(path);
+        if (page.content_type && g_str_equal(method, "GET"))
+            return respond(connection, MHD_HTTP_OK, page.content_type,
+                           MHD_create_response_from_buffer(page.size, (void *)page.data,
+                                                           MHD_RESPMEM_PERSISTENT));
         request = *state = g_new0(Request, 1);
         request->call.arguments = json_object();
         admit(api, connection, method, path, request);

@@ -62,6 +62,7 @@ set_up() {
     [ -e /proc/self/exe ] || die "/proc is not mounted; in a chroot: mount -t proc proc /proc"
     install_packages "${BUILD_PACKAGES[@]}" "$@"
     install_postgresql
+    command -v npm >/dev/null || install_packages npm
 }
 
 # build FOLDER [CMAKE OPTION...]

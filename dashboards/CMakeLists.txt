@@ -1,0 +1,37 @@
+# Bundles the dashboard and compiles it into the library `dashboard`. The packages from npm are
+# installed in the build folder.
+option(GPUFARM_DASHBOARD "Build the dashboard, which needs npm and its registry" ON)
+add_library(dashboard STATIC)
+target_include_directories(dashboard PRIVATE ${PROJECT_SOURCE_DIR})
+set(source ${CMAKE_CURRENT_SOURCE_DIR})
+set(out ${CMAKE_CURRENT_BINARY_DIR})
+
+if(NOT GPUFARM_DASHBOARD)
+  embed_files(dashboard dashboard_files ${source}/absent/index.html)
+  return()
+endif()
+
+find_program(NPM npm)
+if(NOT NPM)
+  message(FATAL_ERROR "The dashboard needs npm. Install it, or pass -DGPUFARM_DASHBOARD=OFF.")
+endif()
+
+set(installed ${out}/node_modules/.package-lock.json)
+add_custom_command(
+  OUTPUT ${installed}
+  DEPENDS package.json package-lock.json
+  COMMAND ${CMAKE_COMMAND} -E copy ${source}/package.json ${source}/package-lock.json ${out}
+  COMMAND ${NPM} ci --omit=dev --ignore-scripts --no-audit --no-fund --loglevel=error
+  COMMENT "Installing the dashboard's packages (-DGPUFARM_DASHBOARD=OFF builds without it)")
+
+file(GLOB_RECURSE parts CONFIGURE_DEPENDS src/*.ts src/*.css)
+add_custom_command(
+  OUTPUT ${out}/app.js ${out}/style.css
+  DEPENDS ${installed} ${parts}
+  COMMAND ${CMAKE_COMMAND} -E env NODE_PATH=${out}/node_modules ${out}/node_modules/.bin/esbuild
+          app=${source}/src/main.ts style=${source}/src/style.css --bundle --minify
+          --target=es2022 --outdir=${out} --log-level=warning
+  COMMENT "Bundling the dashboard")
+
+embed_files(dashboard dashboard_files ${source}/src/index.html ${source}/src/icon.svg
+            ${out}/app.js ${out}/style.css)
