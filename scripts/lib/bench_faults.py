@@ -225,12 +225,13 @@ def run_trial(build: Path, folder: Path, options: argparse.Namespace) -> dict[st
 
 def build_without(part: str, folder: Path) -> Path:
     source, build = folder / "source", folder / "build"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build*", "dist"))
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build*", "dist", "node_modules"))
     for name, text, replacement in SABOTAGE[part]:
         whole = (source / name).read_text()
         assert whole.count(text) == 1, f"{name} no longer has '{text}'"
         (source / name).write_text(whole.replace(text, replacement))
-    configure = ["cmake", "-S", str(source), "-B", str(build), "-GNinja", "-DGPUFARM_CUDA=OFF"]
+    configure = ["cmake", "-S", str(source), "-B", str(build), "-GNinja"]
+    configure += ["-DGPUFARM_CUDA=OFF", "-DGPUFARM_DASHBOARD=OFF"]
     programs = "gpufarm", "gpufarm-agent", "gpufarm-coordinator", "logged-runner"
     for command in configure, ["cmake", "--build", str(build), "--target", *programs]:
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)

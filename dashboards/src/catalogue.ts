@@ -1,0 +1,52 @@
+// What can be measured and what has been: all that the pages know of benchmarks and models.
+import { get } from "./api/client";
+import type { Benchmark, Facets, Measured, Model, Params, Rows, Value } from "./api/shapes";
+import { bytes, distinct, pairs } from "./format";
+import { type Look, modelLook } from "./plots/looks";
+
+export class Catalogue {
+  readonly measured: Measured[];
+  readonly models: Model[];
+  private readonly sizes: Set<string>;
+
+  constructor(readonly benchmarks: Benchmark[], facets: Facets) {
+    this.measured = facets.benchmarks;
+    this.models = facets.models;
+    const params = benchmarks.flatMap((benchmark) => benchmark.params);
+    this.sizes = new Set(params.filter(({ type }) => type === "bytes").map(({ name }) => name));
+  }
+
+  static async load(): Promise<Catalogue> {
+    const [benchmarks, facets] = await Promise.all([get<Rows<Benchmark>>("benchmarks"), get<Facets>("facets")]);
+    return new Catalogue(benchmarks.rows, facets);
+  }
+
+  describe(name: string): Benchmark | undefined {
+    return this.benchmarks.find((benchmark) => benchmark.name === name);
+  }
+
+  /** Neither ours, nor worked out from ours by the report. */
+  isImported(name: string): boolean {
+    return !this.describe(name) && !name.startsWith("report.");
+  }
+
+  /** In the order in which the farm first met them, which new results do not change. */
+  groups(by: "model" | "arch", kind = "gpu"): string[] {
+    return distinct(this.models.filter((model) => model.kind === kind).flatMap((model) => model[by] ?? []));
+  }
+
+  look(by: "model" | "arch", group: string): Look {
+    return modelLook([...this.groups(by), ...this.groups(by, "host")].indexOf(group));
+  }
+
+  isSize(param: string): boolean {
+    return this.sizes.has(param);
+  }
+
+  readonly show = (param: string, value: Value): string =>
+    typeof value === "number" && this.isSize(param) ? bytes(value) : String(value);
+
+  showAll(params: Params): string {
+    return pairs(params, this.show);
+  }
+}

@@ -1,0 +1,25 @@
+// Figures made ready to draw, as curves, bars or a heat map.
+import type { Value } from "../api/shapes";
+import type { Legend } from "./canvas";
+import type { Look } from "./looks";
+
+export interface Point {
+  /** Points with the same `curve` and `panel` are joined. */
+  curve: string;
+  look: Look;
+  panel: string;
+  x: Value;
+  y: number;
+  low: number;
+  high: number;
+  tip: string;
+}
+
+export interface Chart {
+  points: Point[];
+  legend: Legend;
+  x: { label: string; show: (value: Value) => string };
+  yLabel: string;
+}
+
+export const TIP = { title: "tip", fill: "var(--surface, white)", stroke: "#8c8c8c", lineWidth: 44, lineHeight: 1.25 };
