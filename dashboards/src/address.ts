@@ -2,7 +2,10 @@
 type Argument = string | number | boolean;
 export type Arguments = Record<string, Argument | Argument[] | null | undefined>;
 
-export interface Address { page: string; query: URLSearchParams }
+export interface Address {
+  page: string;
+  query: URLSearchParams;
+}
 
 export function searchOf(args: Arguments, base?: URLSearchParams): string {
   const query = new URLSearchParams(base);
@@ -40,6 +43,10 @@ export function remember(changes: Arguments): void {
 }
 
 /** The argument if it is one of the choices, and otherwise the first choice. */
-export function oneOf<Choice extends string>(query: URLSearchParams, name: string, choices: readonly Choice[]): Choice {
+export function oneOf<Choice extends string>(
+  query: URLSearchParams,
+  name: string,
+  choices: readonly Choice[],
+): Choice {
   return choices.find((choice) => choice === query.get(name)) ?? (choices[0] as Choice);
 }

@@ -9,7 +9,10 @@ export class Catalogue {
   readonly models: Model[];
   private readonly sizes: Set<string>;
 
-  constructor(readonly benchmarks: Benchmark[], facets: Facets) {
+  constructor(
+    readonly benchmarks: Benchmark[],
+    facets: Facets,
+  ) {
     this.measured = facets.benchmarks;
     this.models = facets.models;
     const params = benchmarks.flatMap((benchmark) => benchmark.params);
@@ -17,7 +20,10 @@ export class Catalogue {
   }
 
   static async load(): Promise<Catalogue> {
-    const [benchmarks, facets] = await Promise.all([get<Rows<Benchmark>>("benchmarks"), get<Facets>("facets")]);
+    const [benchmarks, facets] = await Promise.all([
+      get<Rows<Benchmark>>("benchmarks"),
+      get<Facets>("facets"),
+    ]);
     return new Catalogue(benchmarks.rows, facets);
   }
 
@@ -32,7 +38,9 @@ export class Catalogue {
 
   /** In the order in which the farm first met them, which new results do not change. */
   groups(by: "model" | "arch", kind = "gpu"): string[] {
-    return distinct(this.models.filter((model) => model.kind === kind).flatMap((model) => model[by] ?? []));
+    return distinct(
+      this.models.filter((model) => model.kind === kind).flatMap((model) => model[by] ?? []),
+    );
   }
 
   look(by: "model" | "arch", group: string): Look {

@@ -35,8 +35,13 @@ export function moment(time: string): string {
   return `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
 }
 
-export function pairs(params: Params, show: (name: string, value: Value) => string = (_, value) => String(value)): string {
-  return Object.entries(params).map(([name, value]) => `${name} = ${show(name, value)}`).join(", ");
+export function pairs(
+  params: Params,
+  show: (name: string, value: Value) => string = (_, value) => String(value),
+): string {
+  return Object.entries(params)
+    .map(([name, value]) => `${name} = ${show(name, value)}`)
+    .join(", ");
 }
 
 export function sentence(text: string): string {
@@ -47,7 +52,10 @@ export function distinct<Item>(items: Item[]): Item[] {
   return [...new Set(items)];
 }
 
-export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, [Item, ...Item[]]> {
+export function groupBy<Item>(
+  items: Item[],
+  keyOf: (item: Item) => string,
+): Map<string, [Item, ...Item[]]> {
   const groups = new Map<string, [Item, ...Item[]]>();
   for (const item of items) {
     const key = keyOf(item);
@@ -59,5 +67,7 @@ export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map
 const COLLATOR = new Intl.Collator("en", { numeric: true });
 
 export function byValue(a: Value, b: Value): number {
-  return typeof a === "number" && typeof b === "number" ? a - b : COLLATOR.compare(String(a), String(b));
+  return typeof a === "number" && typeof b === "number"
+    ? a - b
+    : COLLATOR.compare(String(a), String(b));
 }

@@ -55,7 +55,8 @@ async function show(): Promise<void> {
   };
   const fail = (error: unknown) => {
     finish(failure(error));
-    if (error instanceof ApiError && error.serverDown) setTimeout(() => left.aborted || show(), RETRY_MS);
+    if (error instanceof ApiError && error.serverDown)
+      setTimeout(() => left.aborted || show(), RETRY_MS);
   };
 
   document.title = known ? `${known.tab} · gpufarm` : "gpufarm";
@@ -64,7 +65,9 @@ async function show(): Promise<void> {
   main.dataset.page = page;
   try {
     const caller = await get<Caller>("me");
-    const content = known ? await known.draw({ query, caller, left, fail }) : emptyState("There is no such page", "Pick one above.");
+    const content = known
+      ? await known.draw({ query, caller, left, fail })
+      : emptyState("There is no such page", "Pick one above.");
     finish(content, caller);
   } catch (error) {
     fail(error);

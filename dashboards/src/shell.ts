@@ -10,8 +10,16 @@ const TABS = ["Compare", "Report", "Explore", "History", "Fleet", "Jobs"];
 const THEME_KEY = "gpufarm.theme";
 
 function themePicker(): HTMLElement {
-  const themes = [{ value: "auto", label: "System theme" }, { value: "light", label: "Light" }, { value: "dark", label: "Dark" }];
-  const select = h("select", { name: "theme", ariaLabel: "Theme" }, options(themes, localStorage.getItem(THEME_KEY) ?? "auto"));
+  const themes = [
+    { value: "auto", label: "System theme" },
+    { value: "light", label: "Light" },
+    { value: "dark", label: "Dark" },
+  ];
+  const select = h(
+    "select",
+    { name: "theme", ariaLabel: "Theme" },
+    options(themes, localStorage.getItem(THEME_KEY) ?? "auto"),
+  );
   document.documentElement.dataset.theme = select.value;
   select.onchange = () => {
     localStorage.setItem(THEME_KEY, select.value);
@@ -22,24 +30,45 @@ function themePicker(): HTMLElement {
 
 export function header(tab: string | undefined, caller?: Caller): Content {
   const links = TABS.map((name) =>
-    h("a", { href: `#/${name.toLowerCase()}`, ariaCurrent: name === tab ? "page" : null }, name));
+    h("a", { href: `#/${name.toLowerCase()}`, ariaCurrent: name === tab ? "page" : null }, name),
+  );
   return [
     box("brand", h("img", { src: "icon.svg", alt: "" }), "gpufarm"),
     h("nav", {}, links),
-    box("account", caller && h("span", { className: "caller" }, `${caller.name} · ${caller.role}`), themePicker(),
-      caller && button("Sign out", () => signOut().then(redraw, redraw))),
+    box(
+      "account",
+      caller && h("span", { className: "caller" }, `${caller.name} · ${caller.role}`),
+      themePicker(),
+      caller && button("Sign out", () => signOut().then(redraw, redraw)),
+    ),
   ];
 }
 
 function signInForm(reason: string): HTMLElement {
-  const token = h("input", { type: "password", name: "token", required: true, autocomplete: "off" });
+  const token = h("input", {
+    type: "password",
+    name: "token",
+    required: true,
+    autocomplete: "off",
+  });
   const outcome = box("", reason && problem(reason));
-  const form = h("form", { className: "toolbar" }, field("API token", token), h("button", { className: "primary" }, "Sign in"));
+  const form = h(
+    "form",
+    { className: "toolbar" },
+    field("API token", token),
+    h("button", { className: "primary" }, "Sign in"),
+  );
   form.onsubmit = (event) => {
     event.preventDefault();
     signIn(token.value.trim()).then(redraw, (error) => fill(outcome, problem(error)));
   };
-  const advice = ["Open the link that ", command("gpufarm dashboard"), " prints, or paste a token. An admin makes one with ", command("gpufarm token create NAME --role viewer"), "."];
+  const advice = [
+    "Open the link that ",
+    command("gpufarm dashboard"),
+    " prints, or paste a token. An admin makes one with ",
+    command("gpufarm token create NAME --role viewer"),
+    ".",
+  ];
   return box("narrow", card("You are signed out", h("p", {}, advice), form, outcome));
 }
 
@@ -47,7 +76,14 @@ export function failure(error: unknown): Content {
   if (!(error instanceof ApiError)) reportError(error);
   else if (error.signedOut) return signInForm(error.message);
   else if (error.serverDown)
-    return [problem(error), emptyState("The farm is down, or out of reach",
-      "This page tries again every few seconds. On your own machine, ", command("gpufarm up --detach"), " starts it.")];
+    return [
+      problem(error),
+      emptyState(
+        "The farm is down, or out of reach",
+        "This page tries again every few seconds. On your own machine, ",
+        command("gpufarm up --detach"),
+        " starts it.",
+      ),
+    ];
   return problem(error);
 }

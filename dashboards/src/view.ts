@@ -25,7 +25,12 @@ export function redraw(): void {
 }
 
 /** A part of a page that follows a route of the API for as long as the view is in sight. */
-export async function live<Reply>(view: View, seconds: number, request: Parameters<typeof get>, draw: (reply: Reply) => Content): Promise<HTMLElement> {
+export async function live<Reply>(
+  view: View,
+  seconds: number,
+  request: Parameters<typeof get>,
+  draw: (reply: Reply) => Content,
+): Promise<HTMLElement> {
   const part = box("stack");
   let shown = "";
   const update = async () => {

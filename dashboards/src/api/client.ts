@@ -5,12 +5,21 @@ const UNREACHABLE = 0;
 const TOO_MANY_REQUESTS = 429;
 
 export class ApiError extends Error {
-  constructor(readonly status: number, message: string) { super(message); }
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
 
-  get signedOut(): boolean { return this.status === 401; }
+  get signedOut(): boolean {
+    return this.status === 401;
+  }
 
   /** The coordinator, its database, or the way to it through a proxy. */
-  get serverDown(): boolean { return [UNREACHABLE, 502, 503, 504].includes(this.status); }
+  get serverDown(): boolean {
+    return [UNREACHABLE, 502, 503, 504].includes(this.status);
+  }
 }
 
 export const session = {
@@ -19,7 +28,12 @@ export const session = {
   forget: (): void => localStorage.removeItem(SESSION_KEY),
 };
 
-async function call<Reply>(path: string, args: Arguments, init: RequestInit, token = session.get()): Promise<Reply> {
+async function call<Reply>(
+  path: string,
+  args: Arguments,
+  init: RequestInit,
+  token = session.get(),
+): Promise<Reply> {
   if (!token) throw new ApiError(401, "");
   // The path is relative, so that a proxy may serve the farm under a prefix.
   const response = await fetch(`api/v1/${path}?${searchOf(args)}`, {
@@ -33,7 +47,10 @@ async function call<Reply>(path: string, args: Arguments, init: RequestInit, tok
     return call(path, args, init, token);
   }
   const reply = await response.json().catch(() => {
-    throw new ApiError(response.ok ? UNREACHABLE : response.status, `The reply (status ${response.status}) is not the coordinator's.`);
+    throw new ApiError(
+      response.ok ? UNREACHABLE : response.status,
+      `The reply (status ${response.status}) is not the coordinator's.`,
+    );
   });
   if (!response.ok) throw new ApiError(response.status, reply.error);
   return reply;

@@ -21,50 +21,93 @@ function ratioCell(row?: Ratio): Content {
   if (!row || row.ratio === null) return "";
   const reach = interval(row.low, row.high);
   const title = [reach && `95% interval: ${reach}`, row.differs].filter(Boolean).join("; ");
-  return h("span", { title }, VERDICTS.includes(row.verdict) ? badge(row.verdict) : badge("inconclusive", "?"), ` ${row.ratio.toFixed(3)}×`);
+  return h(
+    "span",
+    { title },
+    VERDICTS.includes(row.verdict) ? badge(row.verdict) : badge("inconclusive", "?"),
+    ` ${row.ratio.toFixed(3)}×`,
+  );
 }
 
 function valueCell(row?: Ratio): Content {
   if (!row) return "";
-  return row.value === null ? h("span", { className: "aside", title: row.reason ?? "" }, row.verdict) : quantity(row.value, row.unit);
+  return row.value === null
+    ? h("span", { className: "aside", title: row.reason ?? "" }, row.verdict)
+    : quantity(row.value, row.unit);
 }
 
-function tableOf({ rows, left_out }: Comparison, groups: string[], baseline: string, catalogue: Catalogue): Content {
-  const lines = [...groupBy(rows, (row) => JSON.stringify([row.benchmark, row.version, row.params, row.metric])).values()];
+function tableOf(
+  { rows, left_out }: Comparison,
+  groups: string[],
+  baseline: string,
+  catalogue: Catalogue,
+): Content {
+  const lines = [
+    ...groupBy(rows, (row) =>
+      JSON.stringify([row.benchmark, row.version, row.params, row.metric]),
+    ).values(),
+  ];
   const of = (group: string, line: Line) => line.find((row) => row.group === group);
   const valueColumn = (group: string): Column<Line> => {
     const recorded = rows.some((row) => row.group === group && row.flags.includes("recorded"));
-    return { title: group + (recorded ? " (recorded)" : ""), numeric: true, cell: (line) => valueCell(of(group, line)) };
+    return {
+      title: group + (recorded ? " (recorded)" : ""),
+      numeric: true,
+      cell: (line) => valueCell(of(group, line)),
+    };
   };
   const columns: Column<Line>[] = [
     { title: "Benchmark", cell: ([row]) => row.benchmark },
     { title: "Point", cell: ([row]) => catalogue.showAll(row.params) },
     { title: "Metric", cell: ([row]) => row.metric },
     valueColumn(baseline),
-    ...groups.filter((group) => group !== baseline).flatMap((group) => [
-      valueColumn(group),
-      { title: "Ratio", numeric: true, cell: (line: Line) => ratioCell(of(group, line)) },
-    ]),
+    ...groups
+      .filter((group) => group !== baseline)
+      .flatMap((group) => [
+        valueColumn(group),
+        { title: "Ratio", numeric: true, cell: (line: Line) => ratioCell(of(group, line)) },
+      ]),
   ];
   return [
     pagedTable("Ratios", columns, lines),
-    rows.some((row) => row.verdict === "inconclusive") && aside("? means that chance could explain the ratio, or that a side has one run only. More runs or cards settle it."),
+    rows.some((row) => row.verdict === "inconclusive") &&
+      aside(
+        "? means that chance could explain the ratio, or that a side has one run only. More runs or cards settle it.",
+      ),
     left_out.map(({ reason, figures }) => aside(`${count(figures, "figure")} left out: ${reason}`)),
   ];
 }
 
-export async function ratios(query: URLSearchParams, scope: Scope & { groups: string[] }, baseline: string, unit: LatencyUnit, catalogue: Catalogue): Promise<Content> {
+export async function ratios(
+  query: URLSearchParams,
+  scope: Scope & { groups: string[] },
+  baseline: string,
+  unit: LatencyUnit,
+  catalogue: Catalogue,
+): Promise<Content> {
   const names = catalogue.measured.map(({ name }) => name);
   const chosen = oneOf(query, "table", ["", ...names]);
   const isShown = (row: Ratio) =>
-    row.metric === unit || (chosen ? !LATENCY_UNITS.some((other) => other === row.metric) : HEADLINE_METRICS.includes(row.metric));
+    row.metric === unit ||
+    (chosen
+      ? !LATENCY_UNITS.some((other) => other === row.metric)
+      : HEADLINE_METRICS.includes(row.metric));
   const draw = async () => {
     const reply = await compare(scope, { benchmark: chosen || HEADLINES, baseline });
-    const rows = reply.rows.filter(isShown).sort((a, b) => HEADLINES.indexOf(a.benchmark) - HEADLINES.indexOf(b.benchmark));
-    if (!rows.length) throw new ApiError(404, "none of these figures has been measured on what is picked");
+    const rows = reply.rows
+      .filter(isShown)
+      .sort((a, b) => HEADLINES.indexOf(a.benchmark) - HEADLINES.indexOf(b.benchmark));
+    if (!rows.length)
+      throw new ApiError(404, "none of these figures has been measured on what is picked");
     return tableOf({ ...reply, rows }, scope.groups, baseline, catalogue);
   };
-  return card(`Ratios to ${baseline}`,
-    toolbar(dropdown("Figures", "table", [{ value: "", label: "The headline ones" }, ...names], chosen, { "ratios-page": null })),
-    await orProblem(draw()));
+  return card(
+    `Ratios to ${baseline}`,
+    toolbar(
+      dropdown("Figures", "table", [{ value: "", label: "The headline ones" }, ...names], chosen, {
+        "ratios-page": null,
+      }),
+    ),
+    await orProblem(draw()),
+  );
 }

@@ -19,12 +19,24 @@ export function widest(texts: string[]): number {
 }
 
 export function swatch({ colour, shape, dashed }: Look): SVGElement {
-  const line = svg("path", { d: "M-11,0H11", stroke: colour, "stroke-width": 2, "stroke-dasharray": dashed ? "4 3" : "none" });
-  const dot = Plot.dot([0], { symbol: shape, fill: colour, r: 3.5 }).plot({ width: 2, height: 2, margin: 0, axis: null }).querySelector("g");
+  const line = svg("path", {
+    d: "M-11,0H11",
+    stroke: colour,
+    "stroke-width": 2,
+    "stroke-dasharray": dashed ? "4 3" : "none",
+  });
+  const dot = Plot.dot([0], { symbol: shape, fill: colour, r: 3.5 })
+    .plot({ width: 2, height: 2, margin: 0, axis: null })
+    .querySelector("g");
   dot?.removeAttribute("aria-label");
   dot?.firstElementChild?.removeAttribute("transform");
   for (const name of ["cx", "cy"]) dot?.firstElementChild?.removeAttribute(name);
-  return svg("svg", { width: 24, height: 14, viewBox: "-12 -7 24 14", "aria-hidden": "true" }, line, !dashed && dot);
+  return svg(
+    "svg",
+    { width: 24, height: 14, viewBox: "-12 -7 24 14", "aria-hidden": "true" },
+    line,
+    !dashed && dot,
+  );
 }
 
 function drawLegend(legend: Legend, width: number): { element: SVGElement; height: number } {
@@ -34,16 +46,29 @@ function drawLegend(legend: Legend, width: number): { element: SVGElement; heigh
     const indent = look ? SWATCH : 0;
     const room = indent + widest([label]) + 16;
     if (x > 0 && x + room > width) [x, y] = [0, y + LEGEND_ROW];
-    element.append(svg("g", { transform: `translate(${x},${y + 2})` }, look && swatch(look), svg("text", { x: indent, y: 11 }, label)));
+    element.append(
+      svg(
+        "g",
+        { transform: `translate(${x},${y + 2})` },
+        look && swatch(look),
+        svg("text", { x: indent, y: 11 }, label),
+      ),
+    );
     x += room;
   }
   return { element, height: legend.size ? y + LEGEND_ROW : 0 };
 }
 
-export function canvas(options: Plot.PlotOptions & { width: number; height: number }, legend: Legend = new Map()): SVGSVGElement & Plot.Plot {
+export function canvas(
+  options: Plot.PlotOptions & { width: number; height: number },
+  legend: Legend = new Map(),
+): SVGSVGElement & Plot.Plot {
   const { element, height } = drawLegend(legend, options.width);
   const plot = Plot.plot({
-    marginLeft: 52, marginRight: 24, marginBottom: 42, ...options,
+    marginLeft: 52,
+    marginRight: 24,
+    marginBottom: 42,
+    ...options,
     marginTop: height + (options.marginTop ?? 30),
     height: height + options.height,
   }) as SVGSVGElement & Plot.Plot;

@@ -22,4 +22,10 @@ export interface Chart {
   yLabel: string;
 }
 
-export const TIP = { title: "tip", fill: "var(--surface, white)", stroke: "#8c8c8c", lineWidth: 44, lineHeight: 1.25 };
+export const TIP = {
+  title: "tip",
+  fill: "var(--surface, white)",
+  stroke: "#8c8c8c",
+  lineWidth: 44,
+  lineHeight: 1.25,
+};

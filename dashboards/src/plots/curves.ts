@@ -8,7 +8,14 @@ const TICK_ROOM = 62;
 const DOTTED_UP_TO = 40;
 
 /** A cache level: it ends at the footprint `upTo`, and takes `latency`. */
-export interface Level { name: string; upTo?: number; latency: number; label: string; colour: string; labelled: boolean }
+export interface Level {
+  name: string;
+  upTo?: number;
+  latency: number;
+  label: string;
+  colour: string;
+  labelled: boolean;
+}
 
 /** Logarithmic where the values were swept by a factor, and so crowd at the low end. */
 function xScale({ points, x }: Chart, width: number): Plot.ScaleOptions {
@@ -17,23 +24,45 @@ function xScale({ points, x }: Chart, width: number): Plot.ScaleOptions {
   const room = Math.max(2, Math.floor(width / TICK_ROOM));
   const scale = { label: x.label, tickFormat: x.show, inset: 8 };
   if (least <= 0 || most / least < 8 || middle > (least + most) / 3)
-    return { ...scale, ticks: values.length <= Math.min(room, 4) ? values : Math.min(room, most - least) };
+    return {
+      ...scale,
+      ticks: values.length <= Math.min(room, 4) ? values : Math.min(room, most - least),
+    };
   const first = Math.ceil(Math.log2(least));
   const powers = Math.floor(Math.log2(most)) - first + 1;
-  const ticks = Array.from({ length: powers }, (_, i) => 2 ** (first + i)).filter((_, i) => i % Math.ceil(powers / room) === 0);
+  const ticks = Array.from({ length: powers }, (_, i) => 2 ** (first + i)).filter(
+    (_, i) => i % Math.ceil(powers / room) === 0,
+  );
   return { ...scale, label: `${x.label} (log₂ scale)`, type: "log", base: 2, ticks };
 }
 
 function levelMarks(levels: Level[], points: Point[], roomy: boolean): Plot.Markish[] {
   const xs = points.map((point) => Number(point.x));
   const [least, most] = [Math.min(...xs), Math.max(...xs)];
-  const labels = levels.filter((level) => level.labelled).map((level, i, all) => ({
-    ...level, middle: Math.sqrt((all[i - 1]?.upTo ?? least) * (level.upTo ?? most)),
-  }));
+  const labels = levels
+    .filter((level) => level.labelled)
+    .map((level, i, all) => ({
+      ...level,
+      middle: Math.sqrt((all[i - 1]?.upTo ?? least) * (level.upTo ?? most)),
+    }));
   return [
-    Plot.ruleX(levels.filter((level) => level.upTo), { x: "upTo", stroke: "colour", strokeOpacity: 0.55, strokeDasharray: "2 3" }),
-    Plot.text(labels, { x: "middle", y: "latency", text: roomy ? "label" : "name", lineAnchor: "bottom", dy: -14, fontWeight: 600, lineHeight: 1.15,
-      fill: "currentColor", stroke: "var(--surface, white)", strokeWidth: 4, className: "levels" }),
+    Plot.ruleX(
+      levels.filter((level) => level.upTo),
+      { x: "upTo", stroke: "colour", strokeOpacity: 0.55, strokeDasharray: "2 3" },
+    ),
+    Plot.text(labels, {
+      x: "middle",
+      y: "latency",
+      text: roomy ? "label" : "name",
+      lineAnchor: "bottom",
+      dy: -14,
+      fontWeight: 600,
+      lineHeight: 1.15,
+      fill: "currentColor",
+      stroke: "var(--surface, white)",
+      strokeWidth: 4,
+      className: "levels",
+    }),
   ];
 }
 
@@ -46,30 +75,71 @@ export function curves(chart: Chart, width: number, levels: Level[] = []): SVGSV
     fy: ({ panel }: { panel: string }) => Math.floor(panels.indexOf(panel) / across),
   };
   const points = chart.points.toSorted((a, b) => Number(a.x) - Number(b.x));
-  const marks = [...groupBy(points, (point) => `${point.panel}\n${point.curve}`).values()].map((curve) => {
-    const { colour, shape, dashed } = curve[0].look;
-    const place = { ...facets, x: "x", y: "y" };
-    return [
-      Plot.areaY(curve, { ...facets, x: "x", y1: "low", y2: "high", fill: colour, fillOpacity: 0.2 }),
-      Plot.line(curve, { ...place, stroke: colour, strokeWidth: 1.75, strokeDasharray: dashed ? "5 4" : undefined }),
-      Plot.dot(curve, { ...place, symbol: shape, r: curve.length > DOTTED_UP_TO ? 1.8 : 3, ariaLabel: "tip", ...(dashed ? { stroke: colour, strokeWidth: 1 } : { fill: colour }) }),
-    ];
-  });
+  const marks = [...groupBy(points, (point) => `${point.panel}\n${point.curve}`).values()].map(
+    (curve) => {
+      const { colour, shape, dashed } = curve[0].look;
+      const place = { ...facets, x: "x", y: "y" };
+      return [
+        Plot.areaY(curve, {
+          ...facets,
+          x: "x",
+          y1: "low",
+          y2: "high",
+          fill: colour,
+          fillOpacity: 0.2,
+        }),
+        Plot.line(curve, {
+          ...place,
+          stroke: colour,
+          strokeWidth: 1.75,
+          strokeDasharray: dashed ? "5 4" : undefined,
+        }),
+        Plot.dot(curve, {
+          ...place,
+          symbol: shape,
+          r: curve.length > DOTTED_UP_TO ? 1.8 : 3,
+          ariaLabel: "tip",
+          ...(dashed ? { stroke: colour, strokeWidth: 1 } : { fill: colour }),
+        }),
+      ];
+    },
+  );
   const top = Math.max(...points.map((point) => point.high)) * (levels.length || facets ? 1.14 : 1);
-  return canvas({
-    width,
-    height: facets ? 72 + 170 * down : Math.min(Math.max(width * 0.42, 280), 420),
-    x: { ...xScale(chart, width / across - 50), labelAnchor: "center", labelArrow: "none", labelOffset: 38 },
-    y: { label: chart.yLabel, labelArrow: "none", labelAnchor: "top", grid: true, nice: true, ticks: 5, tickFormat: number,
-      domain: [Math.min(0, ...points.map((point) => point.low)), top || 1] },
-    color: { type: "identity" },
-    fx: { axis: null, padding: 0.1 },
-    fy: { axis: null, padding: 0.12 },
-    marks: [
-      marks,
-      levelMarks(levels, points, width > 600),
-      facets ? Plot.text(panels.map((panel) => ({ panel })), { ...facets, text: "panel", frameAnchor: "top-left", dx: 6, dy: 4, fontWeight: 600 }) : null,
-      Plot.tip(points, Plot.pointer({ ...facets, x: "x", y: "y", ...TIP })),
-    ],
-  }, chart.legend);
+  return canvas(
+    {
+      width,
+      height: facets ? 72 + 170 * down : Math.min(Math.max(width * 0.42, 280), 420),
+      x: {
+        ...xScale(chart, width / across - 50),
+        labelAnchor: "center",
+        labelArrow: "none",
+        labelOffset: 38,
+      },
+      y: {
+        label: chart.yLabel,
+        labelArrow: "none",
+        labelAnchor: "top",
+        grid: true,
+        nice: true,
+        ticks: 5,
+        tickFormat: number,
+        domain: [Math.min(0, ...points.map((point) => point.low)), top || 1],
+      },
+      color: { type: "identity" },
+      fx: { axis: null, padding: 0.1 },
+      fy: { axis: null, padding: 0.12 },
+      marks: [
+        marks,
+        levelMarks(levels, points, width > 600),
+        facets
+          ? Plot.text(
+              panels.map((panel) => ({ panel })),
+              { ...facets, text: "panel", frameAnchor: "top-left", dx: 6, dy: 4, fontWeight: 600 },
+            )
+          : null,
+        Plot.tip(points, Plot.pointer({ ...facets, x: "x", y: "y", ...TIP })),
+      ],
+    },
+    chart.legend,
+  );
 }

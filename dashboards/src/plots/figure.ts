@@ -15,7 +15,11 @@ export interface Drawing {
   data: DataRow[];
 }
 
-export interface Caption { title: string; note?: Content; link?: Content }
+export interface Caption {
+  title: string;
+  note?: Content;
+  link?: Content;
+}
 
 function save(title: string, extension: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text]));
@@ -29,20 +33,26 @@ function svgText(title: string, drawing: Drawing): string {
   const plot = drawing.draw(EXPORT_WIDTH);
   plot.setAttribute("color", "black");
   plot.querySelector('[aria-label="tip"]')?.remove();
-  plot.prepend(svg("title", {}, title), svg("rect", { width: "100%", height: "100%", fill: "white" }));
+  plot.prepend(
+    svg("title", {}, title),
+    svg("rect", { width: "100%", height: "100%", fill: "white" }),
+  );
   return new XMLSerializer().serializeToString(plot);
 }
 
 function csvText(data: DataRow[]): string {
   // A spreadsheet would run a text that begins like a formula.
-  const cell = (value: Value | null) => typeof value === "string" ? value.replace(/^[=+\-@\t\r]/, "'$&") : String(value ?? "");
+  const cell = (value: Value | null) =>
+    typeof value === "string" ? value.replace(/^[=+\-@\t\r]/, "'$&") : String(value ?? "");
   const rows = [Object.keys(data[0] ?? {}), ...data.map(Object.values)];
   return `${csvFormatRows(rows.map((row) => row.map(cell)))}\n`;
 }
 
 function values(title: string, data: DataRow[]): HTMLElement {
   const columns = Object.entries(data[0] ?? {}).map(([name, first]) => ({
-    title: name, numeric: typeof first === "number", cell: (row: DataRow) => String(row[name] ?? ""),
+    title: name,
+    numeric: typeof first === "number",
+    cell: (row: DataRow) => String(row[name] ?? ""),
   }));
   return paged("values-page", data, (page) => table(title, columns, page));
 }
@@ -68,8 +78,19 @@ export function figure({ title, note, link }: Caption, drawing: Drawing): HTMLEl
     fill(listing, open && values(title, drawing.data));
   });
   toggle.ariaExpanded = "false";
-  const actions = box("actions", link, toggle,
+  const actions = box(
+    "actions",
+    link,
+    toggle,
     button("SVG", () => save(title, "svg", svgText(title, drawing))),
-    button("CSV", () => save(title, "csv", csvText(drawing.data))));
-  return h("figure", { ariaLabel: title }, h("figcaption", {}, h("h2", {}, title), actions), fitted(drawing), note && aside(note), listing);
+    button("CSV", () => save(title, "csv", csvText(drawing.data))),
+  );
+  return h(
+    "figure",
+    { ariaLabel: title },
+    h("figcaption", {}, h("h2", {}, title), actions),
+    fitted(drawing),
+    note && aside(note),
+    listing,
+  );
 }

@@ -9,12 +9,29 @@ const KEY_STEPS = 48;
 const KEY_WIDTH = 192;
 
 /** The colours from the least value to the greatest, in the plot's top margin. */
-function key(label: string, [least, most]: [number, number], colour: (value: number) => string): SVGElement {
+function key(
+  label: string,
+  [least, most]: [number, number],
+  colour: (value: number) => string,
+): SVGElement {
   const width = KEY_WIDTH / KEY_STEPS;
   const steps = Array.from({ length: KEY_STEPS }, (_, i) =>
-    svg("rect", { x: i * width, y: 18, width: width + 0.5, height: 10, fill: colour(least + ((most - least) * i) / (KEY_STEPS - 1)) }));
-  return svg("g", { class: "legend", "text-anchor": "start" }, svg("text", { y: 12 }, label), steps,
-    svg("text", { y: 42 }, number(least)), svg("text", { x: KEY_WIDTH, y: 42, "text-anchor": "end" }, number(most)));
+    svg("rect", {
+      x: i * width,
+      y: 18,
+      width: width + 0.5,
+      height: 10,
+      fill: colour(least + ((most - least) * i) / (KEY_STEPS - 1)),
+    }),
+  );
+  return svg(
+    "g",
+    { class: "legend", "text-anchor": "start" },
+    svg("text", { y: 12 }, label),
+    steps,
+    svg("text", { y: 42 }, number(least)),
+    svg("text", { x: KEY_WIDTH, y: 42, "text-anchor": "end" }, number(most)),
+  );
 }
 
 /** A row for each panel, and a map for each curve, on one scale of colours. */
@@ -31,16 +48,37 @@ export function heat({ points, x, yLabel }: Chart, width: number): SVGSVGElement
   const isDark = (point: Point) => point.y <= (range[0] + range[1]) / 2;
   const mapHeight = rows.length * CELL_HEIGHT + 34;
   const plot = canvas({
-    width, marginLeft, marginTop: 80,
+    width,
+    marginLeft,
+    marginTop: 80,
     height: 90 + maps.length * mapHeight,
-    x: { type: "band", label: x.label, domain: columns, tickFormat: x.show, ticks: columns.filter((_, i) => i % every === 0), padding: 0.03, labelOffset: 38 },
+    x: {
+      type: "band",
+      label: x.label,
+      domain: columns,
+      tickFormat: x.show,
+      ticks: columns.filter((_, i) => i % every === 0),
+      padding: 0.03,
+      labelOffset: 38,
+    },
     y: { type: "band", label: null, domain: rows, tickSize: 0, padding: 0.06 },
     fy: { axis: null, domain: maps, paddingInner: 34 / mapHeight },
     color: { scheme: "cividis", type: "linear", domain: range },
     marks: [
       Plot.cell(points, { ...place, fill: "y", ariaLabel: "tip" }),
-      cellWidth > 44 ? Plot.text(points, { ...place, text: (point: Point) => number(point.y), fill: (point: Point) => (isDark(point) ? "white" : "black") }) : null,
-      Plot.text(maps, { fy: (name: string) => name, frameAnchor: "top-left", dy: -18, fontWeight: 600 }),
+      cellWidth > 44
+        ? Plot.text(points, {
+            ...place,
+            text: (point: Point) => number(point.y),
+            fill: (point: Point) => (isDark(point) ? "white" : "black"),
+          })
+        : null,
+      Plot.text(maps, {
+        fy: (name: string) => name,
+        frameAnchor: "top-left",
+        dy: -18,
+        fontWeight: 600,
+      }),
       Plot.tip(points, Plot.pointer({ ...place, ...TIP })),
     ],
   });

@@ -1,6 +1,10 @@
 export type Shape = "circle" | "square" | "triangle" | "diamond" | "cross" | "star" | "wye";
 
-export interface Look { colour: string; shape: Shape; dashed?: boolean }
+export interface Look {
+  colour: string;
+  shape: Shape;
+  dashed?: boolean;
+}
 
 // Okabe and Ito's colours for models, and Paul Tol's for all else, so that neither is taken for the
 // other. Both suit colour-blind readers. Left out are those that fade on white or on black.
@@ -12,7 +16,10 @@ const SHAPES: Shape[] = ["circle", "square", "triangle", "diamond", "cross", "st
 function nth(colours: string[], index: number): Look {
   const place = Math.max(index, 0);
   const round = Math.floor(place / colours.length);
-  return { colour: colours[place % colours.length] as string, shape: SHAPES[(place + round) % SHAPES.length] as Shape };
+  return {
+    colour: colours[place % colours.length] as string,
+    shape: SHAPES[(place + round) % SHAPES.length] as Shape,
+  };
 }
 
 export const modelLook = (index: number): Look => nth(MODEL_COLOURS, index);

@@ -5,7 +5,11 @@ import { canvas, type Legend } from "./canvas";
 import { TIP } from "./chart";
 import type { Look } from "./looks";
 
-export interface Moment { figure: Figure; look: Look; tip: string }
+export interface Moment {
+  figure: Figure;
+  look: Look;
+  tip: string;
+}
 
 export interface Timeline {
   moments: Moment[];
@@ -20,37 +24,91 @@ const HALO = { fill: "currentColor", stroke: "var(--surface, white)", strokeWidt
 
 /** A fleet takes up a driver card by card: the first to do so stands for all. */
 function upgrades(moments: Moment[]): Moment[] {
-  const firsts = moments.filter(({ figure }) => figure.previous_driver && figure.previous_driver !== figure.driver);
+  const firsts = moments.filter(
+    ({ figure }) => figure.previous_driver && figure.previous_driver !== figure.driver,
+  );
   return [...groupBy(firsts, ({ figure }) => figure.driver ?? "").values()].map(([first]) => first);
 }
 
-export function timeline({ moments, changes, legend, yLabel, selected, select }: Timeline, width: number): SVGSVGElement {
+export function timeline(
+  { moments, changes, legend, yLabel, selected, select }: Timeline,
+  width: number,
+): SVGSVGElement {
   const x = ({ figure }: Moment) => new Date(figure.time);
   const place = { x, y: ({ figure }: Moment) => figure.value };
   const colour = ({ look }: Moment) => look.colour;
   const step = { x: (change: Change) => new Date(change.time), y: "after" };
-  const plot = canvas({
-    width,
-    height: Math.min(Math.max(width * 0.36, 300), 400),
-    marginLeft: 60,
-    marginBottom: 54,
-    x: { type: "utc", label: "time (UTC)", labelAnchor: "center", labelArrow: "none", labelOffset: 50, inset: 16, ticks: width / 120 },
-    y: { label: yLabel, labelArrow: "none", grid: true, insetTop: 36, insetBottom: 16, ticks: 6 },
-    color: { type: "identity" },
-    marks: [
-      Plot.ruleX(upgrades(moments), { x, strokeOpacity: 0.6, strokeDasharray: "4 3" }),
-      Plot.line(moments, { ...place, z: ({ figure }: Moment) => `${figure.device} ${figure.version}`, stroke: colour, strokeWidth: 1, strokeOpacity: 0.6 }),
-      Plot.ruleX(moments, { x, y1: ({ figure }: Moment) => figure.low, y2: ({ figure }: Moment) => figure.high, stroke: colour, strokeOpacity: 0.6 }),
-      Plot.dot(moments, { ...place, fill: colour, symbol: ({ look }: Moment) => look.shape, r: moments.length > 500 ? 1.8 : 3.2, ariaLabel: "tip" }),
-      Plot.dot(moments.filter(({ figure }) => figure.id === selected), { ...place, r: 8, strokeWidth: 2 }),
-      Plot.arrow(changes, { x: step.x, y1: "before", y2: "after", strokeWidth: 2 }),
-      Plot.text(changes.slice(0, 8), { ...step, y: (change: Change) => (change.before + change.after) / 2, ...HALO,
-        text: (change: Change) => `${percentChange(change.ratio) || number(change.after - change.before)} ${change.verdict}`,
-        textAnchor: "start", dx: 8, fontWeight: 600, className: "changes" }),
-      Plot.text(upgrades(moments), { x, text: ({ figure }: Moment) => `driver ${figure.driver}`, frameAnchor: "top", textAnchor: "end", dx: -5, dy: 4, ...HALO, className: "upgrades" }),
-      Plot.tip(moments, Plot.pointer({ ...place, ...TIP })),
-    ],
-  }, legend);
+  const plot = canvas(
+    {
+      width,
+      height: Math.min(Math.max(width * 0.36, 300), 400),
+      marginLeft: 60,
+      marginBottom: 54,
+      x: {
+        type: "utc",
+        label: "time (UTC)",
+        labelAnchor: "center",
+        labelArrow: "none",
+        labelOffset: 50,
+        inset: 16,
+        ticks: width / 120,
+      },
+      y: { label: yLabel, labelArrow: "none", grid: true, insetTop: 36, insetBottom: 16, ticks: 6 },
+      color: { type: "identity" },
+      marks: [
+        Plot.ruleX(upgrades(moments), { x, strokeOpacity: 0.6, strokeDasharray: "4 3" }),
+        Plot.line(moments, {
+          ...place,
+          z: ({ figure }: Moment) => `${figure.device} ${figure.version}`,
+          stroke: colour,
+          strokeWidth: 1,
+          strokeOpacity: 0.6,
+        }),
+        Plot.ruleX(moments, {
+          x,
+          y1: ({ figure }: Moment) => figure.low,
+          y2: ({ figure }: Moment) => figure.high,
+          stroke: colour,
+          strokeOpacity: 0.6,
+        }),
+        Plot.dot(moments, {
+          ...place,
+          fill: colour,
+          symbol: ({ look }: Moment) => look.shape,
+          r: moments.length > 500 ? 1.8 : 3.2,
+          ariaLabel: "tip",
+        }),
+        Plot.dot(
+          moments.filter(({ figure }) => figure.id === selected),
+          { ...place, r: 8, strokeWidth: 2 },
+        ),
+        Plot.arrow(changes, { x: step.x, y1: "before", y2: "after", strokeWidth: 2 }),
+        Plot.text(changes.slice(0, 8), {
+          ...step,
+          y: (change: Change) => (change.before + change.after) / 2,
+          ...HALO,
+          text: (change: Change) =>
+            `${percentChange(change.ratio) || number(change.after - change.before)} ${change.verdict}`,
+          textAnchor: "start",
+          dx: 8,
+          fontWeight: 600,
+          className: "changes",
+        }),
+        Plot.text(upgrades(moments), {
+          x,
+          text: ({ figure }: Moment) => `driver ${figure.driver}`,
+          frameAnchor: "top",
+          textAnchor: "end",
+          dx: -5,
+          dy: 4,
+          ...HALO,
+          className: "upgrades",
+        }),
+        Plot.tip(moments, Plot.pointer({ ...place, ...TIP })),
+      ],
+    },
+    legend,
+  );
   plot.classList.add("clickable");
   plot.addEventListener("click", () => plot.value && select((plot.value as Moment).figure));
   return plot;

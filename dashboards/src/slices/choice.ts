@@ -15,44 +15,93 @@ export function cleared(query: URLSearchParams, ...also: string[]): Arguments {
   return Object.fromEntries([...names, ...also].map((name) => [name, null]));
 }
 
-export function chooseMetric(query: URLSearchParams, catalogue: Catalogue): { benchmark: Measured; metric: string; controls: Content } {
+export function chooseMetric(
+  query: URLSearchParams,
+  catalogue: Catalogue,
+): { benchmark: Measured; metric: string; controls: Content } {
   const names = catalogue.measured.map(({ name }) => name);
-  const name = oneOf(query, "benchmark", names.includes(FIRST_SHOWN) ? [FIRST_SHOWN, ...names] : names);
+  const name = oneOf(
+    query,
+    "benchmark",
+    names.includes(FIRST_SHOWN) ? [FIRST_SHOWN, ...names] : names,
+  );
   const benchmark = catalogue.measured[names.indexOf(name)] as Measured;
-  const metric = oneOf(query, "metric", benchmark.metrics.map(({ name }) => name));
-  const metrics = benchmark.metrics.map(({ name, unit }) => ({ value: name, label: name === unit ? name : `${name} (${unit})` }));
-  return { benchmark, metric, controls: [
-    dropdown("Benchmark", "benchmark", names, name, cleared(query, "metric", "x", "split", "result")),
-    dropdown("Metric", "metric", metrics, metric, { result: null }),
-  ] };
+  const metric = oneOf(
+    query,
+    "metric",
+    benchmark.metrics.map(({ name }) => name),
+  );
+  const metrics = benchmark.metrics.map(({ name, unit }) => ({
+    value: name,
+    label: name === unit ? name : `${name} (${unit})`,
+  }));
+  return {
+    benchmark,
+    metric,
+    controls: [
+      dropdown(
+        "Benchmark",
+        "benchmark",
+        names,
+        name,
+        cleared(query, "metric", "x", "split", "result"),
+      ),
+      dropdown("Metric", "metric", metrics, metric, { result: null }),
+    ],
+  };
 }
 
 export function chooseModel(query: URLSearchParams, catalogue: Catalogue): Content {
   const models = distinct(catalogue.models.map(({ model }) => model));
   const chosen = query.getAll("model").filter(Boolean);
   const several = chosen.length > 1 ? [{ value: "\n", label: `${chosen.length} models` }] : [];
-  return dropdown("Model", "model", [...several, { value: "", label: "All" }, ...models], several[0]?.value ?? chosen[0] ?? "");
+  return dropdown(
+    "Model",
+    "model",
+    [...several, { value: "", label: "All" }, ...models],
+    several[0]?.value ?? chosen[0] ?? "",
+  );
 }
 
 /**
  * Sweeps seldom fill their grid. So each parameter that the address does not hold, or holds at a
  * value that the earlier ones rule out, takes its value from the slice with the most figures.
  */
-export function choosePins(query: URLSearchParams, rows: Series[], names: string[], catalogue: Catalogue): { pins: Params; controls: Content } {
+export function choosePins(
+  query: URLSearchParams,
+  rows: Series[],
+  names: string[],
+  catalogue: Catalogue,
+): { pins: Params; controls: Content } {
   const pins: Params = {};
   for (const name of names) {
-    const asked = rows.find((row) => holds(row.params, pins) && String(row.params[name]) === query.get(`at.${name}`));
+    const asked = rows.find(
+      (row) => holds(row.params, pins) && String(row.params[name]) === query.get(`at.${name}`),
+    );
     if (asked) pins[name] = asked.params[name] as Value;
   }
-  const slices = groupBy(rows.filter((row) => holds(row.params, pins)), (row) => JSON.stringify(names.map((name) => row.params[name])));
+  const slices = groupBy(
+    rows.filter((row) => holds(row.params, pins)),
+    (row) => JSON.stringify(names.map((name) => row.params[name])),
+  );
   const fullest = [...slices.values()].sort((a, b) => b.length - a.length)[0]?.[0].params ?? {};
   const held = names.filter((name) => name in fullest);
   for (const name of held) pins[name] = fullest[name] as Value;
 
   const controls = held.map((name, i) => {
-    const earlier = Object.fromEntries(held.slice(0, i).filter((other) => query.has(`at.${other}`)).map((other) => [other, pins[other] as Value]));
-    const values = distinct(rows.filter((row) => holds(row.params, earlier)).flatMap((row) => row.params[name] ?? [])).sort(byValue);
-    const choices = values.map((value) => ({ value: String(value), label: catalogue.show(name, value) }));
+    const earlier = Object.fromEntries(
+      held
+        .slice(0, i)
+        .filter((other) => query.has(`at.${other}`))
+        .map((other) => [other, pins[other] as Value]),
+    );
+    const values = distinct(
+      rows.filter((row) => holds(row.params, earlier)).flatMap((row) => row.params[name] ?? []),
+    ).sort(byValue);
+    const choices = values.map((value) => ({
+      value: String(value),
+      label: catalogue.show(name, value),
+    }));
     return dropdown(name, `at.${name}`, choices, String(pins[name]), { result: null });
   });
   return { pins, controls };

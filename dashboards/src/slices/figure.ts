@@ -12,52 +12,115 @@ import { fetchValues, type Scope, type Slice, type Valued } from "./slice";
 
 const DOUBTFUL_FLAGS = ["throttled", "noisy"];
 
-export interface Extras { levels?: Level[]; levelsOf?: string; asHeatMap?: boolean; link?: Content }
+export interface Extras {
+  levels?: Level[];
+  levelsOf?: string;
+  asHeatMap?: boolean;
+  link?: Content;
+}
 
-function noteOf(rows: Valued[], slice: Slice, catalogue: Catalogue, { levelsOf, asHeatMap }: Extras): string {
+function noteOf(
+  rows: Valued[],
+  slice: Slice,
+  catalogue: Catalogue,
+  { levelsOf, asHeatMap }: Extras,
+): string {
   const pins = catalogue.showAll(slice.pins);
   const better = rows[0]?.better;
-  const doubts = DOUBTFUL_FLAGS.map((flag) => [flag, rows.filter((row) => row.flags.includes(flag)).length]).filter(([, points]) => points);
+  const doubts = DOUBTFUL_FLAGS.map((flag) => [
+    flag,
+    rows.filter((row) => row.flags.includes(flag)).length,
+  ]).filter(([, points]) => points);
   return [
     `${slice.benchmark}${pins && ` at ${pins}`}.`,
     better !== "neither" && `${better === "lower" ? "Lower" : "Higher"} is better.`,
     !asHeatMap && "Bands and whiskers span the 95% intervals.",
     levelsOf && `Dotted lines end the cache levels; the labels are for ${levelsOf}.`,
     ...doubts.map(([flag, points]) => `Points flagged ${flag}: ${points}.`),
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
-export function sliceFigure(rows: Valued[], slice: Slice, scope: Scope, catalogue: Catalogue, extras: Extras = {}): HTMLElement {
+export function sliceFigure(
+  rows: Valued[],
+  slice: Slice,
+  scope: Scope,
+  catalogue: Catalogue,
+  extras: Extras = {},
+): HTMLElement {
   if (!rows.length)
-    return card(slice.title, emptyState("Not measured here yet",
-      h("a", { href: linkTo("submit", { from: slice.benchmark }) }, `Run ${slice.benchmark}`), " to see this plot."));
+    return card(
+      slice.title,
+      emptyState(
+        "Not measured here yet",
+        h("a", { href: linkTo("submit", { from: slice.benchmark }) }, `Run ${slice.benchmark}`),
+        " to see this plot.",
+      ),
+    );
   const numeric = rows.every((row) => typeof row.params[slice.x] === "number");
   const chart = chartOf(rows, slice, scope, catalogue, extras.asHeatMap ?? false);
   const draw = (width: number) =>
-    extras.asHeatMap ? heat(chart, width) : numeric ? curves(chart, width, extras.levels) : bars(chart, width);
-  return figure({ title: slice.title, note: noteOf(rows, slice, catalogue, extras), link: extras.link }, { draw, data: dataOf(rows, slice, scope) });
+    extras.asHeatMap
+      ? heat(chart, width)
+      : numeric
+        ? curves(chart, width, extras.levels)
+        : bars(chart, width);
+  return figure(
+    { title: slice.title, note: noteOf(rows, slice, catalogue, extras), link: extras.link },
+    { draw, data: dataOf(rows, slice, scope) },
+  );
 }
 
 function exploreLink({ benchmark, metric, x, split, pins }: Slice, scope: Scope): HTMLElement {
-  const held: Arguments = Object.fromEntries(Object.entries(pins).map(([name, value]) => [`at.${name}`, value]));
-  const href = linkTo("explore", { benchmark, metric, x, split: split ?? "", by: scope.by, model: scope.filters.model, ...held });
+  const held: Arguments = Object.fromEntries(
+    Object.entries(pins).map(([name, value]) => [`at.${name}`, value]),
+  );
+  const href = linkTo("explore", {
+    benchmark,
+    metric,
+    x,
+    split: split ?? "",
+    by: scope.by,
+    model: scope.filters.model,
+    ...held,
+  });
   return h("a", { href }, "Explore");
 }
 
-function levelsFrom(rows: Valued[], metric: string, labelled: string | undefined, colourOf: (group: string) => string): Level[] {
-  const levels = [...groupBy(rows, (row) => `${row.group}\n${row.params.level}`).values()].flatMap((figures) => {
-    const latency = figures.findLast((row) => row.metric === metric);
-    const upTo = figures.findLast((row) => row.metric === "size")?.value;
-    if (!latency) return [];
-    const name = String(latency.params.level);
-    return { name, upTo, latency: latency.value, label: `${name}\n${quantity(Math.round(latency.value), metric)}`,
-      colour: colourOf(latency.group), labelled: latency.group === labelled };
-  });
+function levelsFrom(
+  rows: Valued[],
+  metric: string,
+  labelled: string | undefined,
+  colourOf: (group: string) => string,
+): Level[] {
+  const levels = [...groupBy(rows, (row) => `${row.group}\n${row.params.level}`).values()].flatMap(
+    (figures) => {
+      const latency = figures.findLast((row) => row.metric === metric);
+      const upTo = figures.findLast((row) => row.metric === "size")?.value;
+      if (!latency) return [];
+      const name = String(latency.params.level);
+      return {
+        name,
+        upTo,
+        latency: latency.value,
+        label: `${name}\n${quantity(Math.round(latency.value), metric)}`,
+        colour: colourOf(latency.group),
+        labelled: latency.group === labelled,
+      };
+    },
+  );
   return levels.sort((a, b) => a.latency - b.latency);
 }
 
 /** A standard slice. The staircase also gets its cache levels, and the imported `overlays`. */
-export async function standardFigure(slice: Slice, scope: Scope, catalogue: Catalogue, overlays: string[] = [], baseline?: string): Promise<HTMLElement> {
+export async function standardFigure(
+  slice: Slice,
+  scope: Scope,
+  catalogue: Catalogue,
+  overlays: string[] = [],
+  baseline?: string,
+): Promise<HTMLElement> {
   const [levelRows, ...curveRows] = await Promise.all([
     slice.benchmark === "latency.global" ? fetchValues(scope, "report.levels") : [],
     fetchValues(scope, slice.benchmark, slice.metric, slice.pins),
@@ -65,7 +128,12 @@ export async function standardFigure(slice: Slice, scope: Scope, catalogue: Cata
   ]);
   const groups = distinct(levelRows.map((row) => row.group));
   const levelsOf = groups.find((group) => group === baseline) ?? groups[0];
-  const colourOf = (group: string) => catalogue.look(scope.by === "arch" ? "arch" : "model", group).colour;
+  const colourOf = (group: string) =>
+    catalogue.look(scope.by === "arch" ? "arch" : "model", group).colour;
   const levels = levelsFrom(levelRows, slice.metric, levelsOf, colourOf);
-  return sliceFigure(curveRows.flat(), slice, scope, catalogue, { levels, levelsOf, link: exploreLink(slice, scope) });
+  return sliceFigure(curveRows.flat(), slice, scope, catalogue, {
+    levels,
+    levelsOf,
+    link: exploreLink(slice, scope),
+  });
 }

@@ -26,7 +26,11 @@ export type Valued = Ratio & { value: number };
 /** Filters that narrow a request. Text that the filter's syntax cannot hold is left to `holds`. */
 export function paramFilters(pins: Params): string[] {
   return Object.entries(pins)
-    .filter(([name, value]) => /^[\w.-]+$/.test(name) && (Number.isInteger(value) || /^[a-z][\w.-]*$/i.test(String(value))))
+    .filter(
+      ([name, value]) =>
+        /^[\w.-]+$/.test(name) &&
+        (Number.isInteger(value) || /^[a-z][\w.-]*$/i.test(String(value))),
+    )
     .map(([name, value]) => `${name}=${value}`);
 }
 
@@ -39,7 +43,15 @@ export async function compare(scope: Scope, args: Arguments): Promise<Comparison
   return { ...reply, rows: reply.rows.filter((row) => scope.groups?.includes(row.group) ?? true) };
 }
 
-export async function fetchValues(scope: Scope, benchmark: string, metric?: string, pins: Params = {}): Promise<Valued[]> {
+export async function fetchValues(
+  scope: Scope,
+  benchmark: string,
+  metric?: string,
+  pins: Params = {},
+): Promise<Valued[]> {
   const { rows } = await compare(scope, { benchmark, metric, param: paramFilters(pins) });
-  return rows.filter((row): row is Valued => row.value !== null && row.benchmark === benchmark && holds(row.params, pins));
+  return rows.filter(
+    (row): row is Valued =>
+      row.value !== null && row.benchmark === benchmark && holds(row.params, pins),
+  );
 }

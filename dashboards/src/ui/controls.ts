@@ -1,7 +1,11 @@
 import { type Arguments, change } from "../address";
 import { box, type Content, h } from "./dom";
 
-export interface Choice { value: string; label?: string; mark?: Content }
+export interface Choice {
+  value: string;
+  label?: string;
+  mark?: Content;
+}
 
 type Choices = readonly (string | Choice)[];
 
@@ -22,39 +26,85 @@ export function toolbar(...content: Content[]): HTMLElement {
 }
 
 export function options(choices: Choices, chosen?: string): HTMLOptionElement[] {
-  return spelledOut(choices).map(({ value, label }) => h("option", { value, selected: value === chosen }, label ?? value));
+  return spelledOut(choices).map(({ value, label }) =>
+    h("option", { value, selected: value === chosen }, label ?? value),
+  );
 }
 
 // Each control below sets the argument `name` of the address, and with it those in `also`.
 
-export function dropdown(label: string, name: string, choices: Choices, chosen: string, also: Arguments = {}): HTMLElement {
+export function dropdown(
+  label: string,
+  name: string,
+  choices: Choices,
+  chosen: string,
+  also: Arguments = {},
+): HTMLElement {
   const select = h("select", { name }, options(choices, chosen));
   select.onchange = () => change({ ...also, [name]: select.value });
   return field(label, select);
 }
 
-export function textField(label: string, name: string, query: URLSearchParams, placeholder: string, also: Arguments = {}): HTMLElement {
+export function textField(
+  label: string,
+  name: string,
+  query: URLSearchParams,
+  placeholder: string,
+  also: Arguments = {},
+): HTMLElement {
   const input = h("input", { name, placeholder, type: "search", value: query.get(name) ?? "" });
   input.onchange = () => change({ ...also, [name]: input.value.trim() || null });
   return field(label, input);
 }
 
-function chips(type: string, label: string, name: string, choices: Choices, chosen: string[], also: Arguments): HTMLElement {
-  const group = h("fieldset", { className: `chips ${type}` }, h("legend", {}, label),
+function chips(
+  type: string,
+  label: string,
+  name: string,
+  choices: Choices,
+  chosen: string[],
+  also: Arguments,
+): HTMLElement {
+  const group = h(
+    "fieldset",
+    { className: `chips ${type}` },
+    h("legend", {}, label),
     spelledOut(choices).map(({ value, label, mark }) =>
-      h("label", {}, h("input", { type, name, value, checked: chosen.includes(value) }), mark, label ?? value)));
+      h(
+        "label",
+        {},
+        h("input", { type, name, value, checked: chosen.includes(value) }),
+        mark,
+        label ?? value,
+      ),
+    ),
+  );
   group.onchange = () => {
-    const values = [...group.querySelectorAll<HTMLInputElement>(":checked")].map((input) => input.value);
+    const values = [...group.querySelectorAll<HTMLInputElement>(":checked")].map(
+      (input) => input.value,
+    );
     // An empty value means "none", where no argument at all means the default.
     change({ ...also, [name]: values.length ? values : "" });
   };
   return group;
 }
 
-export function switcher(label: string, name: string, choices: Choices, chosen: string, also: Arguments = {}): HTMLElement {
+export function switcher(
+  label: string,
+  name: string,
+  choices: Choices,
+  chosen: string,
+  also: Arguments = {},
+): HTMLElement {
   return chips("radio", label, name, choices, [chosen], also);
 }
 
-export function toggles(label: string, name: string, choices: Choices, chosen: string[], also: Arguments = {}): HTMLElement {
+export function toggles(
+  label: string,
+  name: string,
+  choices: Choices,
+  chosen: string[],
+  also: Arguments = {},
+): HTMLElement {
   return chips("checkbox", label, name, choices, chosen, also);
 }

@@ -23,9 +23,12 @@ export function emptyState(title: string, ...advice: Content[]): HTMLElement {
 }
 
 export function nothingMeasured(): HTMLElement {
-  return emptyState("No GPU has been measured yet",
-    h("a", { href: "#/submit" }, "Submit a job"), ", or load the H100 and H200 examples: ",
-    command("gpufarm import --recorded examples/recorded/*.jsonl"));
+  return emptyState(
+    "No GPU has been measured yet",
+    h("a", { href: "#/submit" }, "Submit a job"),
+    ", or load the H100 and H200 examples: ",
+    command("gpufarm import --recorded examples/recorded/*.jsonl"),
+  );
 }
 
 export function problem(error: unknown): HTMLElement {

@@ -5,35 +5,79 @@ import { box, type Content, fill, h } from "./dom";
 
 const PAGE_ROWS = 100;
 
-export interface Column<Row> { title: string; cell: (row: Row) => Content; numeric?: boolean }
+export interface Column<Row> {
+  title: string;
+  cell: (row: Row) => Content;
+  numeric?: boolean;
+}
 
 export function table<Row>(caption: string, columns: Column<Row>[], rows: Row[]): HTMLElement {
   const styleOf = (column: Column<Row>) => ({ className: column.numeric ? "numeric" : "" });
   const head = columns.map((column) => h("th", { scope: "col", ...styleOf(column) }, column.title));
-  const body = rows.map((row) => h("tr", {}, columns.map((column) => h("td", styleOf(column), column.cell(row)))));
-  return box("scroller", h("table", { ariaLabel: caption }, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body)));
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      {},
+      columns.map((column) => h("td", styleOf(column), column.cell(row))),
+    ),
+  );
+  return box(
+    "scroller",
+    h("table", { ariaLabel: caption }, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body)),
+  );
 }
 
 /** Draws one page of the items at a time. The page's number is the address's argument `name`. */
-export function paged<Item>(name: string, items: Item[], draw: (page: Item[]) => Content, size = PAGE_ROWS): HTMLElement {
+export function paged<Item>(
+  name: string,
+  items: Item[],
+  draw: (page: Item[]) => Content,
+  size = PAGE_ROWS,
+): HTMLElement {
   const last = Math.max(1, Math.ceil(items.length / size));
   const whole = box("paged");
   const turn = (label: string, page: number) =>
-    Object.assign(button(label, () => { remember({ [name]: page }); show(page); }), { disabled: page < 1 || page > last });
+    Object.assign(
+      button(label, () => {
+        remember({ [name]: page });
+        show(page);
+      }),
+      { disabled: page < 1 || page > last },
+    );
   const show = (page: number) => {
     const [from, to] = [(page - 1) * size, Math.min(page * size, items.length)];
     const place = `${number(from + 1)} to ${number(to)} of ${number(items.length)}`;
-    fill(whole, draw(items.slice(from, to)), last > 1 && box("pager", turn("Previous", page - 1), place, turn("Next", page + 1)));
+    fill(
+      whole,
+      draw(items.slice(from, to)),
+      last > 1 && box("pager", turn("Previous", page - 1), place, turn("Next", page + 1)),
+    );
   };
-  show(Math.min(last, Math.max(1, Number.parseInt(currentAddress().query.get(name) ?? "", 10) || 1)));
+  show(
+    Math.min(last, Math.max(1, Number.parseInt(currentAddress().query.get(name) ?? "", 10) || 1)),
+  );
   return whole;
 }
 
-export function pagedTable<Row>(caption: string, columns: Column<Row>[], rows: Row[], size = PAGE_ROWS): HTMLElement {
-  return paged(`${caption.toLowerCase()}-page`, rows, (page) => table(caption, columns, page), size);
+export function pagedTable<Row>(
+  caption: string,
+  columns: Column<Row>[],
+  rows: Row[],
+  size = PAGE_ROWS,
+): HTMLElement {
+  return paged(
+    `${caption.toLowerCase()}-page`,
+    rows,
+    (page) => table(caption, columns, page),
+    size,
+  );
 }
 
 /** Names and their values, less those that have none. */
 export function facts(entries: [string, Content][]): HTMLElement {
-  return h("dl", {}, entries.map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)]));
+  return h(
+    "dl",
+    {},
+    entries.map(([name, value]) => value && [h("dt", {}, name), h("dd", {}, value)]),
+  );
 }

@@ -1,0 +1,226 @@
+import { type Arguments, change, linkHere, oneOf } from "../address";
+import { get } from "../api/client";
+import type { Change, Changes, Figure, Rows, Series } from "../api/shapes";
+import { Catalogue } from "../catalogue";
+import { distinct, interval, moment, number, pairs, percentChange, quantity } from "../format";
+import type { Legend } from "../plots/canvas";
+import { figure } from "../plots/figure";
+import { type Look, otherLook } from "../plots/looks";
+import { timeline } from "../plots/timeline";
+import { axisLabel } from "../slices/chart";
+import { chooseMetric, chooseModel, choosePins } from "../slices/choice";
+import { fetchValues, holds, paramFilters } from "../slices/slice";
+import { dropdown, textField, toolbar } from "../ui/controls";
+import { type Content, h } from "../ui/dom";
+import { aside, badge, card, emptyState, nothingMeasured, orProblem } from "../ui/notices";
+import { pagedTable } from "../ui/table";
+import type { Page } from "../view";
+import { resultDetail } from "./result";
+
+const PERIODS = [
+  { value: "", label: "All time" },
+  ...[7, 30, 90, 365].map((days) => ({ value: `${days}d`, label: `${days} days` })),
+];
+const NAMED_DEVICES = 7;
+
+function deviceName({ host, device }: { host: string | null; device: string }): string {
+  return `${host ?? ""} ${device.slice(0, 12)}`.trim();
+}
+
+function plotOf(
+  figures: [Figure, ...Figure[]],
+  changes: Change[],
+  selected: number,
+  catalogue: Catalogue,
+): HTMLElement {
+  const [first] = figures;
+  const devices = distinct(figures.map((one) => one.device)).sort();
+  const byDevice =
+    devices.length > 1 &&
+    devices.length <= NAMED_DEVICES &&
+    figures.every((one) => one.model === first.model);
+  const legend: Legend = new Map(byDevice ? [[`${first.model}:`, null]] : []);
+  const moments = figures.map((one) => {
+    const name =
+      (byDevice ? deviceName(one) : one.model) +
+      (one.flags.includes("recorded") ? " (recorded)" : "");
+    const look: Look = byDevice
+      ? otherLook(devices.indexOf(one.device))
+      : catalogue.look("model", one.model);
+    legend.set(name, look);
+    const tip = [
+      quantity(one.value, one.unit),
+      moment(one.time),
+      deviceName(one),
+      [`driver ${one.driver ?? "unknown"}`, ...one.flags].join(", "),
+    ];
+    return { figure: one, look, tip: tip.join("\n") };
+  });
+  const data = figures.map(
+    ({
+      id,
+      time,
+      host,
+      device,
+      model,
+      driver,
+      benchmark,
+      params,
+      metric,
+      value,
+      low,
+      high,
+      unit,
+      flags,
+    }) => ({
+      id,
+      time,
+      host,
+      device,
+      model,
+      driver,
+      benchmark,
+      params: pairs(params),
+      metric,
+      value,
+      low,
+      high,
+      unit,
+      flags: flags.join(" "),
+    }),
+  );
+  const select = ({ id }: Figure) => change({ result: id });
+  return figure(
+    {
+      title: `${first.benchmark}: ${first.metric} over time`,
+      note: `${catalogue.showAll(first.params)}. Arrows mark changes, and dashed lines new drivers. The axis does not start at zero. Click a point for its samples and provenance.`,
+    },
+    {
+      data,
+      draw: (width) =>
+        timeline({ moments, changes, legend, yLabel: axisLabel(first), selected, select }, width),
+    },
+  );
+}
+
+function changesOf({ rows, series, too_short, needed }: Changes): Content {
+  const tooShort =
+    too_short > 0 &&
+    ` It takes ${needed} results of a card to look for a change, and ${too_short} have fewer.`;
+  if (!rows.length)
+    return card(
+      "Changes",
+      aside(series > 0 ? "No lasting change was found." : "None was looked for.", tooShort),
+    );
+  return card(
+    "Changes",
+    pagedTable(
+      "Changes",
+      [
+        { title: "When", cell: (row) => moment(row.time) },
+        { title: "Device", cell: deviceName },
+        { title: "Before", numeric: true, cell: (row) => quantity(row.before, row.unit) },
+        { title: "After", numeric: true, cell: (row) => quantity(row.after, row.unit) },
+        {
+          title: "Change",
+          numeric: true,
+          cell: (row) => [badge(row.verdict), " ", percentChange(row.ratio)],
+        },
+        { title: "What else changed", cell: (row) => row.cause },
+      ],
+      rows,
+      10,
+    ),
+    tooShort && aside(tooShort),
+  );
+}
+
+function resultsOf(figures: Figure[]): Content {
+  return card(
+    "Results",
+    pagedTable(
+      "Results",
+      [
+        {
+          title: "When",
+          cell: (row) => h("a", { href: linkHere({ result: row.id }) }, moment(row.time)),
+        },
+        { title: "Device", cell: deviceName },
+        { title: "Model", cell: (row) => row.model },
+        { title: "Driver", cell: (row) => row.driver },
+        { title: `Value (${figures[0]?.unit})`, numeric: true, cell: (row) => number(row.value) },
+        { title: "95% interval", numeric: true, cell: (row) => interval(row.low, row.high) },
+        { title: "Flags", cell: (row) => row.flags.map((flag) => badge(flag)) },
+      ],
+      figures.toReversed(),
+      10,
+    ),
+  );
+}
+
+export const historyPage: Page = async ({ query }) => {
+  const catalogue = await Catalogue.load();
+  if (!catalogue.measured.length) return nothingMeasured();
+
+  const { benchmark, metric, controls } = chooseMetric(query, catalogue);
+  const since = oneOf(
+    query,
+    "since",
+    PERIODS.map(({ value }) => value),
+  );
+  const filters: Arguments = {
+    model: query.getAll("model").filter(Boolean),
+    host: query.get("host"),
+    device: query.get("device"),
+    since: since || null,
+  };
+  const nothing = emptyState(
+    "No figure matches",
+    "Widen the period, the model, the hosts or the card.",
+  );
+
+  const draw = async () => {
+    const known = await fetchValues(
+      { by: "model", filters: { ...filters, runs: 1 } },
+      benchmark.name,
+      metric,
+    );
+    if (!known.length) return nothing;
+    const held = choosePins(query, known, Object.keys(benchmark.params), catalogue);
+    const series = {
+      ...filters,
+      benchmark: benchmark.name,
+      metric,
+      param: paramFilters(held.pins),
+    };
+    const selected = Number(query.get("result"));
+    const [history, found, detail] = await Promise.all([
+      get<Rows<Figure>>("history", series),
+      get<Changes>("changes", { ...series, each: true }),
+      selected > 0 && orProblem(resultDetail(selected, catalogue)),
+    ]);
+    const inSeries = (row: Series) => holds(row.params, held.pins);
+    const changes = { ...found, rows: found.rows.filter(inSeries) };
+    const [first, ...rest] = history.rows
+      .filter(inSeries)
+      .sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
+    if (!first) return nothing;
+    return [
+      toolbar(held.controls),
+      plotOf([first, ...rest], changes.rows, selected, catalogue),
+      detail,
+      changesOf(changes),
+      resultsOf([first, ...rest]),
+    ];
+  };
+  return [
+    toolbar(
+      controls,
+      chooseModel(query, catalogue),
+      textField("Hosts", "host", query, "gpu[001-064]"),
+      textField("One card", "device", query, "its UUID"),
+      dropdown("Period", "since", PERIODS, since),
+    ),
+    await orProblem(draw()),
+  ];
+};
