@@ -27,6 +27,7 @@ typedef struct {
     char *reason; /* NULL unless it is held */
     /* Both last until a task finishes, since a probe may pass where real work fails. */
     guint failures, pause_s;
+    char *last_failed; /* a benchmark */
     guint timer;
 } Device;
 
@@ -75,14 +76,15 @@ static gboolean on_probe_due(gpointer data);
 static void hold(Device *device, RigOutcome outcome, const char *reason)
 {
     gboolean occupied = outcome == RIG_OCCUPIED;
-    if (g_strcmp0(reason, device->reason) != 0)
-        g_message("%s is %s: %s", device->uuid, occupied ? "left alone" : "quarantined", reason);
-    device->cause = occupied ? PB__HOLD__CAUSE__OCCUPIED : PB__HOLD__CAUSE__QUARANTINED;
-    g_free(device->reason);
-    device->reason = g_strdup(reason);
     if (!device->timer)
         device->timer = start_pause(&device->pause_s, occupied ? OCCUPIED_PAUSES : FAULT_PAUSES,
                                     on_probe_due, device);
+    if (g_strcmp0(reason, device->reason) != 0)
+        g_message("%s is %s: %s; looking again in %u s", device->uuid,
+                  occupied ? "left alone" : "quarantined", reason, device->pause_s);
+    device->cause = occupied ? PB__HOLD__CAUSE__OCCUPIED : PB__HOLD__CAUSE__QUARANTINED;
+    g_free(device->reason);
+    device->reason = g_strdup(reason);
 }
 
 static void on_probe_end(RigOutcome outcome, const char *reason, gpointer data)
@@ -115,6 +117,7 @@ static void device_free(gpointer data)
     Device *device = data;
     g_clear_handle_id(&device->timer, g_source_remove);
     g_free(device->uuid);
+    g_free(device->last_failed);
     g_free(device->reason);
     g_free(device);
 }
@@ -148,18 +151,32 @@ static Device *device_for(Health *health, const char *uuid)
     return device;
 }
 
-void health_note_outcome(Health *health, const char *uuid, RigOutcome outcome, const char *reason)
+static void note_failure(Device *device, const char *benchmark, const char *reason)
+{
+    gboolean again = g_strcmp0(benchmark, device->last_failed) == 0;
+    g_free(device->last_failed);
+    device->last_failed = g_strdup(benchmark);
+    if (++device->failures < FAILURES_TO_QUARANTINE)
+        return;
+    /* The same benchmark again says nothing new of the device. If the pause grew, one bad job with
+     * many repeats would keep it from all others for longer than their patience. */
+    if (again)
+        device->pause_s /= 2;
+    g_autofree char *summary =
+        g_strdup_printf("%u runs in a row failed; the last: %s", device->failures, reason);
+    hold(device, RIG_FAILED, summary);
+}
+
+void health_note_outcome(Health *health, const char *uuid, const char *benchmark,
+                         RigOutcome outcome, const char *reason)
 {
     Device *device = device_for(health, uuid);
-    if (outcome == RIG_FINISHED) {
+    if (outcome == RIG_FINISHED)
         device->failures = device->pause_s = 0;
-    } else if (outcome == RIG_OCCUPIED || outcome == RIG_DEVICE_FAULT) {
+    else if (outcome == RIG_OCCUPIED || outcome == RIG_DEVICE_FAULT)
         hold(device, outcome, reason);
-    } else if (outcome == RIG_FAILED && ++device->failures >= FAILURES_TO_QUARANTINE) {
-        g_autofree char *summary =
-            g_strdup_printf("%u runs in a row failed; the last: %s", device->failures, reason);
-        hold(device, outcome, summary);
-    }
+    else if (outcome == RIG_FAILED)
+        note_failure(device, benchmark, reason);
 }
 
 gboolean health_holds(const Health *health, const char *uuid)

@@ -33,23 +33,28 @@ static gboolean save(const Identity *identity, GError **error)
 
 static gboolean load(Identity *identity, GError **error)
 {
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    if (!g_key_file_load_from_file(file, identity->path, G_KEY_FILE_NONE, error))
+    g_autofree char *text = read_secret_file(identity->path, error);
+    if (!text)
         return FALSE;
-    g_autofree char *secret_text = g_key_file_get_string(file, GROUP, "secret_key", error);
+    /* GLib's errors would quote the line, key and all. */
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_key_file_load_from_data(file, text, (gsize)-1, G_KEY_FILE_NONE, NULL);
+    g_autofree char *secret_text = g_key_file_get_string(file, GROUP, "secret_key", NULL);
     g_autofree char *farm_text = g_key_file_get_string(file, GROUP, "farm_key", NULL);
     CurveKey secret;
-    if (!secret_text || !curve_key_parse(secret_text, &secret, error))
-        return FALSE;
+    if (!secret_text || !curve_key_parse(secret_text, &secret, NULL) ||
+        (farm_text && !curve_key_parse(farm_text, &identity->farm, NULL)))
+        return fail(error, ERROR_INPUT, "%s is damaged; to join anew, use a new --state-dir",
+                    identity->path);
     identity->own = curve_pair_from_secret(&secret);
     identity->enrolled = farm_text != NULL;
-    return !farm_text || curve_key_parse(farm_text, &identity->farm, error);
+    return TRUE;
 }
 
 static gboolean load_or_create(Identity *identity, GError **error)
 {
     if (g_file_test(identity->path, G_FILE_TEST_EXISTS))
-        return load(identity, error) || fail_in(error, "%s", identity->path);
+        return load(identity, error);
     /* Saved before it is sent anywhere, so that a crash cannot leave an enrolled key behind. */
     identity->own = curve_pair_generate();
     return save(identity, error);

@@ -7,6 +7,7 @@
 #include "common/wire.h"
 
 #include <glib-unix.h>
+#include <string.h>
 
 enum { LEAST_SPOOL_BYTES = 16 * KiB };
 
@@ -68,6 +69,9 @@ static gboolean parse_options(Options *options, char **argv, GError **error)
         return FALSE;
     if (!options->coordinators || !options->state_dir)
         return fail(error, ERROR_INPUT, "--coordinator and --state-dir are needed; see --help");
+    /* Targets read these as lists, ranges and patterns, so no job could name such a host. */
+    if (options->host && (!*options->host || strpbrk(options->host, ",[]*? ")))
+        return fail(error, ERROR_INPUT, "--host takes one name, without spaces or any of ,[]*?");
     if (options->patience_s < 1 || options->patience_s > RIG_MAX_PATIENCE_S)
         return fail(error, ERROR_INPUT, "--point-timeout takes 1 to %d seconds",
                     RIG_MAX_PATIENCE_S);

@@ -17,7 +17,7 @@ struct Work {
 
 typedef struct {
     Work *work;
-    char *device;
+    char *device, *benchmark;
     RigTask *task;
     Arena *arena;
     Pb__Report batch; /* not yet in the spool */
@@ -38,6 +38,7 @@ static void attempt_free(gpointer data)
     g_clear_handle_id(&attempt->timer, g_source_remove);
     arena_free(attempt->arena);
     g_free(attempt->device);
+    g_free(attempt->benchmark);
     g_free(attempt);
 }
 
@@ -115,7 +116,8 @@ static void on_task_end(RigOutcome outcome, const char *reason, gpointer data)
 {
     Attempt *attempt = data;
     add_end(attempt->arena, &attempt->batch, outcome, reason);
-    health_note_outcome(attempt->work->health, attempt->device, outcome, reason);
+    health_note_outcome(attempt->work->health, attempt->device, attempt->benchmark, outcome,
+                        reason);
     spool_batch(attempt);
 }
 
@@ -141,7 +143,8 @@ void work_start(Work *work, const Pb__Assignment *assignment)
         return;
     }
     Attempt *attempt = g_new(Attempt, 1);
-    *attempt = (Attempt){work, g_strdup(assignment->device)};
+    *attempt =
+        (Attempt){work, g_strdup(assignment->device), g_strdup(assignment->experiment->benchmark)};
     begin_batch(attempt, assignment->attempt);
     attempt->task = rig_add_task(work->rig, assignment->device, assignment->experiment,
                                  (RigLimits){assignment->timeout_ms, assignment->deadline_ms},

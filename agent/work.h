@@ -15,7 +15,7 @@ void work_free(Work *work);
 
 void work_start(Work *work, const Pb__Assignment *assignment);
 /* What is finished is still spooled, and the task goes back to the queue without blame. */
-void work_hand_back(Work *work, gint64 attempt, const char *reason);
+void work_hand_back(Work *work, gint64 id, const char *reason);
 void work_hand_back_all(Work *work, const char *reason);
 
 /* Ends an attempt for which no runner will report. */

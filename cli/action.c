@@ -1,8 +1,14 @@
 #include "cli/action.h"
 
+#include "cli/output/table.h"
 #include "cli/spec_operand.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "common/hosts.h"
+
+#include <string.h>
+
+enum { MOST_HOSTS_NAMED = 8 };
 
 json_t *action_post(const Invocation *invocation, const char *path, GError **error)
 {
@@ -65,6 +71,31 @@ json_t *action_on_row(const Invocation *invocation, const Collection *collection
         is_id(operand) ? g_strdup(operand) : find_id(client, collection, operand, error);
     g_autofree char *path = id ? g_strjoin("/", collection->path, id, verb, NULL) : NULL;
     return path ? client_post(client, path, invocation->forwarded, NULL, error) : NULL;
+}
+
+void warn_of_unknown_hosts(Client *client, json_t *hosts)
+{
+    g_autoptr(json_t) names = hosts_expand(hosts, NULL);
+    if (json_array_size(names) < 2)
+        return;
+    g_autoptr(json_t) query = json_pack("{s:O}", "host", hosts);
+    g_autoptr(json_t) devices = client_get(client, "/api/v1/devices", query, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const json_t *item;
+    gsize i, unknown = 0;
+    json_array_foreach (json_object_get(devices, "rows"), i, item)
+        g_hash_table_add(seen, g_ascii_strdown(json_text_at(item, "host"), -1));
+    g_autoptr(GString) list = g_string_new(NULL);
+    json_array_foreach (names, i, item) {
+        const char *name = json_string_value(item);
+        if (!strpbrk(name, "*?") && g_hash_table_add(seen, g_strdup(name)) &&
+            unknown++ < MOST_HOSTS_NAMED)
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "", name);
+    }
+    if (unknown > MOST_HOSTS_NAMED)
+        g_string_append_printf(list, " and %zu more", unknown - MOST_HOSTS_NAMED);
+    if (devices && unknown > 0)
+        say(stderr, "Left out, since the farm knows no device there: %s.", list->str);
 }
 
 char *job_path(const char *operand, const char *suffix, GError **error)

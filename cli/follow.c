@@ -1,5 +1,6 @@
 #include "cli/follow.h"
 
+#include "cli/action.h"
 #include "cli/output/job_status.h"
 #include "cli/output/progress.h"
 #include "cli/output/table.h"
@@ -138,5 +139,10 @@ gboolean follow_plan(Client *client, const json_t *plan, gboolean wait, Format f
         json_text_at(plan, "name"));
     fflush(stdout);
     warn_of_shortfalls(plan);
+    if (g_str_equal(json_text_at(plan, "spread"), "each")) {
+        g_autofree char *path = g_strdup_printf("/api/v1/jobs/%" G_GINT64_FORMAT, id);
+        g_autoptr(json_t) job = client_get(client, path, NULL, NULL);
+        warn_of_unknown_hosts(client, json_object_get(json_object_get(job, "targets"), "host"));
+    }
     return follow_job(client, id, wait, format, error);
 }

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <zmq.h>
 
-static const char JOIN_TOKEN_PREFIX[] = "gfjoin1.";
-
 gboolean curve_key_parse(const char *text, CurveKey *key, GError **error)
 {
     guint8 bytes[CURVE_KEY_BYTES];
@@ -61,7 +59,9 @@ static gboolean join_token_parse(const char *text, JoinToken *token)
 gboolean join_token_read(const char *path, JoinToken *token, GError **error)
 {
     g_autofree char *text = read_secret_file(path, error);
-    return text && (join_token_parse(text, token) ||
-                    fail(error, ERROR_INPUT, "%s does not hold a whole join token (%s...)", path,
-                         JOIN_TOKEN_PREFIX));
+    return text &&
+           (join_token_parse(text, token) || fail(error, ERROR_INPUT,
+                                                  "%s does not hold a whole join token; `gpufarm "
+                                                  "token create NAME --role join` makes one",
+                                                  path));
 }

@@ -39,6 +39,11 @@ gboolean sync_file(FILE *file, const char *path, GError **error)
 char *read_secret_file(const char *path, GError **error)
 {
     static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+    /* The error below quotes the path, and may go to a log. */
+    if (g_str_has_prefix(path, API_TOKEN_PREFIX) || g_str_has_prefix(path, JOIN_TOKEN_PREFIX)) {
+        fail(error, ERROR_INPUT, "a token was given in place of the name of a file that holds it");
+        return NULL;
+    }
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, error))
         return NULL;

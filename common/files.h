@@ -17,6 +17,9 @@ FILE *open_input(const char *path, GError **error);
 /* Fails if any write to the file has. `path` is for the message. */
 gboolean sync_file(FILE *file, const char *path, GError **error);
 
+#define API_TOKEN_PREFIX "gfapi1."
+#define JOIN_TOKEN_PREFIX "gfjoin1."
+
 /* A token or key, without the white space or byte order mark that an editor may have added. */
 char *read_secret_file(const char *path, GError **error);
 

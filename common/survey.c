@@ -14,8 +14,8 @@ static const struct {
 };
 
 typedef struct {
-    char *program;
-    char *device; /* NULL for all that the runner can see */
+    const char *program;
+    const char *device; /* NULL for all that the runner can see */
 } Question;
 
 struct Survey {
@@ -30,7 +30,7 @@ struct Survey {
     GHashTable *programs; /* by device UUID */
 };
 
-static void add_question(Survey *survey, char *program, char *device)
+static void add_question(Survey *survey, const char *program, const char *device)
 {
     Question *question = arena_alloc(survey->arena, sizeof *question);
     *question = (Question){program, device};
@@ -53,7 +53,8 @@ static gboolean on_answer(const Pb__RunnerEvent *event, gpointer data, GError **
         return fail(error, ERROR_FAILED, "it was asked for its devices and sent something else");
     const Pb__Inventory *found = wire_copy(survey->arena, &event->inventory->base);
     for (gsize i = 0; i < found->n_devices; i++)
-        if (g_hash_table_insert(survey->programs, found->devices[i]->uuid, question->program))
+        if (g_hash_table_insert(survey->programs, found->devices[i]->uuid,
+                                (gpointer)question->program))
             ARENA_APPEND(survey->arena, &survey->inventory, devices, found->devices[i]);
     for (gsize i = 0; i < found->n_notes; i++)
         add_note(survey, found->notes[i]);
@@ -92,7 +93,7 @@ static gboolean ask_next(gpointer data)
     Pb__RunnerRequest request = PB__RUNNER_REQUEST__INIT;
     request.protocol = RUNNER_PROTOCOL;
     request.host = survey->host;
-    request.device = question->device;
+    request.device = (char *)question->device;
     g_autoptr(GError) error = NULL;
     if (!runner_start(question->program, &request, survey->patience_s, &HANDLERS, survey, &error))
         on_answer_end(error, survey);

@@ -76,6 +76,13 @@ gboolean text_check_label(const char *what, const char *text, GError **error)
                 MAX_LABEL_CHARACTERS);
 }
 
+gboolean text_check_row_name(const char *name, GError **error)
+{
+    return text_check_label("name", name, error) &&
+           (name[strspn(name, "0123456789")] ||
+            fail(error, ERROR_INPUT, "the name '%s' would be taken for an id; add a letter", name));
+}
+
 char *text_split_pair(const char *pair, const char **value, GError **error)
 {
     const char *equals = strchr(pair, '=');

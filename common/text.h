@@ -16,6 +16,9 @@ char *text_printable(const char *text);
 /* A name or a reason that a person has to give: 1 to 200 characters. `text` may be NULL. */
 gboolean text_check_label(const char *what, const char *text, GError **error);
 
+/* Of a row that commands take by its name or by its id. */
+gboolean text_check_row_name(const char *name, GError **error);
+
 /* Splits NAME=VALUE: returns the name, and points `value` into `pair`. */
 char *text_split_pair(const char *pair, const char **value, GError **error);
 

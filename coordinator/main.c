@@ -9,6 +9,7 @@
 #include "coordinator/tokens.h"
 
 #include <glib-unix.h>
+#include <sys/resource.h>
 
 enum { MAX_LEASE_S = 3600, MAX_RATE = 1000000 };
 
@@ -75,6 +76,14 @@ static gboolean prepare_database(const char *url, const Options *options, CurveP
             token_provide(db, ROLE_JOIN, options->join_token_file, error));
 }
 
+/* Each agent takes a descriptor, and libzmq spins once the usual 1,024 are used up. */
+static void allow_many_connections(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
 static gboolean quit_loop(gpointer loop)
 {
     g_main_loop_quit(loop);
@@ -116,6 +125,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     options.api.address = g_strdup("127.0.0.1:7420");
     program_init("gpufarm-coordinator");
     signal(SIGPIPE, SIG_IGN);
+    allow_many_connections();
     g_autoptr(GError) error = NULL;
     if (parse_options(&options, argv, &error))
         serve(&options, &error);

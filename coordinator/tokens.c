@@ -45,7 +45,7 @@ static Secret secret_generate(Role role, const CurveKey *farm)
     if (role == ROLE_JOIN)
         return (Secret){join_token_format(&token), g_strdup(token.joiner.public.text)};
     g_autofree char *digits = api_token_fingerprint(token.joiner.secret.text);
-    char *text = g_strconcat("gfapi1.", digits, NULL);
+    char *text = g_strconcat(API_TOKEN_PREFIX, digits, NULL);
     return (Secret){text, api_token_fingerprint(text)};
 }
 

@@ -11,7 +11,11 @@ static gboolean change(const Invocation *invocation, const char *path, const cha
         json_array_append_new(json_member(invocation->forwarded, "host", json_array),
                               json_string(text));
     }
-    g_autoptr(json_t) reply = action_post(invocation, path, error);
+    g_autoptr(Client) client = client_open(invocation, error);
+    if (!client)
+        return FALSE;
+    warn_of_unknown_hosts(client, json_object_get(invocation->forwarded, "host"));
+    g_autoptr(json_t) reply = client_post(client, path, invocation->forwarded, NULL, error);
     gint64 devices = json_integer_at(reply, "devices");
     if (reply)
         say(stdout, "%s %" G_GINT64_FORMAT " device%s.", done, devices, text_plural(devices));

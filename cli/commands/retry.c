@@ -17,9 +17,15 @@ static gboolean run(const Invocation *invocation, GError **error)
     if (!option_given(invocation, "failed"))
         return follow_plan(client, reply, wait, format, error);
     gint64 id = json_integer_at(reply, "id"), tasks = json_integer_at(reply, "tasks");
-    say(format == FORMAT_TABLE ? stdout : stderr,
-        "Queued %" G_GINT64_FORMAT " task%s of job %" G_GINT64_FORMAT " again.", tasks,
-        text_plural(tasks), id);
+    FILE *stream = format == FORMAT_TABLE ? stdout : stderr;
+    if (tasks > 0)
+        say(stream, "Queued %" G_GINT64_FORMAT " task%s of job %" G_GINT64_FORMAT " again.", tasks,
+            text_plural(tasks), id);
+    else
+        say(stream,
+            "Job %" G_GINT64_FORMAT " has no failed or cancelled task. Without --failed, "
+            "it runs anew on the devices that match by now.",
+            id);
     return follow_job(client, id, wait, format, error);
 }
 

@@ -6,6 +6,8 @@
 #include "common/files.h"
 #include "common/text.h"
 
+#include <unistd.h>
+
 static const Collection TOKENS = {"/api/v1/tokens", "token", "name"};
 
 static void print_table(const json_t *tokens)
@@ -35,6 +37,9 @@ static gboolean create(const Invocation *invocation, GError **error)
     const char *path = option_text(invocation, "output");
     if (path && g_file_test(path, G_FILE_TEST_EXISTS))
         return fail(error, ERROR_INPUT, "%s exists, and may hold the only copy of a token", path);
+    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
+    if (folder && access(folder, W_OK) != 0)
+        return fail_errno(error, "cannot write %s", path);
     g_autofree char *name = g_utf8_make_valid(invocation->operands[0], -1);
     json_object_set_new(invocation->forwarded, "name", json_string(name));
     g_autoptr(json_t) token = action_post(invocation, TOKENS.path, error);

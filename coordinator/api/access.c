@@ -24,23 +24,31 @@ json_t *handle_create_token(const Call *call, GError **error)
     const char *name = argument_text(call, "name"), *role_name = argument_text(call, "role");
     int role = role_name ? text_lookup("role", role_name, ROLE_NAMES, error) : ROLE_VIEWER;
     gint64 life_s;
-    gboolean ok = role >= 0 && text_check_label("name", name, error) &&
+    gboolean ok = role >= 0 && text_check_row_name(name, error) &&
                   read_life(argument_text(call, "expires"), role, &life_s, error);
     return ok ? token_create(call->db, name, role, life_s, error) : NULL;
 }
 
-json_t *handle_revoke_token(const Call *call, GError **error)
+static json_t *revoke_token(const Call *call, GError **error)
 {
     gboolean with_agents;
     if (!argument_flag(call, "with_agents", &with_agents, error))
         return NULL;
-    g_autoptr(json_t) token =
-        reply_row(call, "token", "revoke_token",
-                  DB_ARGS(DB_INTEGER(call->path_id), with_agents ? "t" : "f"), error);
-    if (!json_is_false(json_object_get(token, "revoked")))
-        return g_steal_pointer(&token);
-    fail(error, ERROR_INPUT, "that is the last admin token; create another first");
-    return NULL;
+    g_autoptr(json_t) token = reply_row(call, "token", "revoke_token", PATH_ID(call), error);
+    if (json_is_false(json_object_get(token, "revoked"))) {
+        fail(error, ERROR_INPUT, "that is the last admin token; create another first");
+        return NULL;
+    }
+    if (token && with_agents &&
+        json_object_update_new(token,
+                               db_row(call->db, "revoke_joined_agents", PATH_ID(call), error)) != 0)
+        return NULL;
+    return g_steal_pointer(&token);
+}
+
+json_t *handle_revoke_token(const Call *call, GError **error)
+{
+    return reply_atomically(call, revoke_token, error);
 }
 
 json_t *handle_agents(const Call *call, GError **error)

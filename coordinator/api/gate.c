@@ -1,6 +1,7 @@
 #include "coordinator/api/gate.h"
 
 #include "common/error.h"
+#include "common/files.h"
 #include "coordinator/limiter.h"
 
 #include <string.h>
@@ -66,7 +67,12 @@ gboolean gate_admit(Gate *gate, const Route *route, const char *authorization, c
         return TRUE;
     if (!fingerprint)
         return fail(error, ERROR_DENIED, "send the header 'Authorization: Bearer TOKEN'");
+    if (g_str_has_prefix(authorization + strlen(SCHEME), JOIN_TOKEN_PREFIX))
+        return fail(error, ERROR_DENIED, "that is a join token, which is only for agents");
     if (!verify(gate, fingerprint, caller, error) || (!known && !pay(gate, fingerprint, error)))
+        return FALSE;
+    /* Or each new session would bring its token a new allowance. */
+    if (!pay(gate, DB_INTEGER(caller->token_id), error))
         return FALSE;
     if (route->refuses_sessions && *caller->session)
         return REFUSE(error, GATE_FORBIDDEN, "this takes a token itself, not a session");

@@ -1,5 +1,6 @@
 /* The routes that take a spec: for a job now, or for one again and again. */
 #include "common/error.h"
+#include "common/text.h"
 #include "common/yaml_tree.h"
 #include "coordinator/api/arguments.h"
 #include "coordinator/api/gate.h"
@@ -74,7 +75,7 @@ json_t *handle_add_schedule(const Call *call, GError **error)
     /* A slip in the spec should show now, not tonight. */
     g_autoptr(json_t) submission = read_submission(call);
     g_autoptr(json_t) plan = submission_plan(call->db, submission, error);
-    if (!plan)
+    if (!plan || !text_check_row_name(json_text_at(plan, "name"), error))
         return NULL;
     g_autofree char *text = json_to_text(submission);
     json_t *schedule =

@@ -288,6 +288,20 @@ gboolean db_finish(Db *db, gboolean ok, GError **error)
             fail(error, ERROR_FAILED, "PostgreSQL rolled the transaction back"));
 }
 
+gboolean db_mark(Db *db, GError **error)
+{
+    g_autoptr(json_t) marked = db_script(db, "SAVEPOINT mark", error);
+    return marked != NULL;
+}
+
+gboolean db_undo(Db *db, const GError *trouble, GError **error)
+{
+    if (error_code(trouble) == ERROR_UNAVAILABLE)
+        return fail(error, ERROR_UNAVAILABLE, "%s", trouble->message);
+    g_autoptr(json_t) undone = db_script(db, "ROLLBACK TO mark", error);
+    return undone != NULL;
+}
+
 static gboolean take_notifications(Db *db)
 {
     gboolean any = FALSE;

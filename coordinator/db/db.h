@@ -49,6 +49,11 @@ gboolean db_begin(Db *db, GError **error);
 /* Commits if `ok`, and otherwise rolls back. TRUE only if the work is now durable. */
 gboolean db_finish(Db *db, gboolean ok, GError **error);
 
+/* For a step whose failure must not cost the rest of its transaction: db_undo() takes back what was
+ * done since db_mark(). It fails if the step's `trouble` may pass, so that all is tried again. */
+gboolean db_mark(Db *db, GError **error);
+gboolean db_undo(Db *db, const GError *trouble, GError **error);
+
 /* For a process that is stopping: from now on, on every Db, a query that keeps its caller waiting
  * fails as if the connection broke. */
 void db_abandon_slow_queries(void);

@@ -71,7 +71,18 @@ gboolean store_derived(Db *db, gint64 attempt, GError **error)
     const json_t *last = json_array_get(inputs, json_array_size(inputs) - 1);
     g_autoptr(json_t) results = report_derive(inputs, json_integer_at(last, "time_us"));
     Batch batch = {.run_id = json_integer_at(last, "run_id"), .results = results};
-    return json_array_size(results) == 0 || store_batch(db, &batch, error);
+    if (json_array_size(results) == 0)
+        return TRUE;
+    if (!db_mark(db, error))
+        return FALSE;
+    g_autoptr(GError) trouble = NULL;
+    if (store_batch(db, &batch, &trouble))
+        return TRUE;
+    if (!db_undo(db, trouble, error))
+        return FALSE;
+    g_warning("attempt %" G_GINT64_FORMAT " gets no derived figures: %s", attempt,
+              trouble->message);
+    return TRUE;
 }
 
 static gint64 count_figures(const json_t *results)

@@ -8,7 +8,8 @@
 gboolean store_reported(Db *db, gint64 attempt, const json_t *run, const json_t *results,
                         GError **error);
 
-/* Adds the figures that analysis/report.h derives, if the attempt's task is done. */
+/* Adds the figures that analysis/report.h derives, if the attempt's task is done. Those that cannot
+ * be stored, as when an import gave their series another unit, cost no result. */
 gboolean store_derived(Db *db, gint64 attempt, GError **error);
 
 /* Counts of figures. */

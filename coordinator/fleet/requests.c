@@ -40,8 +40,13 @@ static gboolean check_count(const char *what, gsize count, gsize most, GError **
 static gboolean handle_enrol(const Call *call, const Pb__Enrol *enrol, GError **error)
 {
     CurveKey key;
-    return curve_key_parse(enrol->public_key, &key, error) &&
-           db_run(call->db, "enrol_agent", DB_ARGS(call->sender, key.text), error);
+    g_autoptr(json_t) token =
+        curve_key_parse(enrol->public_key, &key, error)
+            ? db_row(call->db, "enrol_agent", DB_ARGS(call->sender, key.text), error)
+            : NULL;
+    const char *standing = json_text_at(token, "standing");
+    return token && (g_str_equal(standing, "valid") ||
+                     fail(error, ERROR_DENIED, "join token %s is %s", call->sender, standing));
 }
 
 static gboolean handle_hello(const Call *call, const Pb__Hello *hello, GError **error)
@@ -54,16 +59,21 @@ static gboolean handle_hello(const Call *call, const Pb__Hello *hello, GError **
                   DB_ARGS(call->sender, body, DB_INTEGER(call->lease_s), call->sequence), error);
 }
 
-static gboolean claim_tasks(const Call *call, const Pb__Poll *poll, Pb__Orders *orders,
-                            GError **error)
+/* An exclusive task takes all of the agent's devices, so it competes with the tasks of all. */
+static gboolean claim_tasks(const Call *call, const char *poll, Pb__Orders *orders, GError **error)
 {
+    g_autoptr(json_t) ranked =
+        db_rows(call->db, "rank_devices", DB_ARGS(call->sender, poll), error);
     /* A task of the most points there may be takes a good part of a message. */
-    for (gsize i = 0; i < poll->n_idle_devices &&
+    for (gsize i = 0; i < json_array_size(ranked) &&
                       pb__orders__get_packed_size(orders) < WIRE_MAX_MESSAGE_BYTES / 8;
          i++) {
+        const json_t *idle = json_array_get(ranked, i);
         g_autoptr(json_t) claimed =
             db_row(call->db, "claim_task",
-                   DB_ARGS(call->sender, poll->idle_devices[i], DB_INTEGER(call->lease_s)), error);
+                   DB_ARGS(call->sender, json_text_at(idle, "device"), DB_INTEGER(call->lease_s),
+                           DB_INTEGER(json_integer_at(idle, "top_priority"))),
+                   error);
         if (json_is_null(claimed))
             continue;
         gboolean exclusive = json_is_true(json_object_get(claimed, "exclusive"));
@@ -78,7 +88,7 @@ static gboolean claim_tasks(const Call *call, const Pb__Poll *poll, Pb__Orders *
         if (exclusive)
             break;
     }
-    return TRUE;
+    return ranked != NULL;
 }
 
 static gboolean handle_poll(const Call *call, const Pb__Poll *poll, GError **error)
@@ -100,7 +110,14 @@ static gboolean handle_poll(const Call *call, const Pb__Poll *poll, GError **err
     json_object_set_new(renewal, "poll_interval_ms",
                         json_integer(call->lease_s * 1000 / POLLS_A_LEASE));
     call->reply->orders = message_from_json(call->arena, &pb__orders__descriptor, renewal, error);
-    return call->reply->orders && claim_tasks(call, poll, call->reply->orders, error);
+    if (!call->reply->orders)
+        return FALSE;
+    if (poll->n_idle_devices == 0 || claim_tasks(call, body, call->reply->orders, error))
+        return TRUE;
+    /* An agent whose poll is rejected exits, and what the queue holds is not its fault. */
+    if (error_code(*error) != ERROR_UNAVAILABLE)
+        (*error)->code = ERROR_FAILED;
+    return FALSE;
 }
 
 static gboolean store_report(const Call *call, const Pb__Report *report, const char *device,

@@ -14,7 +14,8 @@ struct Watch {
     GThread *thread;
     int stopping;
     guint listening_on; /* which of the Db's connections */
-    gint64 connected_us, next_sweep_us;
+    gint64 back_since_us, next_sweep_us;
+    gint64 last_ping_us; /* by the wall clock, which also runs while the machine is suspended */
 };
 
 static gboolean listen_anew(Watch *watch, GError **error)
@@ -22,7 +23,7 @@ static gboolean listen_anew(Watch *watch, GError **error)
     if (!db_run(watch->db, "listen_for_work", DB_NO_ARGS, error))
         return FALSE;
     watch->listening_on = db_connections(watch->db);
-    watch->connected_us = g_get_monotonic_time();
+    watch->back_since_us = g_get_monotonic_time();
     g_idle_add(watch->on_work, watch->data);
     return TRUE;
 }
@@ -40,7 +41,7 @@ static gboolean expire_leases(Db *db, GError **error)
 static gboolean sweep(const Watch *watch, GError **error)
 {
     /* No agent could renew a lease while the farm was away, so each gets a whole one to do it. */
-    gint64 back_for_s = (g_get_monotonic_time() - watch->connected_us) / G_USEC_PER_SEC;
+    gint64 back_for_s = (g_get_monotonic_time() - watch->back_since_us) / G_USEC_PER_SEC;
     gboolean just_back = back_for_s < watch->lease_s;
     return (just_back || expire_leases(watch->db, error)) &&
            db_run(watch->db, "review_jobs", DB_ARGS(just_back ? DB_INTEGER(back_for_s) : NULL),
@@ -48,10 +49,21 @@ static gboolean sweep(const Watch *watch, GError **error)
            schedules_fire(watch->db, error);
 }
 
+/* A coordinator or a database that was frozen has been away too, though no connection broke. */
+static void note_ping(Watch *watch)
+{
+    gint64 now_us = g_get_real_time();
+    if (now_us - watch->last_ping_us >
+        SWEEP_INTERVAL_US + (gint64)watch->lease_s * G_USEC_PER_SEC / 2)
+        watch->back_since_us = g_get_monotonic_time();
+    watch->last_ping_us = now_us;
+}
+
 static gboolean tend(Watch *watch, GError **error)
 {
     if (!db_run(watch->db, "ping", DB_NO_ARGS, error))
         return FALSE;
+    note_ping(watch);
     if (watch->listening_on != db_connections(watch->db))
         return listen_anew(watch, error);
     if (g_get_monotonic_time() < watch->next_sweep_us)

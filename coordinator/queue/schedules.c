@@ -6,7 +6,7 @@
 static gboolean take_turn(Db *db, const char *id, GError **error)
 {
     g_autoptr(json_t) schedule = db_row(db, "find_schedule", DB_ARGS(id), error);
-    if (!schedule)
+    if (!schedule || !db_mark(db, error))
         return FALSE;
     const char *name = json_text_at(schedule, "name"),
                *obstacle = json_text_at(schedule, "obstacle");
@@ -15,8 +15,9 @@ static gboolean take_turn(Db *db, const char *id, GError **error)
         obstacle ? NULL
                  : submission_queue(db, json_object_get(schedule, "submission"),
                                     json_integer_at(schedule, "token_id"), &refusal);
-    if (refusal && error_code(refusal) == ERROR_UNAVAILABLE)
-        return fail(error, ERROR_UNAVAILABLE, "%s", refusal->message);
+    /* The turn has to count, or this schedule would stay first in line for good. */
+    if (refusal && !db_undo(db, refusal, error))
+        return FALSE;
 
     const char *note = refusal ? refusal->message : obstacle;
     gint64 job = json_integer_at(plan, "id");

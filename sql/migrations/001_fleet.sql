@@ -30,6 +30,7 @@ CREATE TABLE farm.sessions (
     token_id integer NOT NULL REFERENCES farm.tokens,
     expires_at timestamptz NOT NULL
 );
+CREATE INDEX ON farm.sessions (token_id, expires_at);
 
 CREATE TABLE farm.agents (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

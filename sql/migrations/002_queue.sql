@@ -102,6 +102,18 @@ BEGIN ATOMIC
     VALUES ('each', 'device ' || d.uuid), ('per-model', 'model ' || d.model), ('any', 'any ' || d.kind);
 END;
 
+-- The experiments whose tasks a device may take from its queues.
+CREATE FUNCTION farm.experiments_for(d farm.fleet_devices) RETURNS TABLE (id bigint, exclusive boolean)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT e.id, e.exclusive
+    FROM farm.experiments e
+    JOIN farm.jobs j ON j.id = e.job_id
+    WHERE e.kind = d.kind AND d.benchmarks ->> e.benchmark = e.version
+      AND (j.spread = 'each' OR farm.selects(j.selector, d))
+      AND (now() >= j.opened_at + j.deadline) IS NOT TRUE;
+END;
+
 CREATE FUNCTION farm.device_state(d farm.fleet_devices) RETURNS text
 LANGUAGE sql STABLE
 RETURN coalesce(d.obstacle, (

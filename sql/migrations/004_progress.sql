@@ -66,7 +66,7 @@ RETURNS SETOF farm.fleet_devices
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT d.* FROM farm.fleet_devices d
-    WHERE j.spread = 'each' AND d.uuid = substr(wanted, length('device ') + 1)
+    WHERE j.spread = 'each' AND d.uuid = substr(wanted, length('device ') + 1) AND d.kind = wanted_kind
     UNION ALL
     SELECT d.* FROM farm.fleet_devices d, farm.queues_of(d) served
     WHERE j.spread <> 'each' AND served.queue = wanted AND d.kind = wanted_kind

@@ -1,16 +1,14 @@
 -- Opens an attempt on the most pressing task that a device can do, and returns the points that the
--- task still lacks there. $1 agent id, $2 device UUID, $3 lease in seconds
+-- task still lacks there. $1 agent id, $2 device UUID, $3 lease in seconds, $4 the least priority
+-- for which the whole machine may be taken
 WITH chosen AS MATERIALIZED ( -- or the planner may run the LIMIT again for each row it updates
     SELECT candidate.id AS task_id, d.id AS device_id
     FROM farm.fleet_devices d, farm.queues_of(d) served, LATERAL (
         SELECT t.id, t.priority
         FROM farm.tasks t
-        JOIN farm.experiments e ON e.id = t.experiment_id
-        JOIN farm.jobs j ON j.id = e.job_id
+        JOIN farm.experiments_for(d) e ON e.id = t.experiment_id
         WHERE t.state = 'queued' AND t.queue = served.queue
-          AND e.kind = d.kind AND d.benchmarks ->> e.benchmark = e.version
-          AND (j.spread = 'each' OR farm.selects(j.selector, d))
-          AND (now() >= j.opened_at + j.deadline) IS NOT TRUE
+          AND (NOT e.exclusive OR t.priority >= $4)
           -- After a cancel and a quick retry, the last attempt may still be stopping.
           AND NOT EXISTS (SELECT FROM farm.attempts WHERE task_id = t.id AND ended_at IS NULL)
         ORDER BY t.priority DESC, t.id LIMIT 1

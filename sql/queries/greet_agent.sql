@@ -25,7 +25,7 @@ WITH hello AS (
 INSERT INTO farm.devices AS known (uuid, kind, model, arch, driver, properties, agent_id)
 SELECT uuid, kind, model, arch, driver, coalesce(properties, '{}'), $1 FROM offered
 ON CONFLICT (uuid) DO UPDATE
-SET (model, arch, driver, properties, agent_id, missing_since) =
-    (excluded.model, excluded.arch, excluded.driver, excluded.properties, excluded.agent_id, NULL)
+SET (kind, model, arch, driver, properties, agent_id, missing_since) =
+    (excluded.kind, excluded.model, excluded.arch, excluded.driver, excluded.properties, $1, NULL)
 WHERE known.agent_id = $1
    OR NOT EXISTS (SELECT FROM farm.fleet_devices held WHERE held.id = known.id AND held.online);

@@ -1,5 +1,5 @@
 -- No row if there is no such token. The last valid admin token is left as it is; the lock keeps two
--- admins from revoking each other at once. $1 token id, $2 whether its agents go with it
+-- admins from revoking each other at once. $1 token id
 WITH admins AS MATERIALIZED (
     SELECT id FROM farm.tokens t WHERE role = 'admin' AND farm.standing(t) = 'valid'
     ORDER BY id FOR NO KEY UPDATE
@@ -7,11 +7,6 @@ WITH admins AS MATERIALIZED (
     UPDATE farm.tokens SET revoked_at = coalesce(revoked_at, now())
     WHERE id = $1::bigint AND ARRAY[id] <> ARRAY(SELECT id FROM admins)
     RETURNING id
-), agents AS (
-    UPDATE farm.agents SET revoked_at = now()
-    WHERE $2 AND join_token_id IN (SELECT id FROM revoked) AND revoked_at IS NULL
-    RETURNING pg_notify('gpufarm_work', '')
 )
-SELECT id, name, role, EXISTS (SELECT FROM revoked) AS revoked,
-       (SELECT count(*) FROM agents) AS agents_revoked
+SELECT id, name, role, EXISTS (SELECT FROM revoked) AS revoked, 0 AS agents_revoked
 FROM farm.tokens WHERE id = $1::bigint;

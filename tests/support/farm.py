@@ -8,7 +8,7 @@ import os
 import shlex
 import signal
 import struct
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import psycopg2
 import psycopg2.extras
@@ -87,6 +87,31 @@ class Farm:
 
     def count(self, rows):
         return self.column(f"SELECT count(*) FROM {rows}")[0]
+
+    def trip(self, event, condition="true", code="raise_exception"):
+        """Makes statements fail, until the trigger `trip` is dropped."""
+        self.sql(
+            "CREATE FUNCTION trip() RETURNS trigger LANGUAGE plpgsql"
+            f"    AS $$BEGIN RAISE 'tripped' USING ERRCODE = '{code}'; END$$;"
+            f"CREATE TRIGGER trip BEFORE {event}"
+            f"    FOR EACH ROW WHEN ({condition}) EXECUTE FUNCTION trip()"
+        )
+
+    @contextmanager
+    def stalled(self, event):
+        """Transactions that get past this kind of statement wait there until the block ends."""
+        self.sql(
+            "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0"
+            "    AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(4); RETURN NULL; END';"
+            f"CREATE TRIGGER stall AFTER {event} EXECUTE FUNCTION stall()"
+        )
+        with closing(self.connect()) as holder:
+            holder.cursor().execute("SELECT pg_advisory_lock(4)")
+            yield
+
+    def blocked(self):
+        """How many connections wait for a lock."""
+        return self.count("pg_stat_activity WHERE wait_event_type = 'Lock'")
 
     def measured(self):
         """The parameters of each figure from a runner, without those derived from them."""

@@ -11,8 +11,8 @@ from zmq.utils.monitor import recv_monitor_message
 from support.programs import PATIENCE_S, benchmark
 from support.scripted_rig import MODEL
 
-OK, RETRY, REJECTED, DENIED, WAKE = (
-    agent_pb2.Reply.Status.Value(name) for name in ("OK", "RETRY", "REJECTED", "DENIED", "WAKE")
+OK, RETRY, REJECTED, DENIED, WAKE, FAILED = map(
+    agent_pb2.Reply.Status.Value, "OK RETRY REJECTED DENIED WAKE FAILED".split()
 )
 HANDSHAKE_EVENTS = (
     zmq.EVENT_HANDSHAKE_SUCCEEDED
@@ -31,7 +31,7 @@ def read_join_token(farm, name="join-token"):
 class Connection:
     """With no secret key it speaks plain text."""
 
-    def __init__(self, context, farm, secret, route=None):
+    def __init__(self, context, farm, secret, route=None, port=None):
         self.sequence = 0
         self.socket = context.socket(zmq.DEALER)
         self.socket.rcvtimeo = PATIENCE_S * 1000
@@ -42,7 +42,7 @@ class Connection:
             self.socket.curve_secretkey = secret
         self.monitor = self.socket.get_monitor_socket(HANDSHAKE_EVENTS, f"inproc://{uuid.uuid4()}")
         self.monitor.rcvtimeo = self.socket.rcvtimeo
-        self.socket.connect(f"tcp://127.0.0.1:{farm.port('agents')}")
+        self.socket.connect(f"tcp://127.0.0.1:{port or farm.port('agents')}")
         self.handshake = recv_monitor_message(self.monitor)
         self.socket.disable_monitor()
 
@@ -51,6 +51,9 @@ class Connection:
 
     def send(self, data):
         self.socket.send(data)
+        return self.answer()
+
+    def answer(self):
         while (reply := self.receive()).status == WAKE:
             pass
         return reply

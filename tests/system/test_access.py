@@ -93,6 +93,17 @@ def test_a_revoked_agent_says_so_and_exits(farm, how):
     assert farm.json("devices") == [] and farm.json("agent")[0]["state"] == "revoked"
 
 
+def test_no_agent_slips_in_while_its_token_is_revoked_with_its_agents(context, farm):
+    joiner = Connection(context, farm, read_join_token(farm)[1])
+    with farm.stalled("INSERT ON farm.agents"):
+        joiner.socket.send(joiner.pack(enrol={"public_key": zmq.curve_keypair()[0]}))
+        wait_until(farm.blocked, "the agent is enrolling")
+        admin = farm.start("gpufarm", "token", "revoke", "join", "--with-agents")
+        wait_until(lambda: farm.blocked() == 2 or admin.poll() is not None, "the admin is at it")
+    assert joiner.answer().status == OK and admin.exit_status() == 0
+    assert [agent["state"] for agent in farm.json("agent")] == ["revoked"]
+
+
 def test_an_agent_that_the_farm_does_not_know_says_so(farm):
     farm.sql("DELETE FROM farm.tokens WHERE role = 'join'")
     agent = farm.start_agent("stranger")
@@ -138,6 +149,73 @@ def test_secrets_stay_in_private_files(new_farm):
 
     (farm.dir / "ci-token").chmod(0o644)
     assert "other users can read" in farm.cli("jobs", env=from_file).stderr
+
+
+def test_slips_with_tokens_are_explained_without_the_secret(farm):
+    join = (farm.dir / "join-token").read_text().strip()
+    assert "only for agents" in farm.cli("jobs", env={"GPUFARM_TOKEN": join}, status=1).stderr
+    misplaced = {"GPUFARM_TOKEN": "", "GPUFARM_TOKEN_FILE": farm.env["GPUFARM_TOKEN"]}
+    assert "gfapi1" not in farm.cli("jobs", env=misplaced, status=2).stderr
+    assert "taken for an id" in farm.cli("token", "create", "1", status=2).stderr
+    farm.cli("token", "create", "lost", "-o", farm.dir / "absent/token", status=1)
+    assert len(farm.json("token")) == 2
+
+    def refusal(*options):
+        agent = farm.start_agent("a", *options)
+        assert agent.exit_status() == 2
+        return agent.log
+
+    assert "gfjoin1" not in refusal(f"--join-token-file={join}")
+    assert "--role join" in refusal(f"--join-token-file={farm.dir}/api-token")
+    assert "takes one name" in refusal("--host=")
+    assert "takes one name" in refusal("--host=gpu[1-2]")
+    (farm.dir / "agent-a/identity").write_text("[identity]\nsecret_key hunter2\n")
+    said = refusal()
+    assert "is damaged" in said and "hunter2" not in said
+
+
+def new_session(farm, env):
+    return {"GPUFARM_TOKEN": farm.http("POST", "/api/v1/sessions", headers=bearer(env))[1]["token"]}
+
+
+def test_a_session_has_its_tokens_role_and_ends_with_it_or_after_a_day(farm):
+    viewer = farm.token("viewer")
+    old, young = new_session(farm, viewer), new_session(farm, viewer)
+    assert "takes the role submitter" in farm.cli("cancel", 1, env=old, status=1).stderr
+    assert old["GPUFARM_TOKEN"] not in str(farm.sql("SELECT * FROM farm.sessions"))
+    farm.sql(
+        "UPDATE farm.sessions SET expires_at = expires_at - interval '1 day'"
+        "    WHERE expires_at = (SELECT min(expires_at) FROM farm.sessions)"
+    )
+    assert "expired" in farm.cli("jobs", env=old, status=1).stderr
+    farm.cli("jobs", env=young)
+    farm.cli("token", "revoke", "viewer")
+    assert "revoked" in farm.cli("jobs", env=young, status=1).stderr
+
+
+def test_a_token_keeps_only_its_newest_sessions(farm):
+    viewer = farm.token("viewer")
+    admins, oldest = new_session(farm, farm.env), new_session(farm, viewer)
+    farm.sql(
+        "INSERT INTO farm.sessions"
+        "    SELECT n, 3, now() + interval '1 day' FROM generate_series(1, 999) n"
+    )
+    farm.cli("jobs", env=oldest)
+    farm.cli("jobs", env=new_session(farm, viewer))
+    farm.cli("jobs", env=oldest, status=1)
+    farm.cli("jobs", env=admins)
+
+
+def test_sessions_share_their_tokens_rate(farm):
+    sessions = [bearer(new_session(farm, farm.env)) for _ in range(4)]
+    farm.replace_coordinator("--api-rate=1")
+    statuses = [farm.http("GET", "/api/v1/me", headers=session)[0] for session in sessions * 5]
+    assert statuses[0] == 200 and 429 in statuses
+
+
+def test_headers_over_the_limit_are_refused(farm):
+    with closing(farm.send("GET", "/healthz", headers={"Padding": "x" * (33 << 10)})) as connection:
+        assert connection.getresponse().status == 431
 
 
 @pytest.mark.parametrize(

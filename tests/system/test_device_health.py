@@ -1,5 +1,7 @@
 """What an agent does with a device that is in use, or that fails."""
 
+import re
+
 from support.programs import gpufarm, wait_until
 from support.scripted_agent import OK, ScriptedAgent
 from support.scripted_rig import gpu, sweep
@@ -51,6 +53,14 @@ def test_a_device_that_keeps_failing_is_quarantined_and_probed(new_farm, new_rig
     log = farm.log("agent")
     assert "SCRIPTED-0 is quarantined: 5 runs in a row failed; the last: the runner died" in log
     assert log.index("is back in service") < log.rindex("finished") and "SCRIPTED-1 is" not in log
+
+
+def test_a_quarantine_grows_only_when_another_benchmark_fails_too(new_farm, new_rig):
+    farm = new_farm(env=new_rig(gpu(*[["crash"]] * 7)).env)
+    farm.cli("submit", *sweep(1), "--repeats=2")
+    farm.cli("submit", "bandwidth.dram")
+    wait_until(lambda: "7 runs in a row" in farm.log("agent"), "the second job fails too")
+    assert re.findall(r"looking again in (\d+) s", farm.log("agent")) == ["3", "3", "6"]
 
 
 def test_a_refused_experiment_is_not_held_against_the_device(new_farm, new_rig):

@@ -1,5 +1,6 @@
 """What the coordinator lets an agent do, asked over ZeroMQ as an agent would."""
 
+import resource
 import signal
 import uuid
 from contextlib import closing
@@ -7,9 +8,10 @@ from contextlib import closing
 import pytest
 import zmq
 
-from support.programs import PATIENCE_S, wait_until
+from support.programs import PATIENCE_S, free_ports, wait_until
 from support.scripted_agent import (
     DENIED,
+    FAILED,
     OK,
     REJECTED,
     RETRY,
@@ -44,6 +46,16 @@ def sizes_in_kib(assignment):
 
 def give_up_attempts(farm):
     farm.sql("SELECT farm.end_attempt(id, 'lost', 'in a test') FROM farm.attempts")
+
+
+def test_the_usual_limit_on_open_files_does_not_bound_the_fleet(farm):
+    addresses = (
+        f"--{side}=127.0.0.1:{port}" for side, port in zip(("api", "agents"), free_ports(2))
+    )
+    coordinator = farm.start("gpufarm-coordinator", *addresses, wrapper=("prlimit", "--nofile=64:"))
+    coordinator.wait_for_log("API on")
+    soft, hard = resource.prlimit(coordinator.pid, resource.RLIMIT_NOFILE)
+    assert soft == hard
 
 
 def test_a_stranger_is_turned_away_at_the_handshake(context, farm):
@@ -94,6 +106,12 @@ def test_a_task_is_given_out_once(context, farm, assignment):
     assert not ScriptedAgent(context, farm, "SCRIPTED-1").poll(idle=True).assignments
 
 
+def test_a_fault_in_the_queue_does_not_send_an_agent_away(farm, agent):
+    farm.cli("submit", *sweep(1))
+    farm.trip("INSERT ON farm.attempts", code="unique_violation")
+    assert agent.ask(poll={"idle_devices": ["SCRIPTED-0"]}).status == FAILED
+
+
 def test_another_method_version_gets_no_task(farm, agent):
     agent.hello(version="other")
     farm.cli("submit", *sweep(1))
@@ -119,12 +137,47 @@ def test_a_device_stays_with_its_agent_until_that_one_leaves(context, farm, agen
     assert other.claim().device == "SCRIPTED-0"
 
 
+def test_an_agent_knows_its_device_better_than_an_import_did(context, farm):
+    header = "time,device,kind,model,benchmark,metric,unit,value"
+    farm.cli("import", "-", input=f"{header}\n2020-01-01,SCRIPTED-0,host,M,b,m,ns,1\n")
+    agent = ScriptedAgent(context, farm, "SCRIPTED-0")
+    farm.cli("submit", *sweep(1), "--spread=each")
+    assert agent.work() == [1]
+
+
 def test_a_repeated_report_is_stored_once(farm, agent, assignment):
     report = agent.compose(assignment, end="FINISHED")
     assert [agent.ask(report=report).status for _ in range(2)] == [OK, OK]
     assert agent.report(assignment) == OK
     assert len(farm.measured()) == 3
     assert farm.job(1)["state"] == "done"
+
+
+def test_a_report_that_two_coordinators_get_at_once_is_refused_by_neither(
+    context, farm, agent, assignment
+):
+    api_port, port = free_ports(2)
+    farm.start_coordinator(api_port, port).wait_for_log("API on")
+    again = Connection(context, farm, agent.secret, port=port)
+    report = agent.compose(assignment, end="FINISHED")
+    with farm.stalled("INSERT ON farm.runs"):
+        agent.socket.send(agent.pack(report=report))
+        wait_until(farm.blocked, "the first is under way")
+        again.socket.send(again.pack(report=report))
+        wait_until(lambda: farm.blocked() == 2 or again.socket.poll(0), "the second is too")
+    assert agent.answer().status == OK and again.answer().status in (OK, RETRY)
+    assert (farm.job(1)["state"], len(farm.measured())) == ("done", 3)
+
+
+def test_a_lease_that_ends_while_the_last_report_is_stored_costs_nothing(farm, agent, assignment):
+    with farm.stalled("INSERT ON farm.runs"):
+        agent.socket.send(agent.pack(report=agent.compose(assignment, end="FINISHED")))
+        wait_until(farm.blocked, "the report is under way")
+        farm.sql(
+            "SELECT farm.end_attempt(id, 'lost', 'in a test') FROM farm.attempts"
+            "    FOR NO KEY UPDATE SKIP LOCKED"
+        )
+    assert agent.answer().status == OK and farm.job(1)["state"] == "done"
 
 
 def test_a_retry_gets_only_the_missing_points(farm, agent, assignment):
@@ -150,6 +203,25 @@ def test_a_silent_agents_lease_runs_out(context, farm):
     assert sizes_in_kib(retry) == [1, 2, 3]
     assert silent.poll(lost.attempt).stop == [lost.attempt]
     assert farm.job(1)["tasks"][0]["error"] == "its agent fell silent"
+
+
+def test_agents_are_not_blamed_for_a_coordinator_that_was_frozen(context, farm):
+    def wait_for_age(seconds):
+        age = "farm.jobs WHERE now() - submitted_at > make_interval(secs => %s)" % seconds
+        wait_until(lambda: farm.count(age), f"the job is {seconds} s old")
+
+    farm.replace_coordinator("--lease=3")
+    coordinator, agent = farm.beside[-1], ScriptedAgent(context, farm, "SCRIPTED-0")
+    farm.cli("submit", *sweep(1), "--repeats=2", "--patience=2s")
+    running = agent.claim()
+    settled = "farm.jobs WHERE now() - submitted_at > interval '4s'"
+    wait_until(lambda: agent.poll(running.attempt) and farm.count(settled), "it has run a while")
+    coordinator.send_signal(signal.SIGSTOP)
+    wait_for_age(10)
+    coordinator.send_signal(signal.SIGCONT)
+    wait_until(lambda: farm.count("farm.jobs WHERE review_at > now()"), "the queue is swept")
+    assert agent.poll(running.attempt).stop == []
+    assert [task["state"] for task in farm.job(1)["tasks"]] == ["running", "queued"]
 
 
 def test_a_poll_that_was_overtaken_gives_nothing_up(farm, agent):

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from support.programs import BIN, gpufarm, gpufarm_json, has_ended, run, wait_until
+from support.programs import BIN, catalogue, gpufarm, gpufarm_json, has_ended, run, wait_until
 from support.scripted_rig import HANG, gpu, sweep
 
 TWO_BENCHMARKS = """\
@@ -49,6 +49,25 @@ def test_an_exclusive_benchmark_has_the_machine_to_itself(new_farm, new_rig):
     assert farm.wait_for_job(1)["state"] == "done"
     together = [entry for pair in overlaps(rig.journal()) for entry in pair]
     assert "bandwidth.dram" not in {entry["benchmark"] for entry in together}
+
+
+@pytest.mark.parametrize("priority", [0, 1])
+def test_exclusive_tasks_of_one_device_do_not_jump_the_queue_of_another(
+    new_farm, new_rig, priority
+):
+    rig = new_rig(gpu(), gpu(), exclusive=["bandwidth.link"])
+    farm = new_farm(env=rig.env)
+    farm.cli("drain", "--device=*", "--reason=until both wait")
+    farm.cli("submit", *sweep(1), "--device=*1", "--repeats=3", f"--priority={priority}")
+    farm.cli("submit", "bandwidth.link", "--device=*0", "--repeats=3")
+    farm.cli("resume", "--device=*")
+    order = "".join(start["device"][-1] for start in rig.wait_for_starts(6))
+    assert order == ("111000" if priority else "101010")
+
+
+def test_the_host_and_its_link_are_measured_alone():
+    alone = {known["name"] for known in catalogue() if known["exclusive"]}
+    assert alone >= {"bandwidth.link"} | {b["name"] for b in catalogue() if b["kind"] == "host"}
 
 
 def test_no_task_is_held_behind_an_exclusive_one(new_farm, new_rig):

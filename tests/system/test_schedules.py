@@ -34,7 +34,7 @@ def test_each_turn_fires_once_however_many_coordinators_look(farm, agent):
         farm.start_coordinator(*free_ports(2)).wait_for_log("API on")
     for number in range(20):
         farm.cli(
-            "schedule", "add", *sweep(1), f"--name={number}", "--every=1d", "--start=2100-01-01"
+            "schedule", "add", *sweep(1), f"--name=s{number}", "--every=1d", "--start=2100-01-01"
         )
     # Slow enough that the other coordinators look while one is at it.
     farm.sql(
@@ -44,7 +44,7 @@ def test_each_turn_fires_once_however_many_coordinators_look(farm, agent):
         "UPDATE farm.schedules SET next_at = now()"
     )
     await_turn(farm)
-    assert sorted(int(job["name"]) for job in farm.json("jobs")) == list(range(20))
+    assert sorted(int(job["name"][1:]) for job in farm.json("jobs")) == list(range(20))
     assert {schedule["skipped"] for schedule in farm.json("schedule")} == {0}
 
 
@@ -92,8 +92,19 @@ def test_slips_show_when_a_schedule_is_added(farm, agent):
     assert "say how often" in refusal(*sweep(1))
     assert "not a length of time" in refusal(*sweep(1), "--every=1M")
     assert "'1h' is not a time" in refusal(*sweep(1), "--every=1d", "--start=1h")
+    assert "taken for an id" in refusal(*sweep(1), "--every=1d", "--name=7")
     assert "did you mean 'quick'" in refusal("quik", "--every=1d")
     farm.cli("schedule", "add", *sweep(1), "--every=1d")
     assert "already" in refusal(*sweep(2), "--every=1d")
     assert "did you mean 'remove'" in farm.cli("schedule", "rmove", status=2).stderr
     assert "no schedule 'other'" in farm.cli("schedule", "remove", "other", status=2).stderr
+
+
+@pytest.mark.parametrize("code", ["raise_exception", "check_violation"])
+def test_a_schedule_that_the_database_refuses_holds_up_no_other(farm, agent, code):
+    for name in "bad", "good":
+        farm.cli("schedule", "add", *sweep(1), f"--name={name}", "--every=1d", "--start=2100-01-01")
+    farm.trip("INSERT ON farm.jobs", "NEW.name = 'bad'", code)
+    farm.sql("UPDATE farm.schedules SET next_at = now() - interval '1 min' / id")
+    assert "tripped" in await_turn(farm)["note"]
+    assert [job["name"] for job in farm.json("jobs")] == ["good"]

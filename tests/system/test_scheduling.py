@@ -41,6 +41,17 @@ def test_targets(farm, fleet):
     assert farm.job(1)["targets"] == {"host": ["gpu[010-011]"]}
 
 
+def test_a_named_host_that_the_farm_does_not_know_is_pointed_out(farm, fleet):
+    def said(*command):
+        return farm.cli(*command).stderr
+
+    each = "submit", *sweep(1), "--spread=each"
+    assert said(*each, "--host=gpu[008-011],login*") == ""
+    assert "no device there: gpu007, gpu012." in said(*each, "--host=gpu[007-012]")
+    assert "gpu019 and 81 more." in said("drain", "gpu[008-100]", "--reason=r")
+    assert "no device there: gpu9." in said("resume", "gpu008", "gpu9")
+
+
 def test_higher_priority_goes_first_across_queues(farm, fleet):
     for spread, priority in ("each", 0), ("any", -1), ("per-model", 5), ("any", 0), ("each", 5):
         farm.cli("submit", *sweep(1), "--spread", spread, f"--priority={priority}")
@@ -168,7 +179,7 @@ def test_retry_measures_failed_points_anew_or_the_whole_job(new_farm, new_rig):
     job = farm.json("retry", 1, "--failed", "--wait")
     assert (job["measured"], job["unsupported"], len(job["unmeasured"])) == (2, 1, 1)
     assert farm.count("unmeasured WHERE status = 'failed'") == 1
-    assert "Queued 0 tasks" in farm.cli("retry", 1, "--failed").stdout
+    assert "has no failed or cancelled task" in farm.cli("retry", 1, "--failed").stdout
     again = farm.json("retry", 1, "--wait")
     assert (again["id"], again["name"]) == (2, "first")
     assert rig.sizes_asked() == [[1, 2, 3], [2], [1, 2, 3]]

@@ -56,11 +56,7 @@ def test_on_a_full_disk_results_go_from_memory(farm, new_rig):
 
 
 def test_a_report_that_trips_the_coordinator_up_lets_the_others_pass(farm, new_rig):
-    farm.sql(
-        "CREATE FUNCTION trip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE $$tripped$$; END';"
-        "CREATE TRIGGER trip BEFORE INSERT ON farm.runs"
-        "    FOR EACH ROW WHEN (NEW.attempt_id = 1) EXECUTE FUNCTION trip()"
-    )
+    farm.trip("INSERT ON farm.runs", "NEW.attempt_id = 1")
     rig = new_rig(gpu())
     agent = farm.start_agent("rig", env=rig.env)
     farm.wait_for_devices(1)
@@ -83,3 +79,19 @@ def test_refused_results_are_kept_within_the_limit_and_the_job_learns_why(farm, 
     assert [task["failures"] for task in job["tasks"]] == [3, 3]
     assert all("its results were" in task["error"] for task in job["tasks"])
     assert len(list((farm.dir / "agent-rig/rejected").iterdir())) == 4
+
+
+def test_an_import_that_clashes_with_derived_figures_costs_no_result(new_farm, new_rig):
+    job = "submit", "async.issue", "--param=issuer=thread,block", "--param=alignment=4", "--wait"
+    env = new_rig(gpu()).env
+    first, second = new_farm(env=env), new_farm(env=env)
+    first.cli(*job)
+    [derived] = first.json("results", "--benchmark=report.*")
+    second.cli(
+        "import",
+        "-",
+        input="time,device,model,benchmark,version,params,metric,unit,value\n"
+        "{time},D,M,{benchmark},{version},alignment=4B,{metric},furlongs,1\n".format(**derived),
+    )
+    assert second.json(*job)["measured"] == 4
+    assert "gets no derived figures" in second.log("coordinator")
