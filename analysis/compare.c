@@ -72,7 +72,8 @@ static gboolean is_expected(const Comparison *comparison, const Series *series, 
     json_array_foreach (scopes, i, scope)
         if (json_equal(scope, json_object_get(series->sample, "scope")))
             return TRUE;
-    return !scopes;
+    /* A job that has lost all its GPUs must not pass on the figures of its hosts. */
+    return !scopes || is_by(comparison, "job");
 }
 
 static void set_text(json_t *row, const char *key, const char *text)
@@ -174,19 +175,25 @@ static void set_contrast(json_t *row, const Contrast *contrast, const char *by)
     set_text(row, "differs", differs);
 }
 
-/* Between two periods, each card of the baseline is expected again. */
-static gsize count_missing_devices(const Comparison *comparison, const Series *series,
-                                   const json_t *inputs)
+/* The baseline's cards are expected again in a later period, and in a job that has any of them.
+ * Elsewhere the groups are other cards, or a rollout that may not be over. */
+static json_t *find_missing_devices(const Comparison *comparison, const Series *series,
+                                    const json_t *inputs)
 {
-    g_autoptr(json_t) present = json_object();
+    json_t *missing = json_object();
+    g_autoptr(json_t) absent = json_object();
     const json_t *input;
-    gsize i, missing = 0;
+    gsize i;
+    json_array_foreach (series->baseline, i, input)
+        json_object_set(absent, json_text_at(input, "device"), json_true());
     json_array_foreach (inputs, i, input) {
-        missing += row_is_missing(input);
-        json_object_set(present, json_text_at(input, "device"), json_true());
+        json_object_del(absent, json_text_at(input, "device"));
+        if (row_is_missing(input))
+            json_object_set(missing, json_text_at(input, "device"), json_true());
     }
-    json_array_foreach (is_by(comparison, "time") ? series->baseline : NULL, i, input)
-        missing += !json_object_get(present, json_text_at(input, "device"));
+    gboolean shares_cards = json_object_size(absent) < json_array_size(series->baseline);
+    if (is_by(comparison, "time") || (is_by(comparison, "job") && shares_cards))
+        json_object_update(missing, absent);
     return missing;
 }
 
@@ -240,11 +247,11 @@ static void add_group(Comparison *comparison, const Series *series, const char *
     const json_t *inputs = json_object_get(series->groups, group);
     g_autoptr(json_t) measured = rows_measured(inputs);
     json_t *row = add_row(comparison, series, group);
-    gsize missing_devices = count_missing_devices(comparison, series, inputs);
-    set_count(row, "missing_devices", missing_devices);
+    g_autoptr(json_t) missing = find_missing_devices(comparison, series, inputs);
+    set_count(row, "missing_devices", json_object_size(missing));
 
     g_auto(Contrast) contrast = {0};
-    gboolean lacks_data = missing_devices > 0;
+    gboolean lacks_data = json_object_size(missing) > 0;
     if (json_array_size(measured) == 0) {
         lacks_data = set_absent(row, series, group);
     } else if (json_array_size(series->baseline) == 0) {
@@ -252,11 +259,12 @@ static void add_group(Comparison *comparison, const Series *series, const char *
     } else if (g_str_equal(group, comparison->baseline)) {
         set_lone_side(row, measured, "baseline");
         json_object_set_new(row, "ratio", json_real(1));
-        return;
     } else {
         contrast = contrast_of(measured, series->baseline);
         set_contrast(row, &contrast, comparison->options.by);
     }
+    if (lacks_data)
+        json_object_update(comparison->options.missing_devices, missing);
     if (comparison->regressions)
         regressions_add(comparison->regressions, row, contrast.rows ? &contrast : NULL, lacks_data);
 }

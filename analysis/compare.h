@@ -12,7 +12,8 @@ typedef struct {
     json_t *groups;
     const char *baseline; /* a name or a pattern; NULL leaves the choice to it */
     gboolean gated;
-    double limit; /* the loss that the gate tolerates, as a share */
+    double limit;            /* the loss that the gate tolerates, as a share */
+    json_t *missing_devices; /* a set, to which it adds those that its rows count; or NULL */
 } CompareOptions;
 
 typedef struct Comparison Comparison;
@@ -24,8 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 /* An input is a device's figures for a series and group: benchmark, version, params, metric, unit,
  * better, model (null where models are compared with each other), scope, group, device, flags,
  * circumstances, and `values` with one for each run and their intervals' `lowest` and `highest`, or
- * else `status` and `reason`. Inputs that agree on benchmark, params, metric, unit and model must
- * come together. */
+ * else `status` and `reason`; with both, it has failed since. Inputs that agree on benchmark,
+ * params, metric, unit and model must come together. */
 void comparison_add(Comparison *comparison, json_t *input);
 gsize comparison_row_count(const Comparison *comparison);
 

@@ -194,8 +194,6 @@ static void note_too_few(Outliers *outliers, const json_t *inputs)
 static void take_peers(Outliers *outliers)
 {
     g_autoptr(json_t) measured = rows_measured(outliers->peers);
-    for (gsize i = 0; i < json_array_size(outliers->peers); i++)
-        outliers->tally.missing += row_is_missing(json_array_get(outliers->peers, i));
     if (json_array_size(measured) >= STRAYS_LEAST_SAMPLE)
         search_peers(outliers, measured);
     else if (json_array_size(measured) > 0)

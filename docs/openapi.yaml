@@ -1333,9 +1333,18 @@ components:
 
     Verdict:
       type: object
-      required: [left_out, gate]
+      required: [left_out, unmatched, gate]
       properties:
         left_out: {type: array, items: {$ref: "#/components/schemas/LeftOut"}}
+        unmatched:
+          description: The values of a filter with several that match no result that counts.
+          type: array
+          items:
+            type: object
+            required: [filter, value]
+            properties:
+              filter: {type: string}
+              value: {type: string}
         gate:
           oneOf: [$ref: "#/components/schemas/Gate", type: "null"]
         no_match: {$ref: "#/components/schemas/NoMatch", description: Only if no figure matches.}
@@ -1348,14 +1357,17 @@ components:
         figures: {type: integer}
     Gate:
       type: object
-      required: [outcome, message, judged, findings, inconclusive, missing, unfinished_jobs]
+      required: [outcome, message, judged, findings, suspect, inconclusive, missing,
+        missing_devices, unfinished_jobs]
       properties:
         outcome: {type: string, enum: [passed, incomplete, tripped]}
         message: {type: string}
         judged: {type: integer}
         findings: {type: integer}
+        suspect: {type: integer, description: Losses too large to pass, but not confirmed.}
         inconclusive: {type: integer}
         missing: {type: integer}
+        missing_devices: {$ref: "#/components/schemas/Texts"}
         unfinished_jobs: {$ref: "#/components/schemas/Ids"}
     Ratio:
       type: object
@@ -1391,7 +1403,9 @@ components:
         differs: {type: [string, "null"], description: What else was not the same.}
         reason: {type: [string, "null"], description: Why a side has no figure.}
         flags: {$ref: "#/components/schemas/Flags"}
-        gate: {type: [string, "null"], enum: [regression, passed, inconclusive, missing, null]}
+        gate:
+          type: [string, "null"]
+          enum: [regression, passed, inconclusive, suspect, missing, null]
         regressed_devices: {$ref: "#/components/schemas/Texts"}
     Finding:
       type: object

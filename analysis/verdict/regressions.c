@@ -13,6 +13,9 @@ static const double SIDE_FALSE_ALARMS = 0.005, CARD_FALSE_ALARMS = 0.003;
 static const double PAST_THE_LIMIT = 0.5;
 /* A row passes if a loss as large as the limit would look this good no more often. */
 static const double FALSE_PASSES = 0.05;
+/* A loss this far past the limit is suspect however few the runs, unless the noise that is known
+ * could explain it. */
+static const double GROSS_EXCESS = 0.1, GROSS_DEVIATIONS = 4;
 
 typedef struct {
     json_t *row, *device;
@@ -83,19 +86,62 @@ static void test_side(Regressions *regressions, json_t *row, const Contrast *con
     g_array_append_val(regressions->if_limit, if_limit);
     if (1 - if_limit <= FALSE_PASSES || (contrast->error == 0 && loss == 0))
         set_gate(row, "passed");
+    /* It would be a clear regression if it were the only row. */
+    if (if_none <= SIDE_FALSE_ALARMS && if_limit <= FALSE_PASSES)
+        set_gate(row, "suspect");
+}
+
+static double card_rise(const Contrast *contrast, gsize i)
+{
+    return contrast->side.centres[i] - contrast->baseline.centres[i];
+}
+
+/* The deviation that the card's own runs, and rounding, give its rise. */
+static double card_noise(const Contrast *contrast, gsize i)
+{
+    double shares = contrast->side.shares[i] + contrast->baseline.shares[i];
+    return MAX(sqrt(contrast_run_variance(contrast) * shares),
+               G_SQRT2 * contrast->scale.least_noise);
+}
+
+static gboolean is_gross(const Regressions *regressions, const json_t *row, Scale scale,
+                         double rise, double noise)
+{
+    double side = losing_side(row, rise);
+    double gross = scale_distance(scale, side * regressions->limit) + GROSS_EXCESS;
+    return side * rise >= MAX(gross, GROSS_DEVIATIONS * noise);
+}
+
+/* The tests have no power over one run, a handful of cards, or many bad cards that widen the
+ * spread. So the noise here is that of the cards with no gross loss. */
+static void suspect_cards(const Regressions *regressions, json_t *row, const Contrast *contrast)
+{
+    double squares = 0, count = 0;
+    for (gsize i = 0; i < contrast->side.count; i++) {
+        if (!is_gross(regressions, row, contrast->scale, card_rise(contrast, i), 0)) {
+            squares += pow(card_rise(contrast, i), 2);
+            count++;
+        }
+    }
+    for (gsize i = 0; i < contrast->side.count; i++) {
+        double noise = MAX(sqrt(squares / MAX(count, 1)), card_noise(contrast, i));
+        if (!is_gross(regressions, row, contrast->scale, card_rise(contrast, i), noise))
+            continue;
+        set_gate(row, "suspect");
+        json_array_append(json_object_get(row, "regressed_devices"),
+                          json_object_get(json_array_get(contrast->rows, i), "device"));
+    }
 }
 
 /* One card that throttles barely moves the mean of a rack. */
 static void test_cards(Regressions *regressions, json_t *row, const Contrast *contrast)
 {
-    const Devices *now = &contrast->side, *before = &contrast->baseline;
+    const Devices *now = &contrast->side;
     g_autofree double *rises = g_new(double, now->count);
     g_autofree double *least_noise = g_new(double, now->count);
     for (gsize i = 0; i < now->count; i++) {
-        rises[i] = now->centres[i] - before->centres[i];
-        least_noise[i] =
-            MAX(sqrt(contrast_run_variance(contrast) * (now->shares[i] + before->shares[i])),
-                G_SQRT2 * contrast->scale.least_noise);
+        rises[i] = card_rise(contrast, i);
+        least_noise[i] = card_noise(contrast, i);
     }
     regressions->pairs += (double)now->count;
     g_autoptr(GArray) strays =
@@ -123,8 +169,21 @@ void regressions_add(Regressions *regressions, json_t *row, const Contrast *cont
         test_side(regressions, row, contrast);
     if (contrast && contrast->paired && contrast->side.count >= STRAYS_LEAST_SAMPLE)
         test_cards(regressions, row, contrast);
+    if (contrast && contrast->paired)
+        suspect_cards(regressions, row, contrast);
+    else if (contrast &&
+             is_gross(regressions, row, contrast->scale, contrast_rise(contrast), contrast->error))
+        set_gate(row, "suspect");
     if (lacks_data)
         set_gate(row, "missing");
+}
+
+/* From here on, the row lists only the cards that are shown to have regressed. */
+static void set_regression(json_t *row)
+{
+    if (!g_str_equal(json_text_at(row, "gate"), "regression"))
+        json_array_clear(json_object_get(row, "regressed_devices"));
+    set_gate(row, "regression");
 }
 
 static void mark_sides(const Regressions *regressions)
@@ -138,7 +197,7 @@ static void mark_sides(const Regressions *regressions)
     double large = discovery_threshold(if_limit, count, PAST_THE_LIMIT);
     for (guint i = 0; i < count; i++)
         if (if_none[i] <= real && if_limit[i] <= large)
-            set_gate(regressions->tested->pdata[i], "regression");
+            set_regression(regressions->tested->pdata[i]);
 }
 
 static void mark_cards(const Regressions *regressions)
@@ -147,8 +206,8 @@ static void mark_cards(const Regressions *regressions)
         Card card = g_array_index(regressions->cards, Card, i);
         if (card.chance * regressions->pairs > CARD_FALSE_ALARMS)
             continue;
-        set_gate(card.row, "regression");
-        json_array_append(json_member(card.row, "regressed_devices", json_array), card.device);
+        set_regression(card.row);
+        json_array_append(json_object_get(card.row, "regressed_devices"), card.device);
     }
 }
 
@@ -162,6 +221,7 @@ Tally regressions_decide(Regressions *regressions)
         const char *state = json_text_at(row, "gate");
         tally.judged += json_is_number(json_object_get(row, "baseline_value"));
         tally.findings += g_str_equal(state, "regression");
+        tally.suspect += g_str_equal(state, "suspect");
         tally.inconclusive += g_str_equal(state, "inconclusive");
         tally.missing += g_str_equal(state, "missing");
     }

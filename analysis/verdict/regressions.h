@@ -1,6 +1,7 @@
 /* Decides which rows of a comparison are regressions, with all the rows in view: among a thousand
  * series, some look worse by chance alone. It sets each row's `gate` to "regression", "passed",
- * "inconclusive" or "missing", and lists cards that regressed alone in `regressed_devices`. */
+ * "inconclusive", "suspect" or "missing", and lists in `regressed_devices` the cards that regressed
+ * alone or, failing those, that are suspect. */
 #pragma once
 
 #include "analysis/gate.h"

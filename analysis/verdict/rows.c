@@ -24,7 +24,8 @@ gboolean row_is_measured(const json_t *row)
 
 gboolean row_is_missing(const json_t *row)
 {
-    return !row_is_measured(row) && g_strcmp0(json_text_at(row, "status"), "unsupported") != 0;
+    const char *status = json_text_at(row, "status");
+    return g_strcmp0(status, "failed") == 0 || g_strcmp0(status, "tenant") == 0;
 }
 
 json_t *rows_measured(const json_t *rows)

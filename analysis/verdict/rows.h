@@ -10,7 +10,7 @@ gboolean rows_agree(const json_t *a, const json_t *b, const char *const *keys);
 
 /* Whether the input row has figures. One without says why in `status` and `reason`. */
 gboolean row_is_measured(const json_t *row);
-/* Whether it has none, though its device supports the point. */
+/* Whether it has none, though its device supports the point, or has failed since its last. */
 gboolean row_is_missing(const json_t *row);
 json_t *rows_measured(const json_t *rows);
 

@@ -57,12 +57,17 @@ static char *side_cell(const json_t *row)
     return g_string_free(text, FALSE);
 }
 
+static int gravity(const char *gate)
+{
+    static const char *const STATES[] = {"inconclusive", "suspect", "missing", "regression", NULL};
+    return gate ? text_lookup("state", gate, STATES, NULL) : -1;
+}
+
 static void add_cells(json_t *line, const json_t *row)
 {
     table_set(line, json_text_at(row, "group"), side_cell(row));
     const char *gate = json_text_at(row, "gate");
-    if (gate && !g_str_equal(gate, "passed") &&
-        g_strcmp0(json_text_at(line, "gate"), "regression") != 0)
+    if (gravity(gate) > gravity(json_text_at(line, "gate")))
         table_set(line, "gate", g_strdup(gate));
 }
 
@@ -138,14 +143,21 @@ static char *evidence(const json_t *row)
         json_is_true(json_object_get(row, "paired")) ? ", paired by device" : "");
 }
 
-/* What a table has no room for, each said once with the number of series that it holds for. */
-static void count_remarks(json_t *remarks, const json_t *row)
+static void count_slow_cards(json_t *remarks, const json_t *row)
 {
     const json_t *device;
     gsize i;
-    gint64 missing = json_integer_at(row, "missing_devices");
+    const char *loss = g_strcmp0(json_text_at(row, "gate"), "regression") == 0
+                           ? " regressed"
+                           : " seems to have regressed";
     json_array_foreach (json_object_get(row, "regressed_devices"), i, device)
-        count_remark(remarks, row, g_strconcat(json_string_value(device), " regressed", NULL));
+        count_remark(remarks, row, g_strconcat(json_string_value(device), loss, NULL));
+}
+
+/* What a table has no room for, each said once with the number of series that it holds for. */
+static void count_remarks(json_t *remarks, const json_t *row)
+{
+    gint64 missing = json_integer_at(row, "missing_devices");
     if (has_number(row, "baseline_value"))
         count_remark(remarks, row, evidence(row));
     if (json_text_at(row, "differs"))
@@ -189,6 +201,9 @@ static void print_notes(const json_t *reply, Format format)
     g_autoptr(json_t) remarks = json_object();
     gboolean compared = FALSE, doubtful = FALSE;
     gsize i;
+    /* First, since only so many remarks are printed. */
+    json_array_foreach (rows, i, row)
+        count_slow_cards(remarks, row);
     json_array_foreach (rows, i, row) {
         compared |= has_number(row, "baseline_value");
         doubtful |= has_verdict(row, "inconclusive");
@@ -233,7 +248,8 @@ const Command compare_command = {
                 {"baseline-until", "TIME", "Where it ends; by default, at --since", FORWARDED},
                 {"runs", "COUNT", "Use this many of each device's latest runs", FORWARDED},
                 {"fail-on-regression", "PERCENT",
-                 "Exit 3 if anything is this much worse, 1 if data is missing", FORWARDED}),
+                 "Exit 3 if anything is this much worse, 1 if data is missing or suspect",
+                 FORWARDED}),
         STRICT_OPTION, FILTER_OPTIONS, FORMAT_OPTION, DIR_OPTION),
     .run = run,
 };

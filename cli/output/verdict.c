@@ -40,11 +40,39 @@ static json_t *api_arguments(const Invocation *invocation)
     return arguments;
 }
 
+static char *name_device(const json_t *device)
+{
+    return g_strdup(json_string_value(device));
+}
+
+static char *name_filter_value(const json_t *entry)
+{
+    return g_strdup_printf("%s '%s'", json_text_at(entry, "filter"), json_text_at(entry, "value"));
+}
+
+static void print_some(const char *opening, const json_t *items, char *(*name)(const json_t *))
+{
+    enum { MOST_NAMED = 5 };
+    gsize count = json_array_size(items);
+    g_autoptr(GString) text = g_string_new(opening);
+    for (gsize i = 0; i < MIN(count, MOST_NAMED); i++) {
+        g_autofree char *item = name(json_array_get(items, i));
+        g_string_append_printf(text, "%s %s", i ? "," : "", item);
+    }
+    if (count > MOST_NAMED)
+        g_string_append_printf(text, " and %zu more", count - MOST_NAMED);
+    if (count > 0)
+        say(stderr, "%s.", text->str);
+}
+
 static gboolean pass_gate(const json_t *gate, GError **error)
 {
     const char *outcome = json_text_at(gate, "outcome"), *message = json_text_at(gate, "message");
     if (!outcome)
         return TRUE;
+    print_some("Data is missing for", json_object_get(gate, "missing_devices"), name_device);
+    if (json_integer_at(gate, "suspect"))
+        say(stderr, "A suspect loss is too large to pass, and takes more runs to confirm.");
     if (g_str_equal(outcome, "tripped"))
         return fail(error, ERROR_GATE, "the gate tripped: %s", message);
     if (!g_str_equal(outcome, "passed"))
@@ -63,10 +91,13 @@ gboolean verdict_fetch(const VerdictView *view, const Invocation *invocation, GE
     if (!reply)
         return FALSE;
     listing_print(&view->layout, format, json_object_get(reply, "rows"));
-    if (json_text_at(reply, "no_match"))
+    if (json_text_at(reply, "no_match")) {
         listing_print_no_match(reply);
-    else
+    } else {
         view->print_notes(reply, format);
+        print_some("No result that counts matches", json_object_get(reply, "unmatched"),
+                   name_filter_value);
+    }
     verdict_print_left_out(reply);
     return pass_gate(json_object_get(reply, "gate"), error);
 }

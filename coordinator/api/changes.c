@@ -24,9 +24,10 @@ static json_t *reach(Verdict *verdict, GError **error)
         !argument_flag(call, "each", &each, error))
         return NULL;
     g_autoptr(Changes) changes = changes_new(min_size, each);
-    return verdict_feed(call->db, "changes_inputs", DB_ARGS(verdict->filter), take, changes, error)
-               ? changes_finish(changes, &verdict->tally)
-               : NULL;
+    if (!verdict_feed(call->db, "changes_inputs", DB_ARGS(verdict->filter), take, changes, error))
+        return NULL;
+    g_autoptr(json_t) reply = changes_finish(changes, &verdict->tally);
+    return verdict_count_missing(verdict, error) ? g_steal_pointer(&reply) : NULL;
 }
 
 json_t *handle_changes(const Call *call, GError **error)

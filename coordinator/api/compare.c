@@ -112,7 +112,8 @@ static json_t *reach(Verdict *verdict, GError **error)
         return NULL;
     g_autoptr(json_t) groups = json_array();
     g_autoptr(json_t) left_out = json_array();
-    CompareOptions options = {grouping.by, groups, argument_text(call, "baseline"), verdict->gated};
+    CompareOptions options = {grouping.by, groups, argument_text(call, "baseline"), verdict->gated,
+                              .missing_devices = verdict->gaps.devices};
     gboolean ready = argument_share(call, "fail_on_regression", &options.limit, error) &&
                      (g_str_equal(grouping.by, "time")
                           ? use_periods(verdict, &options, error)

@@ -25,9 +25,10 @@ static json_t *reach(Verdict *verdict, GError **error)
         return NULL;
     g_autoptr(Outliers) outliers = outliers_new(min_size);
     DbArgs args = DB_ARGS(verdict->filter, "model", NULL, "false", runs ? DB_INTEGER(runs) : NULL);
-    return verdict_feed(call->db, "compare_inputs", args, take, outliers, error)
-               ? outliers_finish(outliers, &verdict->tally)
-               : NULL;
+    if (!verdict_feed(call->db, "compare_inputs", args, take, outliers, error))
+        return NULL;
+    g_autoptr(json_t) reply = outliers_finish(outliers, &verdict->tally);
+    return verdict_count_missing(verdict, error) ? g_steal_pointer(&reply) : NULL;
 }
 
 json_t *handle_outliers(const Call *call, GError **error)

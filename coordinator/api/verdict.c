@@ -49,6 +49,31 @@ gboolean verdict_add_left_out(const Call *call, const char *filter, gboolean wit
     return causes && json_array_extend(json_member(reply, "left_out", json_array), causes) == 0;
 }
 
+gboolean verdict_count_missing(Verdict *verdict, GError **error)
+{
+    if (!verdict->gated)
+        return TRUE;
+    g_autoptr(json_t) rows =
+        db_rows(verdict->call->db, "list_missing_devices", DB_ARGS(verdict->filter), error);
+    const json_t *row;
+    gsize i;
+    json_array_foreach (rows, i, row) {
+        verdict->tally.missing += json_integer_at(row, "points");
+        json_object_set(verdict->gaps.devices, json_text_at(row, "device"), json_true());
+    }
+    return rows != NULL;
+}
+
+static gboolean add_unmatched(const VerdictKind *kind, Verdict *verdict, json_t *reply,
+                              GError **error)
+{
+    json_t *unmatched =
+        db_rows(verdict->call->db, "list_unmatched",
+                DB_ARGS(verdict->filter, kind->with_recorded ? "true" : "false"), error);
+    verdict->gaps.unmatched = json_array_size(unmatched);
+    return json_object_set_new(reply, "unmatched", unmatched) == 0;
+}
+
 static gboolean add_gate(const VerdictKind *kind, const Verdict *verdict, json_t *reply,
                          GError **error)
 {
@@ -58,11 +83,11 @@ static gboolean add_gate(const VerdictKind *kind, const Verdict *verdict, json_t
     g_autofree char *jobs = json_to_text(verdict->jobs);
     g_autoptr(json_t) rows =
         db_rows(verdict->call->db, "list_unfinished_jobs", DB_ARGS(jobs), error);
-    g_autoptr(json_t) unfinished = json_array();
     for (gsize i = 0; i < json_array_size(rows); i++)
-        json_array_append(unfinished, json_object_get(json_array_get(rows, i), "id"));
+        json_array_append(verdict->gaps.unfinished_jobs,
+                          json_object_get(json_array_get(rows, i), "id"));
     json_object_set_new(reply, "gate",
-                        gate_decide(verdict->tally, unfinished, kind->finding, verdict->strict));
+                        gate_decide(verdict->tally, verdict->gaps, kind->finding, verdict->strict));
     return rows != NULL;
 }
 
@@ -82,7 +107,7 @@ static json_t *reach_and_complete(const VerdictKind *kind, Verdict *verdict, GEr
     g_autoptr(json_t) reply = kind->reach(verdict, error);
     gboolean ok =
         reply && verdict_add_left_out(call, verdict->filter, kind->with_recorded, reply, error) &&
-        add_gate(kind, verdict, reply, error) &&
+        add_unmatched(kind, verdict, reply, error) && add_gate(kind, verdict, reply, error) &&
         (json_array_size(json_object_get(reply, "rows")) || explain_no_match(call, reply, error));
     return ok ? g_steal_pointer(&reply) : NULL;
 }
@@ -91,7 +116,12 @@ json_t *verdict_handle(const VerdictKind *kind, const Call *call, GError **error
 {
     g_autoptr(json_t) jobs = json_array();
     json_array_extend(jobs, json_object_get(call->arguments, "job"));
-    Verdict verdict = {.call = call, .filter = argument_filter(call, error), .jobs = jobs};
+    g_autoptr(json_t) devices = json_object();
+    g_autoptr(json_t) unfinished_jobs = json_array();
+    Verdict verdict = {.call = call,
+                       .filter = argument_filter(call, error),
+                       .jobs = jobs,
+                       .gaps = {devices, unfinished_jobs}};
     gboolean begun =
         verdict.filter && read_gate(kind, &verdict, error) && verdict_begin(call->db, error);
     g_autoptr(json_t) reply = begun ? reach_and_complete(kind, &verdict, error) : NULL;

@@ -11,6 +11,7 @@ typedef struct {
     gboolean gated, strict;
     json_t *jobs; /* ids, as text, that a gate needs to be done */
     Tally tally;
+    Gaps gaps;
 } Verdict;
 
 typedef struct {
@@ -22,8 +23,8 @@ typedef struct {
     json_t *(*reach)(Verdict *verdict, GError **error);
 } VerdictKind;
 
-/* Reaches the verdict on one snapshot of the database, and adds `left_out`, `gate` and `no_match`.
- */
+/* Reaches the verdict on one snapshot of the database, and adds the members that all three
+ * have in common. */
 json_t *verdict_handle(const VerdictKind *kind, const Call *call, GError **error);
 
 /* Begins a transaction that is set up for reading many figures. End it with db_finish(), even if
@@ -40,6 +41,9 @@ typedef gssize (*TakeInputs)(gpointer analysis, Db *db, const json_t *inputs, GE
 /* Opens the query's cursor, and feeds it to `take`. */
 gboolean verdict_feed(Db *db, const char *query, DbArgs args, TakeInputs take, gpointer analysis,
                       GError **error);
+
+/* For a verdict that does not count them itself: fills in the devices that a gate is missing. */
+gboolean verdict_count_missing(Verdict *verdict, GError **error);
 
 /* Appends {cause, reason, figures} to the reply's `left_out`, for each cause and reason. */
 gboolean verdict_add_left_out(const Call *call, const char *filter, gboolean with_recorded,

@@ -88,6 +88,18 @@ CASES = [
         sides(64, shift=0.1, shifted_devices=1, rounds=2000),
         "tripped",
     ),
+    Case("gate held, 1,000 series: no shift", sides(series=1000, rounds=400), "held", at_most=1),
+    Case("gate held, 1,000 series: no shift, 1 card", sides(1, 1000, rounds=400), "held", 1),
+    Case("gate held, 1,000 series: no shift, 2 cards", sides(2, 1000, rounds=400), "held"),
+    Case(
+        "gate held, 1,000 series: 1.5% in all",
+        sides(series=1000, shift=0.015, shifted_series=1000),
+        "held",
+    ),
+    Case("gate held, 1,000 series: 5% in one", sides(series=1000, shift=0.05), "held"),
+    Case("gate held: 20% on the only card", sides(1, shift=0.2), "held"),
+    Case("gate held: 20% on one card of 4", sides(4, shift=0.2, shifted_devices=1), "held"),
+    Case("gate held: 20% on three cards of 8", sides(shift=0.2, shifted_devices=3), "held"),
 ]
 
 

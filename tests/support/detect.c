@@ -50,6 +50,7 @@ static void try_compare(GRand *random, const json_t *options, json_t *counts)
                          count_at(options, "shifted_devices")});
     add_count(counts, "verdict", outcome.verdict);
     add_count(counts, "tripped", outcome.tripped);
+    add_count(counts, "held", outcome.held);
 }
 
 int main(int argc, char **argv)

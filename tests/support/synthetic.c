@@ -185,5 +185,5 @@ ComparisonOutcome synthetic_comparison(GRand *random, ComparisonCase sides)
         json_text_at(json_array_get(json_object_get(answer, "rows"), 1), "verdict");
     return (ComparisonOutcome){g_str_equal(verdict, "worse") ||
                                    (sides.shift == 0 && g_str_equal(verdict, "better")),
-                               tally.findings > 0};
+                               tally.findings > 0, tally.findings + tally.suspect > 0};
 }

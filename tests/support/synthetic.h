@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     gboolean verdict; /* the first series is worse; with no shift, better or worse */
     gboolean tripped; /* a gate at 3% */
+    gboolean held;    /* that gate is tripped, or has a suspect */
 } ComparisonOutcome;
 
 /* The cards differ from each other by a lasting 2%. */

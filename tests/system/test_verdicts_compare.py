@@ -68,7 +68,7 @@ def add_odd_cases(cards):
             cards.figure("tuned.sizes", value / (9 if day == 4 else 1), {"size": size, "n": 1})
         cards.figure("tuned.count", 4, exact=True, unit="blocks", better="neither")
     cards.run("once", 1, driver="550.1").figure("single.runs", 100)
-    cards.run("once", 2, driver="580.2").figure("single.runs", 50)
+    cards.run("once", 2, driver="580.2").figure("single.runs", 92)
     cards.run("once", 3).figure("single.runs", 70)
     for level in ("DRAM", "L1", "L2-far", "L2"):
         cards.figure("report.levels", 30, {"level": level})

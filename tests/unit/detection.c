@@ -90,6 +90,16 @@ static void test_a_gate_over_a_thousand_series(void)
     g_assert_cmpint(trips, ==, 1);
 }
 
+static void test_a_lone_regression_is_not_waved_through(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int round = 0; round < 3; round++) {
+        g_assert_true(
+            synthetic_comparison(random, (ComparisonCase){8, 0, 1, 1000, 0.06, 1, 8}).held);
+        g_assert_false(synthetic_comparison(random, (ComparisonCase){8, 0, 1, 1000}).held);
+    }
+}
+
 /* Bounded, and with no pattern that a test could mistake for a step. */
 static double ripple(gsize i)
 {
@@ -139,6 +149,7 @@ int main(int argc, char **argv)
     ADD_TEST(test_a_card_that_is_a_little_slow_everywhere_is_found);
     ADD_TEST(test_comparisons);
     ADD_TEST(test_a_gate_over_a_thousand_series);
+    ADD_TEST(test_a_lone_regression_is_not_waved_through);
     ADD_TEST(test_a_level_lasts_three_points);
     ADD_TEST(test_strays_do_not_hide_each_other);
     return g_test_run();
