@@ -23,6 +23,9 @@ VIEWS = {
         kernel_hash gpufarm_version properties:jsonb recorded:bool excluded""",
     "unmeasured": """time:timestamptz job:int8 run:uuid host device model arch benchmark version
         params:jsonb status reason""",
+    "series": "benchmark version params:jsonb metric unit better",
+    "devices": """device host kind model arch driver state reason online:bool connected:timestamptz
+        labels:jsonb properties:jsonb gpufarm_version notes:jsonb""",
 }
 
 
