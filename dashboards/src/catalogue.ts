@@ -47,6 +47,13 @@ export class Catalogue {
     return modelLook([...this.groups(by), ...this.groups(by, "host")].indexOf(group));
   }
 
+  /** What an axis along the parameter shows: its purpose, less any small print. */
+  axisTitle(benchmark: string, param: string): string {
+    const purpose = this.describe(benchmark)?.params.find(({ name }) => name === param)?.purpose;
+    const gist = purpose?.split(/[,;]/)[0];
+    return !gist ? param : gist.startsWith(param) ? gist : `${param}: ${gist}`;
+  }
+
   isSize(param: string): boolean {
     return this.sizes.has(param);
   }

@@ -35,6 +35,10 @@ export function moment(time: string): string {
   return `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
 }
 
+export function deviceName({ host, device }: { host: string | null; device: string }): string {
+  return `${host ?? ""} ${device.slice(0, 12)}`.trim();
+}
+
 export function pairs(
   params: Params,
   show: (name: string, value: Value) => string = (_, value) => String(value),

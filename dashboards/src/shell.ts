@@ -1,6 +1,7 @@
 // What surrounds every page, and what stands in for one that cannot be shown.
 import { ApiError, signIn, signOut } from "./api/client";
 import type { Caller } from "./api/shapes";
+import { distinct } from "./format";
 import { button, field, options } from "./ui/controls";
 import { box, type Content, fill, h } from "./ui/dom";
 import { card, command, emptyState, problem } from "./ui/notices";
@@ -37,7 +38,8 @@ export function header(tab: string | undefined, caller?: Caller): Content {
     h("nav", {}, links),
     box(
       "account",
-      caller && h("span", { className: "caller" }, `${caller.name} · ${caller.role}`),
+      caller &&
+        h("span", { className: "caller" }, distinct([caller.name, caller.role]).join(" · ")),
       themePicker(),
       caller && button("Sign out", () => signOut().then(redraw, redraw)),
     ),

@@ -24,7 +24,28 @@ export function redraw(): void {
   dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
-/** A part of a page that follows a route of the API for as long as the view is in sight. */
+/** Tells of the route's reply now, and of each change for as long as the view is in sight. */
+export async function follow<Reply>(
+  view: View,
+  seconds: number,
+  request: Parameters<typeof get>,
+  onChange: (reply: Reply) => void,
+): Promise<void> {
+  let known = "";
+  const update = async () => {
+    if (view.left.aborted) return;
+    if (!known || !document.hidden) {
+      const reply = await get<Reply>(...request);
+      const text = JSON.stringify(reply);
+      if (text !== known) onChange(reply);
+      known = text;
+    }
+    setTimeout(() => update().catch(view.fail), seconds * 1000);
+  };
+  await update();
+}
+
+/** A part of a page that follows a route. */
 export async function live<Reply>(
   view: View,
   seconds: number,
@@ -32,17 +53,6 @@ export async function live<Reply>(
   draw: (reply: Reply) => Content,
 ): Promise<HTMLElement> {
   const part = box("stack");
-  let shown = "";
-  const update = async () => {
-    if (view.left.aborted) return;
-    if (!shown || !document.hidden) {
-      const reply = await get<Reply>(...request);
-      const text = JSON.stringify(reply);
-      if (text !== shown) fill(part, draw(reply));
-      shown = text;
-    }
-    setTimeout(() => update().catch(view.fail), seconds * 1000);
-  };
-  await update();
+  await follow<Reply>(view, seconds, request, (reply) => fill(part, draw(reply)));
   return part;
 }

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 import zmq
 
-from support.programs import PATIENCE_S, free_ports, wait_until
+from support.programs import PATIENCE_S, ROOT, free_ports, wait_until
 from support.scripted_agent import (
     DENIED,
     FAILED,
@@ -173,10 +173,8 @@ def test_a_lease_that_ends_while_the_last_report_is_stored_costs_nothing(farm, a
     with farm.stalled("INSERT ON farm.runs"):
         agent.socket.send(agent.pack(report=agent.compose(assignment, end="FINISHED")))
         wait_until(farm.blocked, "the report is under way")
-        farm.sql(
-            "SELECT farm.end_attempt(id, 'lost', 'in a test') FROM farm.attempts"
-            "    FOR NO KEY UPDATE SKIP LOCKED"
-        )
+        expiry = (ROOT / "sql/queries/expire_leases.sql").read_text()
+        farm.sql(expiry.replace("now()", "'infinity'"))
     assert agent.answer().status == OK and farm.job(1)["state"] == "done"
 
 

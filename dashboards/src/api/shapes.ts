@@ -184,6 +184,7 @@ export interface Task extends Progress {
   benchmark: string;
   state: string;
   target: string | null;
+  device: string | null;
   host: string | null;
   model: string | null;
   error: string | null;

@@ -1,12 +1,19 @@
 import { oneOf } from "../address";
 import type { Measured } from "../api/shapes";
 import { Catalogue } from "../catalogue";
-import { chooseMetric, chooseModel, choosePins, cleared } from "../slices/choice";
+import {
+  cardFilters,
+  chooseCards,
+  chooseMetric,
+  choosePins,
+  cleared,
+  slicesOf,
+} from "../slices/choice";
 import { sliceFigure } from "../slices/figure";
-import { fetchValues, holds } from "../slices/slice";
-import { dropdown, switcher, textField, toolbar } from "../ui/controls";
-import { type Content, h } from "../ui/dom";
-import { card, emptyState, nothingMeasured, orProblem } from "../ui/notices";
+import { fetchValues, holds, type Scope, type Valued } from "../slices/slice";
+import { dropdown, switcher, toolbar } from "../ui/controls";
+import { type Content, fill, h } from "../ui/dom";
+import { card, command, emptyState, nothingMeasured, orProblem } from "../ui/notices";
 import { facts } from "../ui/table";
 import type { Page } from "../view";
 
@@ -23,9 +30,67 @@ function about({ name }: Measured, catalogue: Catalogue): Content {
   const terms = [...benchmark.params, ...benchmark.metrics];
   return card(
     `About ${name}`,
-    h("p", {}, benchmark.method),
-    facts(terms.map(({ name, purpose }) => [name, purpose])),
+    h("p", {}, prose(benchmark.method)),
+    facts(terms.map(({ name, purpose }) => [name, prose(purpose)])),
   );
+}
+
+/** The catalogue sets names in backticks. */
+function prose(text: string): Content {
+  return text.split("`").map((part, i) => (i % 2 ? command(part) : part));
+}
+
+/** Those that fill most of a map with `x` come first. */
+function byCells(params: string[], x: string, rows: Valued[]): string[] {
+  const cells = (split: string) => {
+    const held = params.filter((name) => name !== split && name !== x);
+    return Math.max(0, ...slicesOf(rows, held).map((slice) => slice.length));
+  };
+  return params.filter((name) => name !== x).sort((a, b) => cells(b) - cells(a));
+}
+
+function figureOf(
+  rows: Valued[],
+  query: URLSearchParams,
+  benchmark: Measured,
+  metric: string,
+  scope: Scope,
+  catalogue: Catalogue,
+): { controls: Content; plot: Content } {
+  const params = Object.entries(benchmark.params)
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([name]) => name);
+  const x = oneOf(query, "x", params) ?? "";
+  const others = byCells(params, x, rows);
+  const asHeatMap = query.get("as") === "heat" && others.length > 0;
+  const splits = asHeatMap ? others : ["", ...others];
+  const split = oneOf(query, "split", splits);
+  const { pins, controls } = choosePins(
+    query,
+    rows,
+    params.filter((name) => name !== x && name !== split),
+    catalogue,
+  );
+  const title = `${benchmark.name}: ${metric}${x && ` by ${x}`}`;
+  const slice = { title, benchmark: benchmark.name, metric, x, split, pins };
+  const splitChoices = splits.map((value) => ({ value, label: value || "nothing" }));
+  return {
+    controls: [
+      params.length > 0 && dropdown("Along", "x", params, x, cleared(query)),
+      others.length > 0 && [
+        dropdown("And by", "split", splitChoices, split, cleared(query)),
+        switcher("As", "as", FORMS, asHeatMap ? "heat" : "curves"),
+      ],
+      controls,
+    ],
+    plot: sliceFigure(
+      rows.filter((row) => holds(row.params, pins)),
+      slice,
+      scope,
+      catalogue,
+      { asHeatMap },
+    ),
+  };
 }
 
 export const explorePage: Page = async ({ query }) => {
@@ -33,20 +98,9 @@ export const explorePage: Page = async ({ query }) => {
   if (!catalogue.measured.length) return nothingMeasured();
 
   const { benchmark, metric, controls } = chooseMetric(query, catalogue);
-  const params = Object.entries(benchmark.params)
-    .sort(([, a], [, b]) => b.length - a.length)
-    .map(([name]) => name);
-  const x = oneOf(query, "x", params) ?? "";
-  const others = params.filter((name) => name !== x);
-  const asHeatMap = query.get("as") === "heat" && others.length > 0;
-  const splits = asHeatMap ? others : ["", ...others];
-  const split = oneOf(query, "split", splits);
   const by = oneOf(query, "by", GROUPINGS);
-  const scope = {
-    by,
-    filters: { model: query.getAll("model").filter(Boolean), host: query.get("host") },
-  };
-
+  const scope = { by, filters: cardFilters(query) };
+  const what = toolbar(controls);
   const draw = async () => {
     const rows = await fetchValues(scope, benchmark.name, metric);
     const groups = new Set(rows.map((row) => row.group)).size;
@@ -55,50 +109,15 @@ export const explorePage: Page = async ({ query }) => {
         `${groups} groups are too many for one plot`,
         `Pick a model or some hosts, to leave ${MOST_GROUPS} or fewer.`,
       );
-    if (!rows.length) return emptyState("No figure matches", "Widen the model or the hosts.");
-    const held = choosePins(
-      query,
-      rows,
-      others.filter((name) => name !== split),
-      catalogue,
-    );
-    const slice = {
-      title: `${benchmark.name}: ${metric}${x && ` by ${x}`}`,
-      benchmark: benchmark.name,
-      metric,
-      x,
-      split,
-      pins: held.pins,
-    };
-    return [
-      toolbar(held.controls),
-      sliceFigure(
-        rows.filter((row) => holds(row.params, held.pins)),
-        slice,
-        scope,
-        catalogue,
-        { asHeatMap },
-      ),
-    ];
+    if (!rows.length)
+      return emptyState("No figure matches", "Widen the model, the hosts or the card.");
+    const made = figureOf(rows, query, benchmark, metric, scope, catalogue);
+    fill(what, controls, made.controls);
+    return made.plot;
   };
   return [
-    toolbar(
-      controls,
-      params.length > 0 && dropdown("Along", "x", params, x, cleared(query)),
-      others.length > 0 && [
-        dropdown(
-          "And by",
-          "split",
-          splits.map((value) => ({ value, label: value || "nothing" })),
-          split,
-          cleared(query),
-        ),
-        switcher("As", "as", FORMS, asHeatMap ? "heat" : "curves"),
-      ],
-      dropdown("Group by", "by", GROUPINGS, by),
-      chooseModel(query, catalogue),
-      textField("Hosts", "host", query, "gpu[001-064]"),
-    ),
+    what,
+    toolbar(dropdown("Group by", "by", GROUPINGS, by), chooseCards(query, catalogue)),
     await orProblem(draw()),
     about(benchmark, catalogue),
   ];

@@ -1,16 +1,25 @@
-import { type Arguments, change, linkHere, oneOf } from "../address";
+import { change, linkHere, oneOf } from "../address";
 import { get } from "../api/client";
 import type { Change, Changes, Figure, Rows, Series } from "../api/shapes";
 import { Catalogue } from "../catalogue";
-import { distinct, interval, moment, number, pairs, percentChange, quantity } from "../format";
+import {
+  deviceName,
+  distinct,
+  interval,
+  moment,
+  number,
+  pairs,
+  percentChange,
+  quantity,
+} from "../format";
 import type { Legend } from "../plots/canvas";
 import { figure } from "../plots/figure";
 import { type Look, otherLook } from "../plots/looks";
 import { timeline } from "../plots/timeline";
 import { axisLabel } from "../slices/chart";
-import { chooseMetric, chooseModel, choosePins } from "../slices/choice";
+import { cardFilters, chooseCards, chooseMetric, choosePins } from "../slices/choice";
 import { fetchValues, holds, paramFilters } from "../slices/slice";
-import { dropdown, textField, toolbar } from "../ui/controls";
+import { dropdown, toolbar } from "../ui/controls";
 import { type Content, h } from "../ui/dom";
 import { aside, badge, card, emptyState, nothingMeasured, orProblem } from "../ui/notices";
 import { pagedTable } from "../ui/table";
@@ -22,10 +31,20 @@ const PERIODS = [
   ...[7, 30, 90, 365].map((days) => ({ value: `${days}d`, label: `${days} days` })),
 ];
 const NAMED_DEVICES = 7;
-
-function deviceName({ host, device }: { host: string | null; device: string }): string {
-  return `${host ?? ""} ${device.slice(0, 12)}`.trim();
-}
+const CSV_COLUMNS = [
+  "id",
+  "time",
+  "host",
+  "device",
+  "model",
+  "driver",
+  "benchmark",
+  "metric",
+  "value",
+  "low",
+  "high",
+  "unit",
+] as const;
 
 function plotOf(
   figures: [Figure, ...Figure[]],
@@ -56,44 +75,17 @@ function plotOf(
     ];
     return { figure: one, look, tip: tip.join("\n") };
   });
-  const data = figures.map(
-    ({
-      id,
-      time,
-      host,
-      device,
-      model,
-      driver,
-      benchmark,
-      params,
-      metric,
-      value,
-      low,
-      high,
-      unit,
-      flags,
-    }) => ({
-      id,
-      time,
-      host,
-      device,
-      model,
-      driver,
-      benchmark,
-      params: pairs(params),
-      metric,
-      value,
-      low,
-      high,
-      unit,
-      flags: flags.join(" "),
-    }),
-  );
+  const data = figures.map((one) => ({
+    ...Object.fromEntries(CSV_COLUMNS.map((name) => [name, one[name]])),
+    params: pairs(one.params),
+    flags: one.flags.join(" "),
+  }));
+  const point = catalogue.showAll(first.params);
   const select = ({ id }: Figure) => change({ result: id });
   return figure(
     {
       title: `${first.benchmark}: ${first.metric} over time`,
-      note: `${catalogue.showAll(first.params)}. Arrows mark changes, and dashed lines new drivers. The axis does not start at zero. Click a point for its samples and provenance.`,
+      note: `${first.benchmark}${point && ` at ${point}`}. Arrows mark changes, and dashed lines new drivers. The axis does not start at zero. Click a point for its samples and provenance.`,
     },
     {
       data,
@@ -168,17 +160,13 @@ export const historyPage: Page = async ({ query }) => {
     "since",
     PERIODS.map(({ value }) => value),
   );
-  const filters: Arguments = {
-    model: query.getAll("model").filter(Boolean),
-    host: query.get("host"),
-    device: query.get("device"),
-    since: since || null,
-  };
+  const filters = { ...cardFilters(query), since: since || null };
   const nothing = emptyState(
     "No figure matches",
     "Widen the period, the model, the hosts or the card.",
   );
 
+  const what = toolbar(controls);
   const draw = async () => {
     const known = await fetchValues(
       { by: "model", filters: { ...filters, runs: 1 } },
@@ -205,8 +193,8 @@ export const historyPage: Page = async ({ query }) => {
       .filter(inSeries)
       .sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
     if (!first) return nothing;
+    what.append(...held.controls);
     return [
-      toolbar(held.controls),
       plotOf([first, ...rest], changes.rows, selected, catalogue),
       detail,
       changesOf(changes),
@@ -214,13 +202,8 @@ export const historyPage: Page = async ({ query }) => {
     ];
   };
   return [
-    toolbar(
-      controls,
-      chooseModel(query, catalogue),
-      textField("Hosts", "host", query, "gpu[001-064]"),
-      textField("One card", "device", query, "its UUID"),
-      dropdown("Period", "since", PERIODS, since),
-    ),
+    what,
+    toolbar(chooseCards(query, catalogue), dropdown("Period", "since", PERIODS, since)),
     await orProblem(draw()),
   ];
 };

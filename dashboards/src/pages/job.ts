@@ -1,7 +1,7 @@
 import { linkTo } from "../address";
 import { post } from "../api/client";
 import type { JobTasks, Plan } from "../api/shapes";
-import { count, moment, number } from "../format";
+import { count, deviceName, moment, number, sentence } from "../format";
 import { action } from "../ui/actions";
 import { box, type Content, h } from "../ui/dom";
 import { badge, card } from "../ui/notices";
@@ -53,7 +53,7 @@ function summaryOf(job: JobTasks, mayAct: boolean): Content {
       ["Submitted", moment(job.submitted)],
       ["Ended", job.ended && moment(job.ended)],
     ]),
-    job.obstacles.map((text) => h("p", { className: "warning" }, text)),
+    job.obstacles.map((text) => h("p", { className: "warning" }, sentence(text))),
   );
 }
 
@@ -74,7 +74,8 @@ function jobOf(job: JobTasks, mayAct: boolean): Content {
           },
           {
             title: "Where",
-            cell: ({ host, model, target }) => (host ? `${host}, ${model}` : target),
+            cell: ({ host, device, model, target }) =>
+              device ? `${deviceName({ host, device })}, ${model}` : target,
           },
           { title: "State", cell: ({ state }) => badge(state) },
           { title: "Points", cell: progress },

@@ -58,11 +58,17 @@ function tableOf(
   };
   const columns: Column<Line>[] = [
     { title: "Benchmark", cell: ([row]) => row.benchmark },
-    { title: "Point", cell: ([row]) => catalogue.showAll(row.params) },
+    {
+      title: "Point",
+      cell: ([row]) => h("span", { className: "point" }, catalogue.showAll(row.params)),
+    },
     { title: "Metric", cell: ([row]) => row.metric },
     valueColumn(baseline),
     ...groups
-      .filter((group) => group !== baseline)
+      .filter(
+        (group) =>
+          group !== baseline && rows.some((row) => row.group === group && row.value !== null),
+      )
       .flatMap((group) => [
         valueColumn(group),
         { title: "Ratio", numeric: true, cell: (line: Line) => ratioCell(of(group, line)) },

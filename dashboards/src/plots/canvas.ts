@@ -1,5 +1,6 @@
 // Observable Plot, made to give one self-contained SVG: the legend is inside it, and no style sheet.
 import * as Plot from "@observablehq/plot";
+import { symbol } from "d3-shape";
 import { svg } from "../ui/dom";
 import type { Look } from "./looks";
 
@@ -25,12 +26,7 @@ export function swatch({ colour, shape, dashed }: Look): SVGElement {
     "stroke-width": 2,
     "stroke-dasharray": dashed ? "4 3" : "none",
   });
-  const dot = Plot.dot([0], { symbol: shape, fill: colour, r: 3.5 })
-    .plot({ width: 2, height: 2, margin: 0, axis: null })
-    .querySelector("g");
-  dot?.removeAttribute("aria-label");
-  dot?.firstElementChild?.removeAttribute("transform");
-  for (const name of ["cx", "cy"]) dot?.firstElementChild?.removeAttribute(name);
+  const dot = svg("path", { d: symbol(shape, 40)() as string, fill: colour });
   return svg(
     "svg",
     { width: 24, height: 14, viewBox: "-12 -7 24 14", "aria-hidden": "true" },

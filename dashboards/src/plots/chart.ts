@@ -29,3 +29,6 @@ export const TIP = {
   lineWidth: 44,
   lineHeight: 1.25,
 };
+
+/** Keeps a text legible over lines. */
+export const HALO = { fill: "currentColor", stroke: "var(--surface, white)", strokeWidth: 4 };

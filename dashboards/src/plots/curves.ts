@@ -1,11 +1,13 @@
 import * as Plot from "@observablehq/plot";
 import { distinct, groupBy, number } from "../format";
 import { canvas } from "./canvas";
-import { type Chart, type Point, TIP } from "./chart";
+import { type Chart, HALO, type Point, TIP } from "./chart";
 
 const PANEL_MIN_WIDTH = 230;
 const TICK_ROOM = 62;
 const DOTTED_UP_TO = 40;
+const LINEAR_UP_TO = 50;
+const NARROW_LEVEL = 4;
 
 /** A cache level: it ends at the footprint `upTo`, and takes `latency`. */
 export interface Level {
@@ -36,33 +38,58 @@ function xScale({ points, x }: Chart, width: number): Plot.ScaleOptions {
   return { ...scale, label: `${x.label} (log₂ scale)`, type: "log", base: 2, ticks };
 }
 
+/** From zero, unless that would flatten the lower curves against the axis. */
+function yScale({ points, yLabel }: Chart, headroom: number): Plot.ScaleOptions {
+  const least = Math.min(...points.map((point) => point.low));
+  const most = Math.max(...points.map((point) => point.high));
+  const scale = { labelArrow: "none", labelAnchor: "top", grid: true, tickFormat: number } as const;
+  if (least <= 0 || most / least < LINEAR_UP_TO) {
+    const domain = [Math.min(0, least), most * (1 + headroom) || 1];
+    return { ...scale, label: yLabel, domain, nice: true, ticks: 5 };
+  }
+  const first = Math.floor(Math.log10(least));
+  const top = most * (most / least) ** headroom;
+  return {
+    ...scale,
+    label: `${yLabel}, log scale`,
+    type: "log",
+    domain: [10 ** first, top],
+    ticks: Array.from({ length: Math.log10(top) - first + 1 }, (_, i) => 10 ** (first + i)),
+  };
+}
+
 function levelMarks(levels: Level[], points: Point[], roomy: boolean): Plot.Markish[] {
   const xs = points.map((point) => Number(point.x));
   const [least, most] = [Math.min(...xs), Math.max(...xs)];
   const labels = levels
     .filter((level) => level.labelled)
-    .map((level, i, all) => ({
-      ...level,
-      middle: Math.sqrt((all[i - 1]?.upTo ?? least) * (level.upTo ?? most)),
-    }));
+    .map((level, i, all) => {
+      const [from, to] = [all[i - 1]?.upTo ?? least, level.upTo ?? most];
+      // The curve would cross the label of a narrow level, so that one stands to its left.
+      const narrow = i > 0 && to / from < NARROW_LEVEL;
+      return { ...level, narrow, x: narrow ? from : Math.sqrt(from * to) };
+    });
+  const text = (narrow: boolean, place: Plot.TextOptions) =>
+    Plot.text(
+      labels.filter((level) => level.narrow === narrow),
+      {
+        x: "x",
+        y: "latency",
+        text: roomy ? "label" : "name",
+        fontWeight: 600,
+        lineHeight: 1.15,
+        className: "levels",
+        ...HALO,
+        ...place,
+      },
+    );
   return [
     Plot.ruleX(
       levels.filter((level) => level.upTo),
       { x: "upTo", stroke: "colour", strokeOpacity: 0.55, strokeDasharray: "2 3" },
     ),
-    Plot.text(labels, {
-      x: "middle",
-      y: "latency",
-      text: roomy ? "label" : "name",
-      lineAnchor: "bottom",
-      dy: -14,
-      fontWeight: 600,
-      lineHeight: 1.15,
-      fill: "currentColor",
-      stroke: "var(--surface, white)",
-      strokeWidth: 4,
-      className: "levels",
-    }),
+    text(false, { lineAnchor: "bottom", dy: -10 }),
+    text(true, { textAnchor: "end", dx: -8 }),
   ];
 }
 
@@ -74,11 +101,15 @@ export function curves(chart: Chart, width: number, levels: Level[] = []): SVGSV
     fx: ({ panel }: { panel: string }) => panels.indexOf(panel) % across,
     fy: ({ panel }: { panel: string }) => Math.floor(panels.indexOf(panel) / across),
   };
-  const points = chart.points.toSorted((a, b) => Number(a.x) - Number(b.x));
+  const { points } = chart;
+  const rivals = chart.legend.size > 1 && [...chart.legend.values()].every(Boolean);
   const marks = [...groupBy(points, (point) => `${point.panel}\n${point.curve}`).values()].map(
     (curve) => {
+      curve.sort((a, b) => Number(a.x) - Number(b.x));
       const { colour, shape, dashed } = curve[0].look;
       const place = { ...facets, x: "x", y: "y" };
+      // Cards often agree. The first curve is the boldest, so that it shows from under the others.
+      const boldness = rivals && curve[0].curve === points[0]?.curve ? 1.6 : 1;
       return [
         Plot.areaY(curve, {
           ...facets,
@@ -91,20 +122,19 @@ export function curves(chart: Chart, width: number, levels: Level[] = []): SVGSV
         Plot.line(curve, {
           ...place,
           stroke: colour,
-          strokeWidth: 1.75,
+          strokeWidth: 1.6 * boldness,
           strokeDasharray: dashed ? "5 4" : undefined,
         }),
         Plot.dot(curve, {
           ...place,
           symbol: shape,
-          r: curve.length > DOTTED_UP_TO ? 1.8 : 3,
+          r: (curve.length > DOTTED_UP_TO ? 1.7 : 2.6) * boldness,
           ariaLabel: "tip",
           ...(dashed ? { stroke: colour, strokeWidth: 1 } : { fill: colour }),
         }),
       ];
     },
   );
-  const top = Math.max(...points.map((point) => point.high)) * (levels.length || facets ? 1.14 : 1);
   return canvas(
     {
       width,
@@ -115,16 +145,7 @@ export function curves(chart: Chart, width: number, levels: Level[] = []): SVGSV
         labelArrow: "none",
         labelOffset: 38,
       },
-      y: {
-        label: chart.yLabel,
-        labelArrow: "none",
-        labelAnchor: "top",
-        grid: true,
-        nice: true,
-        ticks: 5,
-        tickFormat: number,
-        domain: [Math.min(0, ...points.map((point) => point.low)), top || 1],
-      },
+      y: yScale(chart, levels.length || facets ? 0.16 : 0),
       color: { type: "identity" },
       fx: { axis: null, padding: 0.1 },
       fy: { axis: null, padding: 0.12 },

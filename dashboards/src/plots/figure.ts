@@ -60,13 +60,12 @@ function values(title: string, data: DataRow[]): HTMLElement {
 function fitted(drawing: Drawing): HTMLElement {
   const holder = box("plot");
   let drawnAt = 0;
-  const observer = new ResizeObserver(() => {
+  new ResizeObserver(() => {
     const width = holder.clientWidth;
-    if (!holder.isConnected) observer.disconnect();
-    else if (width !== drawnAt) requestAnimationFrame(() => fill(holder, drawing.draw(width)));
+    if (width > 0 && width !== drawnAt)
+      requestAnimationFrame(() => fill(holder, drawing.draw(width)));
     drawnAt = width;
-  });
-  observer.observe(holder);
+  }).observe(holder);
   return holder;
 }
 

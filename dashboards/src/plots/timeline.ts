@@ -1,9 +1,11 @@
 import * as Plot from "@observablehq/plot";
 import type { Change, Figure } from "../api/shapes";
-import { groupBy, number, percentChange } from "../format";
+import { count, groupBy, number, percentChange } from "../format";
 import { canvas, type Legend } from "./canvas";
-import { TIP } from "./chart";
+import { HALO, TIP } from "./chart";
 import type { Look } from "./looks";
+
+const MOST_LABELS = 8;
 
 export interface Moment {
   figure: Figure;
@@ -20,14 +22,23 @@ export interface Timeline {
   select: (figure: Figure) => void;
 }
 
-const HALO = { fill: "currentColor", stroke: "var(--surface, white)", strokeWidth: 4 };
-
 /** A fleet takes up a driver card by card: the first to do so stands for all. */
 function upgrades(moments: Moment[]): Moment[] {
   const firsts = moments.filter(
     ({ figure }) => figure.previous_driver && figure.previous_driver !== figure.driver,
   );
   return [...groupBy(firsts, ({ figure }) => figure.driver ?? "").values()].map(([first]) => first);
+}
+
+/** Cards that stepped the same way on one day share a label, which the middle one carries. */
+function labelled(changes: Change[]): (Change & { text: string })[] {
+  const together = groupBy(changes, ({ time, verdict }) => `${time.slice(0, 10)} ${verdict}`);
+  return [...together.values()].slice(0, MOST_LABELS).map((steps) => {
+    const step = steps.toSorted((a, b) => a.after - b.after)[steps.length >> 1] as Change;
+    const size = percentChange(step.ratio) || number(step.after - step.before);
+    const cards = steps.length > 1 ? `, on ${count(steps.length, "card")}` : "";
+    return { ...step, text: `${size} (${step.verdict})${cards}` };
+  });
 }
 
 export function timeline(
@@ -83,12 +94,11 @@ export function timeline(
           { ...place, r: 8, strokeWidth: 2 },
         ),
         Plot.arrow(changes, { x: step.x, y1: "before", y2: "after", strokeWidth: 2 }),
-        Plot.text(changes.slice(0, 8), {
+        Plot.text(labelled(changes), {
           ...step,
           y: (change: Change) => (change.before + change.after) / 2,
           ...HALO,
-          text: (change: Change) =>
-            `${percentChange(change.ratio) || number(change.after - change.before)} ${change.verdict}`,
+          text: "text",
           textAnchor: "start",
           dx: 8,
           fontWeight: 600,

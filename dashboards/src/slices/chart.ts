@@ -110,7 +110,10 @@ export function chartOf(
   return {
     points: (split ? splits : [undefined]).flatMap(pointsOf),
     legend,
-    x: { label: slice.x, show: (value) => catalogue.show(slice.x, value) },
+    x: {
+      label: catalogue.axisTitle(slice.benchmark, slice.x),
+      show: (value) => catalogue.show(slice.x, value),
+    },
     yLabel: axisLabel(rows[0] as Valued),
   };
 }

@@ -3,7 +3,7 @@ import { type Arguments, oneOf } from "../address";
 import type { Measured, Params, Series, Value } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
 import { byValue, distinct, groupBy } from "../format";
-import { dropdown } from "../ui/controls";
+import { dropdown, textField } from "../ui/controls";
 import type { Content } from "../ui/dom";
 import { holds } from "./slice";
 
@@ -51,16 +51,41 @@ export function chooseMetric(
   };
 }
 
-export function chooseModel(query: URLSearchParams, catalogue: Catalogue): Content {
+function chooseModel(query: URLSearchParams, catalogue: Catalogue): Content {
   const models = distinct(catalogue.models.map(({ model }) => model));
   const chosen = query.getAll("model").filter(Boolean);
-  const several = chosen.length > 1 ? [{ value: "\n", label: `${chosen.length} models` }] : [];
+  // Only a link from Compare names several.
+  const several =
+    chosen.length > 1
+      ? [{ value: "several", label: `${chosen.length} models`, disabled: true }]
+      : [];
   return dropdown(
     "Model",
     "model",
     [...several, { value: "", label: "All" }, ...models],
     several[0]?.value ?? chosen[0] ?? "",
   );
+}
+
+export function chooseCards(query: URLSearchParams, catalogue: Catalogue): Content {
+  return [
+    chooseModel(query, catalogue),
+    textField("Hosts", "host", query, "gpu[001-064]"),
+    textField("One card", "device", query, "its UUID"),
+  ];
+}
+
+export function cardFilters(query: URLSearchParams): Arguments {
+  return {
+    model: query.getAll("model").filter(Boolean),
+    host: query.get("host"),
+    device: query.get("device"),
+  };
+}
+
+/** The rows, set apart by their values of the parameters `held`. */
+export function slicesOf<Row extends Series>(rows: Row[], held: string[]): [Row, ...Row[]][] {
+  return [...groupBy(rows, (row) => JSON.stringify(held.map((name) => row.params[name]))).values()];
 }
 
 /**
@@ -72,7 +97,7 @@ export function choosePins(
   rows: Series[],
   names: string[],
   catalogue: Catalogue,
-): { pins: Params; controls: Content } {
+): { pins: Params; controls: HTMLElement[] } {
   const pins: Params = {};
   for (const name of names) {
     const asked = rows.find(
@@ -80,11 +105,11 @@ export function choosePins(
     );
     if (asked) pins[name] = asked.params[name] as Value;
   }
-  const slices = groupBy(
+  const slices = slicesOf(
     rows.filter((row) => holds(row.params, pins)),
-    (row) => JSON.stringify(names.map((name) => row.params[name])),
+    names,
   );
-  const fullest = [...slices.values()].sort((a, b) => b.length - a.length)[0]?.[0].params ?? {};
+  const fullest = slices.sort((a, b) => b.length - a.length)[0]?.[0].params ?? {};
   const held = names.filter((name) => name in fullest);
   for (const name of held) pins[name] = fullest[name] as Value;
 

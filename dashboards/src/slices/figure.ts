@@ -83,6 +83,7 @@ function exploreLink({ benchmark, metric, x, split, pins }: Slice, scope: Scope)
     split: split ?? "",
     by: scope.by,
     model: scope.filters.model,
+    device: scope.filters.device,
     ...held,
   });
   return h("a", { href }, "Explore");

@@ -40,7 +40,8 @@ export function holds(params: Params, pins: Params): boolean {
 
 export async function compare(scope: Scope, args: Arguments): Promise<Comparison> {
   const reply = await get<Comparison>("compare", { by: scope.by, ...scope.filters, ...args });
-  return { ...reply, rows: reply.rows.filter((row) => scope.groups?.includes(row.group) ?? true) };
+  const rows = scope.groups?.flatMap((group) => reply.rows.filter((row) => row.group === group));
+  return { ...reply, rows: rows ?? reply.rows };
 }
 
 export async function fetchValues(

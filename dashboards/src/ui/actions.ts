@@ -14,7 +14,7 @@ export function action(
   const opener = button(label, () => {
     const outcome = box("");
     const confirm = h("button", { className: "primary" }, label);
-    const form = h(
+    const form: HTMLFormElement = h(
       "form",
       {},
       h("h2", {}, question),
@@ -26,7 +26,11 @@ export function action(
         confirm,
       ),
     );
-    const dialog = h("dialog", { ariaLabel: question, onclose: () => dialog.remove() }, form);
+    const dialog: HTMLDialogElement = h(
+      "dialog",
+      { ariaLabel: question, onclose: () => dialog.remove() },
+      form,
+    );
     form.onsubmit = async (event) => {
       event.preventDefault();
       confirm.disabled = true;
