@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -13,6 +13,7 @@ import zmq
 
 pytest.register_assert_rewrite("support")
 
+from support.browser import Browser  # noqa: E402
 from support.farm import Farm  # noqa: E402
 from support.programs import BUILD  # noqa: E402
 from support.scripted_rig import ScriptedRig  # noqa: E402
@@ -134,3 +135,19 @@ def context():
     context.setsockopt(zmq.LINGER, 0)
     yield context
     context.destroy()
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    with closing(Browser(tmp_path_factory.mktemp("downloads"))) as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(chromium):
+    """Fails the test for a request off the origin, or an error that it did not take itself."""
+    chromium.start_afresh()
+    yield chromium
+    assert chromium.errors() == []
+    assert [url for url in chromium.requests() if not url.startswith(f"{chromium.origin}/")] == []
+    chromium.driver.get("about:blank")

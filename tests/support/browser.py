@@ -65,7 +65,6 @@ class Browser:
 
     def start_afresh(self):
         if self.origin:
-            self.driver.get("about:blank")
             everything = {"origin": self.origin, "storageTypes": "all"}
             self.driver.execute_cdp_cmd("Storage.clearDataForOrigin", everything)
         self.resize(1300)

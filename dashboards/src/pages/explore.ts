@@ -31,7 +31,7 @@ function about({ name }: Measured, catalogue: Catalogue): Content {
   return card(
     `About ${name}`,
     h("p", {}, prose(benchmark.method)),
-    facts(terms.map(({ name, purpose }) => [name, prose(purpose)])),
+    facts(terms.map(({ name, purpose }) => [name, purpose && prose(purpose)])),
   );
 }
 

@@ -53,12 +53,6 @@ export function hostCard(
       host,
       [
         {
-          title: "Model",
-          cell: ({ model, device }) => h("a", { href: linkTo("report", { model, device }) }, model),
-        },
-        { title: "Device", cell: ({ device }) => h("code", {}, device) },
-        { title: "Driver", cell: ({ driver }) => driver },
-        {
           title: "State",
           cell: ({ state, reason, device }) => [
             badge(state),
@@ -66,6 +60,12 @@ export function hostCard(
             reason && ` ${reason}`,
           ],
         },
+        {
+          title: "Model",
+          cell: ({ model, device }) => h("a", { href: linkTo("report", { model, device }) }, model),
+        },
+        { title: "Device", cell: ({ device }) => h("code", {}, device) },
+        { title: "Driver", cell: ({ driver }) => driver },
         ...(admin
           ? [
               {

@@ -84,6 +84,7 @@ export const submitPage: Page = async (view) => {
       name: "spec",
       rows: 16,
       spellcheck: false,
+      wrap: "off",
       value: view.query.get("spec") ?? template(benchmark),
     });
   const mistake = box("");

@@ -32,3 +32,11 @@ export const TIP = {
 
 /** Keeps a text legible over lines. */
 export const HALO = { fill: "currentColor", stroke: "var(--surface, white)", strokeWidth: 4 };
+
+/** An axis around the values that is at least 1% long, so that steady ones look steady. */
+export function around(values: (number | null)[]): [number, number] {
+  const known = values.filter((value) => value !== null).sort((a, b) => a - b);
+  const [least = 0, most = 0] = [known[0], known.at(-1)];
+  const slack = Math.max(0, (Math.abs(most) || 1) / 100 - (most - least)) / 2;
+  return [least - slack, most + slack];
+}

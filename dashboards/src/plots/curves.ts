@@ -48,7 +48,7 @@ function yScale({ points, yLabel }: Chart, headroom: number): Plot.ScaleOptions 
     return { ...scale, label: yLabel, domain, nice: true, ticks: 5 };
   }
   const first = Math.floor(Math.log10(least));
-  const top = most * (most / least) ** headroom;
+  const top = most * (most / least) ** (1.5 * headroom);
   return {
     ...scale,
     label: `${yLabel}, log scale`,
@@ -138,7 +138,9 @@ export function curves(chart: Chart, width: number, levels: Level[] = []): SVGSV
   return canvas(
     {
       width,
-      height: facets ? 72 + 170 * down : Math.min(Math.max(width * 0.42, 280), 420),
+      height: facets
+        ? (down > 1 ? 72 : 130) + 170 * down
+        : Math.min(Math.max(width * 0.42, 280), 420),
       x: {
         ...xScale(chart, width / across - 50),
         labelAnchor: "center",

@@ -5,6 +5,7 @@ import { button } from "../ui/controls";
 import { box, type Content, fill, h, svg } from "../ui/dom";
 import { aside } from "../ui/notices";
 import { paged, table } from "../ui/table";
+import { HALO } from "./chart";
 
 const EXPORT_WIDTH = 720;
 
@@ -37,6 +38,8 @@ function svgText(title: string, drawing: Drawing): string {
     svg("title", {}, title),
     svg("rect", { width: "100%", height: "100%", fill: "white" }),
   );
+  for (const haloed of plot.querySelectorAll(`[stroke="${HALO.stroke}"]`))
+    haloed.setAttribute("stroke", "white");
   return new XMLSerializer().serializeToString(plot);
 }
 

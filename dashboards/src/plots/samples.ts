@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import type { FigureDetail } from "../api/shapes";
 import { quantity } from "../format";
 import { canvas } from "./canvas";
-import { TIP } from "./chart";
+import { around, TIP } from "./chart";
 import type { Drawing } from "./figure";
 import type { Look } from "./looks";
 
@@ -34,6 +34,7 @@ export function samples(
       y: {
         label: metric === unit ? unit : `${metric} (${unit})`,
         labelArrow: "none",
+        domain: around([...(samples ?? []), low, high]),
         grid: true,
         inset: 12,
         ticks: 5,

@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import type { Change, Figure } from "../api/shapes";
 import { count, groupBy, number, percentChange } from "../format";
 import { canvas, type Legend } from "./canvas";
-import { HALO, TIP } from "./chart";
+import { around, HALO, TIP } from "./chart";
 import type { Look } from "./looks";
 
 const MOST_LABELS = 8;
@@ -64,7 +64,15 @@ export function timeline(
         inset: 16,
         ticks: width / 120,
       },
-      y: { label: yLabel, labelArrow: "none", grid: true, insetTop: 36, insetBottom: 16, ticks: 6 },
+      y: {
+        domain: around(moments.flatMap(({ figure }) => [figure.value, figure.low, figure.high])),
+        label: yLabel,
+        labelArrow: "none",
+        grid: true,
+        insetTop: 36,
+        insetBottom: 16,
+        ticks: 6,
+      },
       color: { type: "identity" },
       marks: [
         Plot.ruleX(upgrades(moments), { x, strokeOpacity: 0.6, strokeDasharray: "4 3" }),
@@ -96,11 +104,12 @@ export function timeline(
         Plot.arrow(changes, { x: step.x, y1: "before", y2: "after", strokeWidth: 2 }),
         Plot.text(labelled(changes), {
           ...step,
-          y: (change: Change) => (change.before + change.after) / 2,
+          y: (change: Change) => Math.max(change.before, change.after),
           ...HALO,
           text: "text",
           textAnchor: "start",
           dx: 8,
+          dy: -12,
           fontWeight: 600,
           className: "changes",
         }),

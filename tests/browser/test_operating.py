@@ -1,0 +1,109 @@
+"""Jobs, the fleet and its history, through the dashboard."""
+
+from urllib.parse import quote
+
+import pytest
+
+from support.histories import Cards
+from support.programs import wait_until
+from support.result_files import store
+from support.scripted_agent import ScriptedAgent
+from support.scripted_rig import HANG, gpu, sweep
+
+SPEC = """name: from the page
+experiments:
+  - benchmark: latency.global
+    params:
+      %s: 1KiB..3KiB+1KiB
+"""
+
+
+def test_a_job_is_checked_submitted_followed_cancelled_and_retried(browser, new_farm, new_rig):
+    rig = new_rig(gpu(["measure", "wait second", HANG]))
+    farm = new_farm(env=rig.env)
+    page = browser.sign_in(farm, farm.token("submitter")).click("Jobs").click("Submit a job")
+    page.type("spec", SPEC % "fotprint")
+    page.click("Dry run").wait_for_text("did you mean 'footprint'")
+    assert page.one("pre").text.startswith("5 │") and "400" in page.errors()[0]
+    page.type("spec", SPEC % "footprint")
+    page.click("Dry run").wait_for_text("It would make 1 task")
+    assert page.rows("Plan")[0][:3] == ["latency.global", "3", "1"] and not farm.json("jobs")
+
+    page.click("Submit").wait_for_text("1 of 3")
+    rig.open_gate("second")
+    page.wait_for_text("2 of 3")
+    page.click("Cancel job").click("Cancel job", "dialog").wait_for_text("cancelled")
+    assert farm.job(1)["state"] == "cancelled"
+    page.click("Retry what failed").click("Retry what failed", "dialog").wait_for_text("3 of 3")
+    page.click("Run again").click("Run again", "dialog").wait_for_text("Job 2 · from the page")
+    farm.wait_for_job(2)
+    assert [row[:2] for row in page.click("Jobs").rows("Jobs")] == [
+        ["2 · from the page", "done"],
+        ["1 · from the page", "done"],
+    ]
+
+
+def test_a_job_says_why_it_waits_and_what_failed_and_a_device_is_drained(
+    browser, new_farm, new_rig
+):
+    farm = new_farm(env=new_rig(gpu(["failed"]), gpu()).env)
+    farm.wait_for_devices(2)
+    page = browser.sign_in(farm).open("fleet?find=SCRIPTED-1").click("Drain")
+    page.type("reason", "a new fan")
+    page.click("Drain", "dialog").wait_for_text("drained a new fan")
+    assert [device["state"] for device in farm.json("devices")] == ["idle", "drained"]
+
+    farm.cli("submit", *sweep(1), "--spread=each")
+    page.open("job?id=1").wait_for_text("as scripted")
+    assert "is drained (a new fan)" in page.rows("Tasks")[1][-1]
+    page.click("Fleet").click("Resume host").click("Resume host", "dialog")
+    assert farm.wait_for_job(1)["measured"] == 1
+
+
+def test_history_marks_a_change_and_fleet_picks_out_the_slow_card(browser, bare_farm, context):
+    cards = Cards()
+    for day in range(1, 21):
+        driver, level = ("570", 1500) if day <= 12 else ("580", 1350)
+        for card in range(8):
+            cards.run(card, day, host=f"gpu{card}", driver=driver)
+            cards.figure("made.up", level * (0.8 if card == 5 else 1))
+    store(bare_farm, *cards.lines)
+    for card in 4, 5:
+        ScriptedAgent(context, bare_farm, f"SCRIPTED-{card}", f"gpu{card}", "Scripted A")
+
+    page = browser.sign_in(bare_farm).click("History")
+    stored = sorted(row["value"] for row in bare_farm.json("results"))
+    drawn = sorted(mark["y"] for mark in page.marks("made.up: rate over time"))
+    assert drawn == pytest.approx(stored, rel=1e-4) and len(drawn) == 160
+    assert page.one(".upgrades").text == "driver 580"
+    assert page.one(".changes").text.endswith("(worse), on 8 cards")
+    assert {(row[0][:10], row[-1]) for row in page.rows("Changes")} == {
+        ("2026-03-13", "driver 570 -> 580")
+    }
+
+    page.click("Fleet")
+    assert [row[0] for row in page.rows("Outliers")] == ["gpu5"]
+    assert [title.text for title in page.all(".host h2")] == ["gpu5", "gpu4"]
+    assert "outlier" in page.rows("gpu5")[0][0] and "outlier" not in page.rows("gpu4")[0][0]
+
+
+def test_fleet_pages_and_searches_8000_devices(browser, bare_farm):
+    bare_farm.sql(
+        "INSERT INTO farm.agents (join_token_id, public_key, host, online_until)"
+        "    SELECT t.id, n, 'gpu' || n, now() + interval '1 h'"
+        "    FROM farm.tokens t, generate_series(1, 1000) n WHERE role = 'join';"
+        "INSERT INTO farm.devices (uuid, kind, model, properties, agent_id)"
+        "    SELECT format('SCRIPTED-%s-%s', host, n), 'gpu', 'Scripted A', '{}', id"
+        "    FROM farm.agents, generate_series(1, 8) n"
+    )
+    bare_farm.cli("drain", "gpu777", "--reason=repair")
+    page = browser.sign_in(bare_farm).click("Fleet")
+
+    def hosts():
+        return [title.text for title in page.all(".host h2")]
+
+    assert "all 8,000" in page.text and hosts()[:3] == ["gpu777", "gpu1", "gpu2"]
+    assert page.click("Next").all(".host h2")[0].text == "gpu20"
+    page.type("find", "gpu99")
+    wait_until(lambda: len(hosts()) == 11, "the search has narrowed the list")
+    assert page.open(f"fleet?find={quote('scripted a')}&state=drained") and hosts() == ["gpu777"]

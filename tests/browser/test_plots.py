@@ -1,0 +1,220 @@
+"""What the dashboard draws from the recorded H100 and H200, held against the API."""
+
+import csv
+import io
+import math
+from urllib.parse import quote
+from xml.etree import ElementTree
+
+import pytest
+from selenium.webdriver import ActionChains, Keys
+
+from support.programs import ROOT, catalogue
+from support.result_files import result, run, store
+
+H100, H200 = "NVIDIA H100 80GB HBM3", "NVIDIA H200"
+STAIRCASE = "Load latency by footprint"
+PAGES = "compare report explore history fleet jobs submit".split()
+
+
+@pytest.fixture(scope="module")
+def farm(new_module_farm):
+    farm = new_module_farm("--no-agent")
+    farm.cli("import", "--recorded", *sorted(ROOT.glob("examples/recorded/*.jsonl")))
+    peer = ROOT / "tests/fuzz/seeds/files/gpu-benches.txt"
+    farm.cli("import", peer, "--model", H200, "--host=lab", "--time=2026-01-01")
+    return farm
+
+
+@pytest.fixture
+def page(browser, farm):
+    return browser.sign_in(farm)
+
+
+def figures(farm, model, benchmark, metric, **pins):
+    held = (f"--param={name}={value}" for name, value in pins.items())
+    rows = farm.json("compare", "--by=model", "--benchmark", benchmark, "--metric", metric, *held)
+    return [row for row in rows if row["group"] == model and row["value"] is not None]
+
+
+def assert_drawn(marks, model, rows, x):
+    drawn = sorted((round(mark["x"], 2), mark["y"]) for mark in marks if model in mark["tip"])
+    stored = sorted((row["params"][x], row["value"]) for row in rows)
+    assert len(drawn) == len(stored) > 0
+    for ours, theirs in zip(drawn, stored):
+        assert ours == pytest.approx(theirs, rel=1e-3)
+
+
+@pytest.mark.parametrize("unit", ["cycles", "ns"])
+def test_the_staircase_has_the_apis_figures(page, farm, unit):
+    marks = page.click(unit).marks(STAIRCASE)
+    for model in H100, H200:
+        rows = figures(farm, model, "latency.global", unit, operator="ca", sm="spread")
+        assert len(rows) > 70
+        assert_drawn(marks, model, rows, "footprint")
+    levels = {row["params"]["level"]: row for row in figures(farm, H100, "report.levels", unit)}
+    labels = [label.get_attribute("textContent") for label in page.all(".levels text")]
+    assert sorted(labels) == sorted(
+        f"{name}{round(row['value'])} {unit}" for name, row in levels.items()
+    )
+    assert f"latency ({unit})" in page.text and "log₂" in page.text
+
+
+def test_the_other_plots_of_compare_have_the_apis_figures(page, farm):
+    for model in H100, H200:
+        rows = figures(farm, model, "hiding.memory", "bandwidth", width=16, arithmetic=0)
+        assert_drawn(page.marks("Bandwidth by warps on each SM"), model, rows, "warps")
+        rows = figures(farm, model, "local.array", "updates", index="unrolled", width=4)
+        assert_drawn(page.marks("Private arrays by home"), model, rows, "elements")
+        pins = dict(tile=16384, stages=4, blocks=1, arithmetic=0)
+        rows = figures(farm, model, "async.pipeline", "bandwidth", **pins)
+        bars = [
+            bar["x"] for bar in page.marks("Copies to shared memory", "bar") if model in bar["tip"]
+        ]
+        assert len(rows) == 7 and bars == pytest.approx([row["value"] for row in rows], rel=1e-3)
+
+
+def test_ratios_follow_the_baseline(page, farm):
+    for baseline, other in (H100, H200), (H200, H100):
+        rows = farm.json(
+            "compare",
+            "--by=model",
+            "--benchmark=bandwidth.dram",
+            "--metric=bandwidth",
+            "--baseline",
+            baseline,
+        )
+        shown = page.choose("baseline", baseline).rows("Ratios")
+        assert [line[-1] for line in shown if line[0] == "bandwidth.dram"] == [
+            f"{row['verdict']} {row['ratio']:.3f}×" for row in rows if row["group"] == other
+        ]
+
+
+def test_a_model_keeps_its_colour_and_a_view_its_address(page):
+    def colours():
+        return {mark["tip"].split("\n")[1]: mark["colour"] for mark in page.marks(STAIRCASE)}
+
+    both = colours()
+    assert len(set(both.values())) == 2
+    page.click(H100).click("ns")
+    alone, drawn = colours(), page.marks(STAIRCASE)
+    assert alone == {f"{H200} (recorded)": both[f"{H200} (recorded)"]}
+    assert "session" not in page.driver.current_url
+    page.driver.refresh()
+    assert page.settle().marks(STAIRCASE) == drawn
+
+
+def test_models_of_one_architecture_are_not_pooled(page):
+    names = {mark["tip"].split("\n")[1] for mark in page.click("Architectures").marks(STAIRCASE)}
+    assert names == {f"sm_90 ({model}; recorded)" for model in (H100, H200)}
+
+
+def test_an_imported_curve_is_marked_as_another_method(page, farm):
+    assert "another method)" not in page.text
+    marks = page.click("gpu-benches.latency").marks(STAIRCASE)
+    rows = figures(farm, H200, "gpu-benches.latency", "cycles")
+    assert_drawn(marks, f"{H200} (gpu-benches.latency, another method)", rows, "footprint")
+
+
+def test_a_point_has_a_tooltip(page):
+    dot = page.all(f"[aria-label='{STAIRCASE}'] [aria-label=dot] > *")[30]
+    ActionChains(page.driver).move_to_element(dot).perform()
+    tip = page.one("[aria-label=tip] text").get_attribute("textContent")
+    assert "cycles" in tip and "footprint = " in tip and "1 device" in tip
+
+
+def test_a_plot_downloads_as_svg_and_csv(page, farm):
+    page.prefer("dark")
+    drawing = ElementTree.fromstring(text := page.download(STAIRCASE, "SVG"))
+    words = " ".join(drawing.itertext())
+    assert all(part in words for part in (H100, H200, "latency (cycles)", "1 MiB"))
+    assert "var(" not in text and drawing.get("color") == "black"
+    table = csv.DictReader(io.StringIO(page.download(STAIRCASE, "CSV")))
+    rows = figures(farm, H200, "latency.global", "cycles", operator="ca", sm="spread")
+    assert {
+        int(line["param:footprint"]): float(line["value"])
+        for line in table
+        if line["model"] == H200
+    } == {row["params"]["footprint"]: row["value"] for row in rows}
+
+
+def test_each_answer_of_the_report_stands_beside_its_plot(page, farm):
+    page.click("Report").choose("model", H200)
+    report = farm.http("GET", f"/api/v1/report?model={quote(H200)}")[1]
+    sections = page.all("section.question")
+    assert len(sections) == len(report["questions"]) == 11
+    for section, question in zip(sections, report["questions"]):
+        assert question["question"] in section.text
+        assert question["answers"][0]["text"] in section.text
+        assert section.find_elements("css selector", "[aria-label=dot] > *, [aria-label=bar] > *")
+
+
+def test_explore_draws_every_benchmark(page):
+    for benchmark in catalogue():
+        if benchmark["kind"] == "gpu":
+            page.open(f"explore?benchmark={benchmark['name']}")
+            assert page.all("[aria-label=dot] > *, [aria-label=bar] > *"), benchmark["name"]
+
+
+def test_a_heat_map_has_a_cell_for_each_figure(page, farm):
+    page.open(f"explore?benchmark=hiding.memory&model={quote(H200)}&x=warps&split=loads")
+    page.choose("at.width", "16 B").click("Heat map")
+    rows = figures(farm, H200, "hiding.memory", "bandwidth", width=16, arithmetic=0)
+    cells = page.marks("hiding.memory: bandwidth by warps", "cell")
+    shown = sorted(
+        (float(cell["tip"].split()[0].replace(",", "")), cell["colour"]) for cell in cells
+    )
+    values, colours = zip(*shown)
+    assert values == pytest.approx(sorted(row["value"] for row in rows), rel=1e-3)
+    assert colours[0] != colours[-1]
+
+
+def test_explore_needs_no_code_for_a_new_benchmark(browser, bare_farm):
+    swept = (result(n**0.5, {"lanes": n}, benchmark="brand.new") for n in (1, 2, 3))
+    store(bare_farm, run(), *swept, result(7, benchmark="no.params"))
+    page = browser.sign_in(bare_farm).click("Explore")
+    drawn = [mark["y"] for mark in page.marks("brand.new: rate by lanes")]
+    assert drawn == pytest.approx([1, math.sqrt(2), math.sqrt(3)], rel=1e-3)
+    [bar] = page.choose("benchmark", "no.params").marks("no.params: rate", "bar")
+    assert bar["x"] == pytest.approx(7)
+
+
+def test_a_click_in_history_shows_samples_and_provenance(page, farm):
+    page.open(f"history?benchmark=bandwidth.dram&at.operation=copy&model={quote(H200)}")
+    ActionChains(page.driver).move_to_element(page.one("[aria-label=dot] > *")).click().perform()
+    page.wait_for_text("To repeat it")
+    shown = farm.json("show", page.driver.current_url.rpartition("result=")[2])
+    assert (shown["model"], shown["params"]) == (H200, {"operation": "copy"})
+    drawn = [mark["y"] for mark in page.settle().marks("Samples")]
+    assert drawn == pytest.approx(shown["samples"], rel=1e-5)
+    assert all(
+        shown[field] in page.text for field in ("device", "driver", "kernel_hash", "command")
+    )
+
+
+def test_every_page_fits_a_narrow_window_in_the_dark(page):
+    def background():
+        return page.script("return getComputedStyle(document.documentElement).backgroundColor")
+
+    light = background()
+    page.resize(360)
+    page.prefer("dark")
+    for name in PAGES:
+        page.open(name)
+        assert page.script("return document.documentElement.scrollWidth") <= 360, name
+    assert background() != light
+    page.choose("theme", "Light")
+    assert background() == light
+
+
+def test_the_keyboard_reaches_a_control_and_keeps_its_place(page):
+    def press(*keys):
+        ActionChains(page.driver).send_keys(*keys).perform()
+        return page.settle().driver.switch_to.active_element
+
+    assert any(press(Keys.TAB).get_attribute("name") == "unit" for _ in range(20))
+    assert press(Keys.ARROW_RIGHT).get_attribute("value") == "ns"
+    assert "latency (ns)" in page.text
+    assert any(press(Keys.TAB).text == "Table" for _ in range(5))
+    press(Keys.ENTER)
+    assert len(page.rows(STAIRCASE)) == 100
