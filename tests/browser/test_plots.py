@@ -31,10 +31,10 @@ def page(browser, farm):
     return browser.sign_in(farm)
 
 
-def figures(farm, model, benchmark, metric, **pins):
+def figures(farm, group, benchmark, metric, by="model", **pins):
     held = (f"--param={name}={value}" for name, value in pins.items())
-    rows = farm.json("compare", "--by=model", "--benchmark", benchmark, "--metric", metric, *held)
-    return [row for row in rows if row["group"] == model and row["value"] is not None]
+    rows = farm.json("compare", "--by", by, "--benchmark", benchmark, "--metric", metric, *held)
+    return [row for row in rows if row["group"] == group and row["value"] is not None]
 
 
 def assert_drawn(marks, model, rows, x):
@@ -104,9 +104,11 @@ def test_a_model_keeps_its_colour_and_a_view_its_address(page):
     assert page.settle().marks(STAIRCASE) == drawn
 
 
-def test_models_of_one_architecture_are_not_pooled(page):
-    names = {mark["tip"].split("\n")[1] for mark in page.click("Architectures").marks(STAIRCASE)}
-    assert names == {f"sm_90 ({model}; recorded)" for model in (H100, H200)}
+def test_an_architecture_is_one_curve_that_counts_its_cards(page, farm):
+    marks = page.click("Architectures").marks(STAIRCASE)
+    rows = figures(farm, "sm_90", "latency.global", "cycles", by="arch", operator="ca", sm="spread")
+    assert_drawn(marks, "sm_90 (recorded)", rows, "footprint")
+    assert all("2 devices" in mark["tip"] for mark in marks)
 
 
 def test_an_imported_curve_is_marked_as_another_method(page, farm):

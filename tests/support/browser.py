@@ -27,7 +27,7 @@ SETTLED = """
 MARKS = """
     const [figure, kind] = arguments, plot = figure.querySelector('.plot > svg');
     const [x, y] = ['x', 'y'].map(axis => plot.scale(axis));
-    return [...plot.querySelectorAll(`[aria-label=${kind}] > [aria-label]`)].map(mark => {
+    return [...plot.querySelectorAll(`[aria-label=${kind}] [aria-label]`)].map(mark => {
         const at = name => Number(mark.getAttribute(name));
         const moved = mark.transform.baseVal[0]?.matrix ?? {e: at('cx'), f: at('cy')};
         const across = kind == 'bar' ? at('x') + at('width') : moved.e;

@@ -12,7 +12,6 @@ import { outlierCard } from "./outliers";
 
 const HOSTS_ON_A_PAGE = 20;
 const REFRESH_S = 10;
-const OUTLIER_PERIOD = "30d";
 const WELL = ["idle", "busy"];
 
 function matches(device: Device, words: string[]): boolean {
@@ -98,7 +97,7 @@ export const fleetPage: Page = async (view) => {
   });
 
   // Judging a large fleet takes longer than listing it, so the list does not wait.
-  get<Outliers>("outliers", { since: OUTLIER_PERIOD })
+  get<Outliers>("outliers")
     .then((reply) => {
       outliers = new Set(reply.rows.map(({ device }) => device));
       fill(verdicts, outlierCard(reply));

@@ -27,13 +27,13 @@ export function outlierCard({ rows, devices, too_few_peers }: Outliers): Content
       "Outliers",
       aside(
         devices
-          ? `None among ${count(devices, "device")}, in the last 30 days.`
-          : "No model has enough devices that were measured in the last 30 days.",
+          ? `None among ${count(devices, "device")}, by their latest runs.`
+          : "No model has enough measured devices.",
       ),
       unjudged,
     );
   return card(
-    `Outliers: ${found.length} of ${count(devices, "device")}, in the last 30 days`,
+    `Outliers: ${found.length} of ${count(devices, "device")}, by their latest runs`,
     pagedTable(
       "Outliers",
       [
