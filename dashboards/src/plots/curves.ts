@@ -47,14 +47,16 @@ function yScale({ points, yLabel }: Chart, headroom: number): Plot.ScaleOptions 
     const domain = [Math.min(0, least), most * (1 + headroom) || 1];
     return { ...scale, label: yLabel, domain, nice: true, ticks: 5 };
   }
+  const top = most * (most / least) ** (0.04 + 1.4 * headroom);
   const first = Math.floor(Math.log10(least));
-  const top = most * (most / least) ** (1.5 * headroom);
+  const decades = Array.from({ length: Math.log10(top) - first + 1 }, (_, i) => 10 ** (first + i));
+  const ticks = decades.length > 3 ? decades : decades.flatMap((decade) => [decade, 3 * decade]);
   return {
     ...scale,
     label: `${yLabel}, log scale`,
     type: "log",
     domain: [10 ** first, top],
-    ticks: Array.from({ length: Math.log10(top) - first + 1 }, (_, i) => 10 ** (first + i)),
+    ticks: ticks.filter((tick) => tick <= top),
   };
 }
 
