@@ -3,23 +3,7 @@
 #include "common/error.h"
 #include "common/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-
 static const char GROUP[] = "identity";
-
-static gboolean lock_folder(const char *state_dir, GError **error)
-{
-    g_autofree char *path = g_build_filename(state_dir, "lock", NULL);
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
-        return TRUE;
-    if (errno == EWOULDBLOCK)
-        return fail(error, ERROR_FAILED,
-                    "another agent is using %s; each needs its own --state-dir", state_dir);
-    return fail_errno(error, "cannot lock %s", path);
-}
 
 static gboolean save(const Identity *identity, GError **error)
 {
@@ -82,8 +66,7 @@ Identity *identity_open(const char *state_dir, const char *join_token_file, GErr
 {
     g_autoptr(Identity) identity = g_new0(Identity, 1);
     identity->path = g_build_filename(state_dir, "identity", NULL);
-    gboolean ok = make_private_dir(state_dir, error) && lock_folder(state_dir, error) &&
-                  load_or_create(identity, error) && take_token(identity, join_token_file, error);
+    gboolean ok = load_or_create(identity, error) && take_token(identity, join_token_file, error);
     return ok ? g_steal_pointer(&identity) : NULL;
 }
 

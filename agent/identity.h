@@ -11,8 +11,7 @@ typedef struct {
     char *path;
 } Identity;
 
-/* Also locks the folder against a second agent, for the life of the process. The token file may be
- * NULL once the agent has enrolled. */
+/* The token file may be NULL once the agent has enrolled. */
 Identity *identity_open(const char *state_dir, const char *join_token_file, GError **error);
 void identity_free(Identity *identity);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Identity, identity_free)

@@ -28,9 +28,10 @@ struct Session {
     Pb__Request__BodyCase last_sent;
     gint64 ending; /* the attempt whose last results are on their way, or 0 */
     gboolean greeted, poll_wanted, lease_due, leaving, left;
-    gboolean told_of_foreign;
+    gboolean served, told_of_foreign;
     guint retries; /* in a row */
-    guint poll_interval_ms, poll_timer, pause_timer, farewell_timer;
+    guint poll_interval_ms, poll_timer, pause_timer, farewell_timer, limit_timer;
+    gint64 idle_limit_s, end_us;
 };
 
 static gboolean compose(Session *session, Arena *arena, Pb__Request *request)
@@ -110,6 +111,7 @@ static void obey(Session *session, const Pb__Orders *orders)
 static void take_success(Session *session, const Pb__Reply *reply)
 {
     session->retries = 0;
+    session->served = TRUE;
     if (session->last_sent == PB__REQUEST__BODY_ENROL) {
         g_message("joined the farm");
         if (identity_mark_enrolled(session->identity, &session->error))
@@ -237,6 +239,30 @@ void session_leave(Session *session)
     speak(session);
 }
 
+static gboolean on_limit_check(gpointer data)
+{
+    Session *session = data;
+    gboolean idle =
+        session->idle_limit_s && work_idle_seconds(session->work) >= session->idle_limit_s;
+    if (!idle && g_get_monotonic_time() < session->end_us)
+        return G_SOURCE_CONTINUE;
+    session->limit_timer = 0;
+    g_message("the %s limit is reached", idle ? "idle" : "time");
+    if (!session->served && !session->error)
+        fail(&session->error, ERROR_UNAVAILABLE,
+             "no coordinator has served this agent; --check with the same settings says why");
+    session_leave(session);
+    return G_SOURCE_REMOVE;
+}
+
+void session_limit(Session *session, gint64 idle_s, gint64 total_s)
+{
+    session->idle_limit_s = idle_s;
+    session->end_us = total_s ? g_get_monotonic_time() + total_s * G_USEC_PER_SEC : G_MAXINT64;
+    if (idle_s || total_s)
+        session->limit_timer = g_timeout_add_seconds(1, on_limit_check, session);
+}
+
 gboolean session_is_over(const Session *session)
 {
     return (session->left || session->error) && work_is_idle(session->work);
@@ -270,6 +296,7 @@ void session_free(Session *session)
     g_source_remove(session->poll_timer);
     g_clear_handle_id(&session->pause_timer, g_source_remove);
     g_clear_handle_id(&session->farewell_timer, g_source_remove);
+    g_clear_handle_id(&session->limit_timer, g_source_remove);
     link_free(session->link);
     work_free(session->work);
     health_free(session->health);

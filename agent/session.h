@@ -15,7 +15,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 /* Hands all tasks back, delivers what is finished, and says goodbye. */
 void session_leave(Session *session);
 
+/* Leaves by itself at the first of these limits; 0 is none. If no coordinator has served the agent
+ * by then, that is the session's error. */
+void session_limit(Session *session, gint64 idle_s, gint64 total_s);
+
 /* TRUE once it has left, or the farm has refused the agent. */
 gboolean session_is_over(const Session *session);
-/* Why it was refused, or NULL. */
+/* Why it was not served, or NULL. */
 const GError *session_error(const Session *session);

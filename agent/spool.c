@@ -10,6 +10,8 @@
 
 enum { TRIES_IN_A_ROW = 3, REST_S = 60, BLOCK_BYTES = 4 * KiB, MAX_UNSAVED_BYTES = 8 * MiB };
 
+static const char WAITING[] = "spool", REJECTED[] = "rejected";
+
 typedef struct {
     guint64 sequence;
     gint64 attempt;
@@ -92,9 +94,24 @@ Spool *spool_open(const char *state_dir, gint64 limit_bytes, GError **error)
 {
     g_autoptr(Spool) spool = g_new0(Spool, 1);
     spool->limit_bytes = limit_bytes;
-    gboolean ok = open_folder(spool, &spool->waiting, state_dir, "spool", error) &&
-                  open_folder(spool, &spool->rejected, state_dir, "rejected", error);
+    gboolean ok = open_folder(spool, &spool->waiting, state_dir, WAITING, error) &&
+                  open_folder(spool, &spool->rejected, state_dir, REJECTED, error);
     return ok ? g_steal_pointer(&spool) : NULL;
+}
+
+static guint count_reports(const char *state_dir, const char *name)
+{
+    g_autofree char *path = g_build_filename(state_dir, name, NULL);
+    g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+    guint count = 0;
+    for (const char *file; dir && (file = g_dir_read_name(dir));)
+        count += g_str_has_suffix(file, ".report");
+    return count;
+}
+
+SpoolCensus spool_census(const char *state_dir)
+{
+    return (SpoolCensus){count_reports(state_dir, WAITING), count_reports(state_dir, REJECTED)};
 }
 
 static gboolean write_entry(const Folder *folder, const Entry *entry, GError **error)

@@ -13,6 +13,12 @@ Spool *spool_open(const char *state_dir, gint64 limit_bytes, GError **error);
 void spool_close(Spool *spool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spool, spool_close)
 
+/* Counts a spool's files, and changes nothing: its agent may be running. */
+typedef struct {
+    guint waiting, rejected;
+} SpoolCensus;
+SpoolCensus spool_census(const char *state_dir);
+
 void spool_add(Spool *spool, const Pb__Report *report);
 /* TRUE when so much waits in memory that measuring has to stop. */
 gboolean spool_is_overflowing(const Spool *spool);

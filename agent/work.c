@@ -13,6 +13,7 @@ struct Work {
     WorkListener on_change;
     gpointer data;
     GList *attempts;
+    gint64 last_end_us;
 };
 
 typedef struct {
@@ -28,7 +29,7 @@ typedef struct {
 Work *work_new(Rig *rig, Health *health, Spool *spool, WorkListener on_change, gpointer data)
 {
     Work *work = g_new(Work, 1);
-    *work = (Work){rig, health, spool, on_change, data};
+    *work = (Work){rig, health, spool, on_change, data, .last_end_us = g_get_monotonic_time()};
     return work;
 }
 
@@ -66,6 +67,7 @@ static void spool_batch(Attempt *attempt)
     begin_batch(attempt, attempt->batch.attempt);
     if (ended) {
         work->attempts = g_list_remove(work->attempts, attempt);
+        work->last_end_us = g_get_monotonic_time();
         attempt_free(attempt);
     }
     if (spool_is_overflowing(work->spool))
@@ -170,6 +172,11 @@ void work_hand_back_all(Work *work, const char *reason)
 gboolean work_is_idle(const Work *work)
 {
     return !work->attempts;
+}
+
+gint64 work_idle_seconds(const Work *work)
+{
+    return work->attempts ? 0 : (g_get_monotonic_time() - work->last_end_us) / G_USEC_PER_SEC;
 }
 
 void work_describe(const Work *work, gboolean wants_more, Arena *arena, Pb__Poll *poll)

@@ -22,5 +22,6 @@ void work_hand_back_all(Work *work, const char *reason);
 void work_fail(Work *work, gint64 attempt, const char *reason);
 
 gboolean work_is_idle(const Work *work);
+gint64 work_idle_seconds(const Work *work);
 /* Fills in the attempts, the holds and, if `wants_more`, the idle devices. */
 void work_describe(const Work *work, gboolean wants_more, Arena *arena, Pb__Poll *poll);

@@ -1,5 +1,6 @@
 # Three layers, so that the agent and the runners do not pull in YAML or JSON.
-add_library(common STATIC arena.c embedded.c error.c files.c program.c text.c units.c wire.c)
+add_library(common STATIC arena.c config_file.c embedded.c error.c files.c program.c settings.c
+                          text.c units.c wire.c)
 target_link_libraries(common PUBLIC proto PkgConfig::glib m)
 
 add_library(supervision STATIC rig.c runner.c survey.c)

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <string.h>
 #include <unistd.h>
 
 gboolean make_private_dir(const char *path, GError **error)
@@ -36,11 +37,16 @@ gboolean sync_file(FILE *file, const char *path, GError **error)
            fail_errno(error, "cannot write %s", path);
 }
 
+char *skip_byte_order_mark(char *text)
+{
+    static const char MARK[] = "\xEF\xBB\xBF";
+    return text + (g_str_has_prefix(text, MARK) ? strlen(MARK) : 0);
+}
+
 char *read_secret_file(const char *path, GError **error)
 {
-    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
     /* The error below quotes the path, and may go to a log. */
-    if (g_str_has_prefix(path, API_TOKEN_PREFIX) || g_str_has_prefix(path, JOIN_TOKEN_PREFIX)) {
+    if (strstr(path, API_TOKEN_PREFIX) || strstr(path, JOIN_TOKEN_PREFIX)) {
         fail(error, ERROR_INPUT, "a token was given in place of the name of a file that holds it");
         return NULL;
     }
@@ -50,8 +56,7 @@ char *read_secret_file(const char *path, GError **error)
     GStatBuf file;
     if (g_stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_mode & S_IROTH)
         g_warning("other users can read the secret in %s; `chmod 600` it", path);
-    gsize skipped = g_str_has_prefix(text, BYTE_ORDER_MARK) ? sizeof BYTE_ORDER_MARK - 1 : 0;
-    return g_strdup(g_strstrip(text + skipped));
+    return g_strdup(g_strstrip(skip_byte_order_mark(text)));
 }
 
 char *sibling_program(const char *name)

@@ -17,6 +17,8 @@ FILE *open_input(const char *path, GError **error);
 /* Fails if any write to the file has. `path` is for the message. */
 gboolean sync_file(FILE *file, const char *path, GError **error);
 
+char *skip_byte_order_mark(char *text);
+
 #define API_TOKEN_PREFIX "gfapi1."
 #define JOIN_TOKEN_PREFIX "gfjoin1."
 

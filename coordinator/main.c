@@ -3,6 +3,8 @@
 #include "common/catalogue_json.h"
 #include "common/error.h"
 #include "common/program.h"
+#include "common/settings.h"
+#include "common/socket.h"
 #include "coordinator/api/api.h"
 #include "coordinator/db/migrate.h"
 #include "coordinator/fleet/fleet.h"
@@ -17,49 +19,65 @@ typedef struct {
     FleetOptions fleet;
     ListenerOptions api;
     int api_rate;
-    char *api_token_file, *join_token_file;
+    char *database_url, *api_token_file, *join_token_file;
 } Options;
 
-static gboolean check_range(const char *option, int value, int most, GError **error)
+static gboolean read_database_url(const Setting *setting, const char *text, GError **error)
 {
-    return (value >= 1 && value <= most) ||
-           fail(error, ERROR_INPUT, "--%s takes 1 to %d", option, most);
+    return db_check_url(text, error) && setting_read_text(setting, text, error);
 }
 
-static gboolean parse_options(Options *options, char **argv, GError **error)
+static gboolean read_agents_address(const Setting *setting, const char *text, GError **error)
 {
-    const GOptionEntry entries[] = {
-        {"agents", 0, 0, G_OPTION_ARG_STRING, &options->fleet.address,
-         "Where to listen for agents (127.0.0.1:7421)", "IP:PORT"},
-        {"api", 0, 0, G_OPTION_ARG_STRING, &options->api.address,
-         "Where to serve the HTTP API (127.0.0.1:7420)", "IP:PORT"},
-        {"tls-cert", 0, 0, G_OPTION_ARG_FILENAME, &options->api.certificate_file,
-         "Serve the API over TLS, with this certificate chain", "FILE"},
-        {"tls-key", 0, 0, G_OPTION_ARG_FILENAME, &options->api.key_file, "That certificate's key",
-         "FILE"},
-        {"behind-proxy", 0, 0, G_OPTION_ARG_NONE, &options->api.behind_proxy,
-         "Serve plain HTTP off loopback, since a TLS proxy stands in front", NULL},
-        {"api-token-file", 0, 0, G_OPTION_ARG_FILENAME, &options->api_token_file,
-         "Admit the admin token in this file; made if missing", "FILE"},
-        {"join-token-file", 0, 0, G_OPTION_ARG_FILENAME, &options->join_token_file,
-         "Admit the agents' join token in this file; made if missing", "FILE"},
-        {"lease", 0, 0, G_OPTION_ARG_INT, &options->fleet.lease_s,
-         "How long a silent agent keeps its tasks (30)", "SECONDS"},
-        {"agent-rate", 0, 0, G_OPTION_ARG_INT, &options->fleet.rate,
-         "Requests a second that each agent may make (500)", "COUNT"},
-        {"api-rate", 0, 0, G_OPTION_ARG_INT, &options->api_rate,
-         "Requests a second that each token may make (200)", "COUNT"},
+    /* To ZeroMQ, * is every interface. */
+    return (g_str_has_prefix(text, "*:") || socket_check_address(text, error)) &&
+           setting_read_text(setting, text, error);
+}
+
+static gboolean read_api_address(const Setting *setting, const char *text, GError **error)
+{
+    return listener_check_address(text, error) && setting_read_text(setting, text, error);
+}
+
+static gboolean load_options(Options *options, char **argv, GError **error)
+{
+    const Setting table[] = {
+        {"database-url", "URL", "The farm's PostgreSQL database", read_database_url,
+         &options->database_url, .traits = SETTING_NO_FLAG},
+        {"agents", "IP:PORT", "Where to listen for agents", read_agents_address,
+         &options->fleet.address, "127.0.0.1:7421"},
+        {"api", "IP:PORT", "Where to serve the HTTP API", read_api_address, &options->api.address,
+         "127.0.0.1:7420"},
+        {"tls-cert", "FILE", "Serve the API over TLS, with this certificate chain",
+         setting_read_text, &options->api.certificate_file, .traits = SETTING_IS_PATH},
+        {"tls-key", "FILE", "That certificate's key", setting_read_text, &options->api.key_file,
+         .traits = SETTING_IS_PATH},
+        {"behind-proxy", NULL, "Serve plain HTTP off loopback, since a TLS proxy stands in front",
+         setting_read_switch, &options->api.behind_proxy},
+        {"api-token-file", "FILE", "Admit the admin token in this file; made if missing",
+         setting_read_text, &options->api_token_file, .traits = SETTING_IS_PATH},
+        {"join-token-file", "FILE", "Admit the agents' join token in this file; made if missing",
+         setting_read_text, &options->join_token_file, .traits = SETTING_IS_PATH},
+        {"lease", "SECONDS", "How long a silent agent keeps its tasks", setting_read_count,
+         &options->fleet.lease_s, "30", MAX_LEASE_S},
+        {"agent-rate", "COUNT", "Requests a second that each agent may make", setting_read_count,
+         &options->fleet.rate, "500", MAX_RATE},
+        {"api-rate", "COUNT", "Requests a second that each token may make", setting_read_count,
+         &options->api_rate, "200", MAX_RATE},
         {0},
     };
-    if (!program_parse_options(
-            entries, "Serves a farm from the PostgreSQL database at $GPUFARM_DATABASE_URL.",
+    if (!settings_load(
+            table,
+            "Serves a farm from the PostgreSQL database at $GPUFARM_DATABASE_URL, or at the\n"
+            "database-url in the file of --config.",
             "GPUFARM_DATABASE_URL=postgresql:///gpufarm gpufarm-coordinator \\\n"
             "    --agents 0.0.0.0:7421 --api-token-file api-token --join-token-file join-token",
             argv, error))
         return FALSE;
-    return check_range("lease", options->fleet.lease_s, MAX_LEASE_S, error) &&
-           check_range("agent-rate", options->fleet.rate, MAX_RATE, error) &&
-           check_range("api-rate", options->api_rate, MAX_RATE, error);
+    return options->database_url ||
+           fail(error, ERROR_INPUT,
+                "set GPUFARM_DATABASE_URL, or database-url in the file of --config, or try "
+                "`gpufarm up`");
 }
 
 static gboolean prepare_database(const char *url, const Options *options, CurvePair *farm_key,
@@ -92,12 +110,7 @@ static gboolean quit_loop(gpointer loop)
 
 static gboolean serve(const Options *options, GError **error)
 {
-    /* Not an option: it may hold a password, and other users can read a command line. */
-    const char *url = g_getenv("GPUFARM_DATABASE_URL");
-    if (!url)
-        return fail(error, ERROR_INPUT, "set GPUFARM_DATABASE_URL, or try `gpufarm up`");
-    if (!db_check_url(url, error))
-        return fail_in(error, "GPUFARM_DATABASE_URL");
+    const char *url = options->database_url;
     CurvePair farm_key;
     if (!prepare_database(url, options, &farm_key, error))
         return FALSE;
@@ -119,15 +132,12 @@ static gboolean serve(const Options *options, GError **error)
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
-    static Options options = {.fleet = {.lease_s = 30, .rate = 500}, .api_rate = 200};
-    /* GLib frees the text that an option replaces. */
-    options.fleet.address = g_strdup("127.0.0.1:7421");
-    options.api.address = g_strdup("127.0.0.1:7420");
+    static Options options;
     program_init("gpufarm-coordinator");
     signal(SIGPIPE, SIG_IGN);
     allow_many_connections();
     g_autoptr(GError) error = NULL;
-    if (parse_options(&options, argv, &error))
+    if (load_options(&options, argv, &error))
         serve(&options, &error);
     return program_exit_status(error);
 }

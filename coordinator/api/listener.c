@@ -27,6 +27,12 @@ static Place *parse_address(const char *address, gboolean *is_loopback, GError *
     return found;
 }
 
+gboolean listener_check_address(const char *address, GError **error)
+{
+    g_autoptr(Place) place = parse_address(address, &(gboolean){0}, error);
+    return place != NULL;
+}
+
 static gboolean check_privacy(const ListenerOptions *options, gboolean is_loopback, GError **error)
 {
     if (!options->certificate_file != !options->key_file)

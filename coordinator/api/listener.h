@@ -10,6 +10,8 @@ typedef struct {
     gboolean behind_proxy;
 } ListenerOptions;
 
+gboolean listener_check_address(const char *address, GError **error);
+
 /* Refuses plain HTTP off loopback, unless a proxy adds TLS. Each connection gets a thread. */
 struct MHD_Daemon *listener_start(const ListenerOptions *options,
                                   MHD_AccessHandlerCallback on_request,

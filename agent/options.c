@@ -1,0 +1,99 @@
+#include "agent/options.h"
+
+#include "common/error.h"
+#include "common/rig.h"
+#include "common/settings.h"
+#include "common/socket.h"
+#include "common/text.h"
+#include "common/units.h"
+
+#include <string.h>
+
+enum { LEAST_SPOOL_BYTES = 16 * KiB };
+
+static void append(GStrv *list, const char *text)
+{
+    guint count = *list ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, count + 2);
+    (*list)[count] = g_strdup(text);
+    (*list)[count + 1] = NULL;
+}
+
+static gboolean read_coordinators(const Setting *setting, const char *text, GError **error)
+{
+    g_auto(GStrv) addresses = g_strsplit(text, ",", -1);
+    for (GStrv address = addresses; *address; address++) {
+        if (!socket_check_address(g_strstrip(*address), error))
+            return FALSE;
+        append(setting->target, *address);
+    }
+    return TRUE;
+}
+
+static gboolean read_labels(const Setting *setting, const char *text, GError **error)
+{
+    /* A comma that no NAME= follows is part of a value. */
+    g_auto(GStrv) pairs = g_regex_split_simple(",\\s*(?=[^,=]+=)", text, 0, 0);
+    for (GStrv pair = pairs; *pair; pair++) {
+        const char *value;
+        g_autofree char *name = text_split_pair(*pair, &value, error);
+        if (!name)
+            return FALSE;
+        append(setting->target, *pair);
+    }
+    return TRUE;
+}
+
+static gboolean read_host(const Setting *setting, const char *text, GError **error)
+{
+    /* Targets read these as lists, ranges and patterns, so no job could name such a host. */
+    if (strpbrk(text, ",[]*? "))
+        return fail(error, ERROR_INPUT, "it takes one name, without spaces or any of ,[]*?");
+    return setting_read_text(setting, text, error);
+}
+
+static gboolean read_spool_limit(const Setting *setting, const char *text, GError **error)
+{
+    gint64 *bytes = setting->target;
+    return quantity_parse(text, UNIT_BYTES, bytes, error) &&
+           (*bytes >= LEAST_SPOOL_BYTES || fail(error, ERROR_INPUT, "it takes 16KiB or more"));
+}
+
+gboolean options_load(Options *options, char **argv, GError **error)
+{
+    g_autofree char *patience = g_strdup_printf("%d", RIG_DEFAULT_PATIENCE_S);
+    const Setting table[] = {
+        {"coordinator", "HOST:PORT,...",
+         "A coordinator's address for agents; with several, any one will do", read_coordinators,
+         &options->coordinators, .traits = SETTING_REPEATS},
+        {"join-token-file", "FILE", "The farm's join token; needed for the first start",
+         setting_read_text, &options->join_token_file, .traits = SETTING_IS_PATH},
+        {"state-dir", "DIR", "Where this agent keeps its key and its spool", setting_read_text,
+         &options->state_dir, .traits = SETTING_IS_PATH},
+        {"share-state-dir", NULL, "Other agents use that folder too: take a free HOST/NUMBER in it",
+         setting_read_switch, &options->share_state_dir},
+        {"host", "NAME", "This machine's name in the farm (its host name)", read_host,
+         &options->host},
+        {"label", "NAME=VALUE,...", "A label for jobs to target; may be repeated", read_labels,
+         &options->labels, .traits = SETTING_REPEATS},
+        {"point-timeout", "SECONDS", "Stop a runner that finishes no point for this long",
+         setting_read_count, &options->patience_s, patience, RIG_MAX_PATIENCE_S},
+        {"spool-limit", "SIZE", "The most disk space for results that wait for the farm",
+         read_spool_limit, &options->spool_bytes, "1GiB"},
+        {"idle-limit", "TIME", "Leave after this long without a task, such as 10m",
+         setting_read_duration, &options->idle_limit_s},
+        {"time-limit", "TIME", "Leave after this long in all, and hand back what is running",
+         setting_read_duration, &options->time_limit_s},
+        {"share-gpus", NULL, "Also measure on GPUs that other processes use, and flag the results",
+         setting_read_switch, &options->share_gpus},
+        {"check", NULL, "Do not join: check the GPUs, the farm and the spool, and say what to mend",
+         setting_read_switch, &options->check, .traits = SETTING_FLAG_ONLY},
+        {0},
+    };
+    options->host = g_strdup(g_get_host_name());
+    return settings_load(table,
+                         "Offers this machine, and the GPUs in CUDA_VISIBLE_DEVICES, to a farm.",
+                         "gpufarm-agent --coordinator farm.example:7421 \\\n"
+                         "    --join-token-file join-token --state-dir ~/.gpufarm-agent",
+                         argv, error);
+}

@@ -1,0 +1,16 @@
+/* The agent's settings. Those that were not given, and have no default, are NULL or 0. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    GStrv coordinators;
+    char *join_token_file, *state_dir, *host;
+    GStrv labels; /* NAME=VALUE */
+    int patience_s;
+    gint64 spool_bytes, idle_limit_s, time_limit_s;
+    gboolean share_state_dir, share_gpus, check;
+} Options;
+
+/* `options` starts zeroed. */
+gboolean options_load(Options *options, char **argv, GError **error);

@@ -1,0 +1,36 @@
+/* A daemon's settings, from one table. The row "state-dir" is the flag --state-dir, the variable
+ * GPUFARM_STATE_DIR and a key in the file of --config. The first of those that is given counts. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    SETTING_REPEATS = 1,   /* each value is read; those of the sources below are still ignored */
+    SETTING_IS_PATH = 2,   /* may begin with ~/, and in a file is relative to that file */
+    SETTING_NO_FLAG = 4,   /* may hold a password, and other users can read a command line */
+    SETTING_FLAG_ONLY = 8, /* chooses what this one call does */
+} SettingTraits;
+
+typedef struct Setting Setting;
+struct Setting {
+    const char *name;
+    const char *value; /* its placeholder in help; NULL for a switch */
+    const char *help;
+    /* Checks the text, which is never empty, and stores what it means in `target`. */
+    gboolean (*read)(const Setting *setting, const char *text, GError **error);
+    gpointer target;
+    const char *preset; /* the default, if there is one */
+    int most;           /* for setting_read_count() */
+    unsigned traits;
+};
+
+/* For a program that takes no other arguments. Handles --config, --help and --version. The table
+ * ends with a zeroed row. An error names the flag, the variable, or the file and line. */
+gboolean settings_load(const Setting *table, const char *summary, const char *example, char **argv,
+                       GError **error);
+
+/* Into a char *, a gboolean, an int from 1 to `most`, and a gint64 of seconds. */
+gboolean setting_read_text(const Setting *setting, const char *text, GError **error);
+gboolean setting_read_switch(const Setting *setting, const char *text, GError **error);
+gboolean setting_read_count(const Setting *setting, const char *text, GError **error);
+gboolean setting_read_duration(const Setting *setting, const char *text, GError **error);
