@@ -2,5 +2,6 @@
 add_library(agent STATIC health.c identity.c session.c spool.c state_dir.c work.c)
 target_link_libraries(agent PUBLIC supervision transport)
 
-add_executable(gpufarm-agent link.c main.c options.c)
+add_executable(gpufarm-agent link.c main.c options.c doctor/devices.c doctor/doctor.c doctor/farm.c
+                             doctor/storage.c)
 target_link_libraries(gpufarm-agent PRIVATE agent)

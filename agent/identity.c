@@ -70,10 +70,35 @@ Identity *identity_open(const char *state_dir, const char *join_token_file, GErr
     return ok ? g_steal_pointer(&identity) : NULL;
 }
 
+Identity *identity_peek(const char *state_dir, const char *join_token_file, GError **error)
+{
+    g_autoptr(Identity) identity = g_new0(Identity, 1);
+    identity->path = state_dir ? g_build_filename(state_dir, "identity", NULL) : NULL;
+    gboolean is_new = !identity->path || !g_file_test(identity->path, G_FILE_TEST_EXISTS);
+    gboolean ok = (is_new || load(identity, error)) && take_token(identity, join_token_file, error);
+    return ok ? g_steal_pointer(&identity) : NULL;
+}
+
 void identity_free(Identity *identity)
 {
     g_free(identity->path);
     g_free(identity);
+}
+
+const CurvePair *identity_key(const Identity *identity)
+{
+    return identity->enrolled ? &identity->own : &identity->joiner;
+}
+
+const char *identity_refusal(const Identity *identity, gboolean known)
+{
+    static const char *const REASONS[2][2] = {
+        {"the join token: the farm has no such token",
+         "the join token: it has expired or was revoked"},
+        {"this agent's key: the farm does not know it; to join anew, use a new --state-dir",
+         "this agent's key: it was revoked; to join anew, use a new --state-dir"},
+    };
+    return REASONS[identity->enrolled][known];
 }
 
 gboolean identity_mark_enrolled(Identity *identity, GError **error)

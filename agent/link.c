@@ -13,6 +13,16 @@ enum {
     LONGEST_PAUSE_MS = 3000,
 };
 
+const char *const LINK_TROUBLES[] = {
+    [LINK_UNREACHABLE] = "cannot connect",
+    [LINK_SILENT] = "no answer",
+    [LINK_STRANGER] =
+        "the handshake failed; is that the agents' port of the farm that the join token came from?",
+    [LINK_BROKEN] = "the connection broke",
+    [LINK_GARBLED] = "it sent something that this agent cannot read",
+    [LINK_UNSERVED] = "it cannot serve",
+};
+
 struct Link {
     char *const *addresses;
     guint count, current;
@@ -51,14 +61,19 @@ static gboolean on_pause_over(gpointer data)
     return G_SOURCE_REMOVE;
 }
 
-static void try_again_later(Link *link, const char *trouble)
+static void try_again_later(Link *link, LinkTrouble cause)
 {
+    close_socket(link);
+    if (link->handlers.on_trouble) {
+        link->handlers.on_trouble(cause, link->data);
+        return;
+    }
+    const char *trouble = LINK_TROUBLES[cause];
     if (trouble != link->troubles[link->current])
         g_warning("coordinator %s: %s; trying on", link->addresses[link->current], trouble);
     link->troubles[link->current] = trouble;
     link->troubled = TRUE;
     link->current = (link->current + 1) % link->count;
-    close_socket(link);
     /* Our own jitter: libzmq's is the same in every process, so a fleet would return in step. */
     link->pause_ms = CLAMP(2 * link->pause_ms, SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS);
     link->timer =
@@ -71,7 +86,7 @@ static gboolean on_silence(gpointer data)
     link->timer = 0;
     /* It may only be slow, and then asking ever again with the same patience would never end. */
     link->patience_ms = MIN(2 * link->patience_ms, MOST_REPLY_PATIENCE_MS);
-    try_again_later(link, "no answer");
+    try_again_later(link, LINK_SILENT);
     return G_SOURCE_REMOVE;
 }
 
@@ -105,12 +120,11 @@ static gboolean on_monitor_event(gpointer data)
         close_socket(link);
         link->handlers.on_refused(event.value == ZAP_LAPSED_KEY, link->data);
     } else if (event.kind == ZMQ_EVENT_CONNECT_RETRIED) {
-        try_again_later(link, "cannot connect");
+        try_again_later(link, LINK_UNREACHABLE);
     } else if (link->connected) {
-        try_again_later(link, "the connection broke");
+        try_again_later(link, LINK_BROKEN);
     } else {
-        try_again_later(link, "the handshake failed; is that the agents' port of the farm that "
-                              "the join token came from?");
+        try_again_later(link, LINK_STRANGER);
     }
     return G_SOURCE_CONTINUE;
 }
@@ -126,7 +140,7 @@ static gboolean on_message(gpointer data)
     const void *body = g_bytes_get_data(frames->pdata[0], &size);
     const Pb__Reply *reply = wire_unpack(arena, &pb__reply__descriptor, body, size, NULL);
     if (!reply) {
-        try_again_later(link, "it sent something that this agent cannot read");
+        try_again_later(link, LINK_GARBLED);
     } else if (reply->status == PB__REPLY__STATUS__WAKE) {
         link->handlers.on_reply(reply, link->data);
     } else if (link->awaiting && (!reply->has_sequence || reply->sequence == link->sequence)) {
@@ -167,13 +181,13 @@ void link_connect(Link *link, const CurvePair *key)
     link->socket_watch = socket_watch(link->socket, on_message, link);
     link->timer = g_timeout_add(CONNECT_PATIENCE_MS, on_silence, link);
     if (!socket_connect(link->socket, link->addresses[link->current], NULL))
-        try_again_later(link, "cannot connect");
+        try_again_later(link, LINK_UNREACHABLE);
 }
 
 void link_move_on(Link *link)
 {
     if (link->count > 1)
-        try_again_later(link, "it cannot serve");
+        try_again_later(link, LINK_UNSERVED);
 }
 
 void link_set_lease(Link *link, gint64 lease_ms)

@@ -9,12 +9,25 @@
 
 typedef struct Link Link;
 
+typedef enum {
+    LINK_UNREACHABLE,
+    LINK_SILENT,
+    LINK_STRANGER,
+    LINK_BROKEN,
+    LINK_GARBLED,
+    LINK_UNSERVED,
+} LinkTrouble;
+
+extern const char *const LINK_TROUBLES[];
+
 typedef struct {
     void (*on_connected)(gpointer data);
     /* The reply to the open request, or a WAKE. */
     void (*on_reply)(const Pb__Reply *reply, gpointer data);
     /* The farm does not admit the key; `known` if it once did. The link has stopped. */
     void (*on_refused)(gboolean known, gpointer data);
+    /* If this is set, trouble stops the link. Otherwise it is logged, and the link tries on. */
+    void (*on_trouble)(LinkTrouble trouble, gpointer data);
 } LinkHandlers;
 
 /* `addresses` must outlast the link. */

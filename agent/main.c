@@ -1,5 +1,5 @@
 /* gpufarm-agent: offers this machine's devices to a farm, and runs what it is given. */
-#include "agent/options.h"
+#include "agent/doctor/doctor.h"
 #include "agent/session.h"
 #include "agent/state_dir.h"
 #include "common/error.h"
@@ -8,6 +8,7 @@
 #include "common/wire.h"
 
 #include <glib-unix.h>
+#include <string.h>
 
 static Pb__Hello *hello_new(Arena *arena, const Options *options)
 {
@@ -17,7 +18,8 @@ static Pb__Hello *hello_new(Arena *arena, const Options *options)
     for (GStrv pair = options->labels; pair && *pair; pair++) {
         const char *value;
         g_autofree char *name = text_split_pair(*pair, &value, NULL);
-        ARENA_APPEND(arena, hello, labels, field_new_text(arena, name, value));
+        ARENA_APPEND(arena, hello, labels,
+                     field_new_text(arena, g_strchomp(name), value + strspn(value, " ")));
     }
     return hello;
 }
@@ -69,6 +71,6 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     program_init("gpufarm-agent");
     g_autoptr(GError) error = NULL;
     if (options_load(&options, argv, &error))
-        run(&options, &error);
+        (options.check ? doctor_run : run)(&options, &error);
     return program_exit_status(error);
 }

@@ -192,16 +192,10 @@ static void on_connected(gpointer data)
 
 static void on_refused(gboolean known, gpointer data)
 {
-    static const char *const REASONS[2][2] = {
-        {"the join token: the farm has no such token",
-         "the join token: it has expired or was revoked"},
-        {"this agent's key: the farm does not know it; to join anew, use a new --state-dir",
-         "this agent's key: it was revoked; to join anew, use a new --state-dir"},
-    };
     Session *session = data;
     if (!session->error)
         fail(&session->error, ERROR_DENIED, "the coordinator refuses %s",
-             REASONS[session->identity->enrolled][known]);
+             identity_refusal(session->identity, known));
     go_on(session);
 }
 
@@ -287,7 +281,7 @@ Session *session_start(char *const *coordinators, Identity *identity, Pb__Hello 
                          .poll_interval_ms = FIRST_POLL_INTERVAL_MS,
                          .poll_timer = g_timeout_add(FIRST_POLL_INTERVAL_MS, on_poll_due, session)};
     session->work = work_new(rig, session->health, spool, on_work_change, session);
-    link_connect(session->link, identity->enrolled ? &identity->own : &identity->joiner);
+    link_connect(session->link, identity_key(identity));
     return session;
 }
 

@@ -31,6 +31,11 @@ gboolean state_dir_is_claimed(const char *folder)
     return held;
 }
 
+gboolean state_dir_is_closed(const char *folder)
+{
+    return access(folder, X_OK) != 0 && errno == EACCES;
+}
+
 /* ERROR_UNAVAILABLE if another agent has it. */
 static gboolean lock(const char *folder, GError **error)
 {

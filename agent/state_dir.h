@@ -14,3 +14,5 @@ char *state_dir_claim(const char *state_dir, const char *sharing_host, GError **
  * Takes no lock, which could turn a starting agent away. */
 char *state_dir_find(const char *state_dir, const char *sharing_host);
 gboolean state_dir_is_claimed(const char *folder);
+/* To this user, who then cannot tell whether it is claimed. */
+gboolean state_dir_is_closed(const char *folder);

@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define COMMANDS(SECTION, X) \
-    SECTION("This machine") X(up) X(down) X(env) X(run) \
+    SECTION("This machine") X(up) X(down) X(env) X(run) X(doctor) \
     SECTION("Jobs") X(benchmarks) X(submit) X(jobs) X(job) X(cancel) X(retry) \
         X(schedule_list) X(schedule_add) X(schedule_remove) \
     SECTION("Figures") X(results) X(show) X(history) X(runs) X(exclude) X(restore) \

@@ -10,6 +10,14 @@ static const char LINE_FORM[] = "^([\\w-]+) \\s* = \\s*"
                                 "(?| \"([^\"]*)\" | '([^']*)' | ((?![\\s\"']).*?) )"
                                 "\\s* (?: (?<=\\s)\\#.* )? $";
 
+static guint line_of(const char *text, const char *place)
+{
+    guint line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}
+
 static char *read_text(const char *path, GError **error)
 {
     g_autoptr(FILE) file = open_input(path, error);
@@ -17,12 +25,14 @@ static char *read_text(const char *path, GError **error)
         return NULL;
     g_autofree char *text = g_malloc0(MAX_BYTES + 1);
     gsize size = fread(text, 1, MAX_BYTES, file);
+    const char *bad;
     if (ferror(file))
         fail_errno(error, "cannot read %s", path);
     else if (!feof(file))
         fail(error, ERROR_TOO_LARGE, "%s is over the limit of 1 MiB", path);
-    else if (!g_utf8_validate_len(text, size, NULL))
-        fail(error, ERROR_INPUT, "%s is not UTF-8 text; save it as UTF-8", path);
+    else if (!g_utf8_validate_len(text, size, &bad))
+        fail(error, ERROR_INPUT, "%s:%u: not UTF-8 text; save the file as UTF-8", path,
+             line_of(text, bad));
     else
         return g_steal_pointer(&text);
     return NULL;

@@ -190,6 +190,8 @@ static void detach_from_terminal_and_die_with_parent(gpointer unused G_GNUC_UNUS
 {
     /* Ctrl-C is for the supervisor, which then stops its runners in good order. */
     setsid();
+    /* So is a scheduler's signal to every process of a job, which is no failure of the task. */
+    signal(SIGTERM, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 

@@ -14,11 +14,6 @@
 
 enum { MOST_TRIES = 4 };
 
-static const char *host_name(const FarmDir *farm)
-{
-    return farm->host ? farm->host : g_get_host_name();
-}
-
 static Client *open_client(const FarmDir *farm)
 {
     g_autofree char *url = farm_dir_api_url(farm);
@@ -31,7 +26,7 @@ static json_t *fetch_devices(const FarmDir *farm)
 {
     g_autoptr(Client) client = open_client(farm);
     /* These would make a list of hosts out of the name. */
-    g_autofree char *pattern = g_strdelimit(g_strdup(host_name(farm)), "[], ", '?');
+    g_autofree char *pattern = g_strdelimit(g_strdup(farm_dir_host(farm)), "[], ", '?');
     g_autoptr(json_t) query = json_pack("{s:s}", "host", pattern);
     g_autoptr(json_t) reply = client ? client_get(client, "/api/v1/devices", query, NULL) : NULL;
     return json_incref(json_object_get(reply, "rows"));
@@ -80,24 +75,16 @@ static gboolean start_coordinator(const FarmDir *farm, GError **error)
 
 static gboolean start_agent(const FarmDir *farm, gboolean share, GError **error)
 {
-    gboolean on_loopback = !farm->agents_ip || g_str_equal(farm->agents_ip, "0.0.0.0");
-    g_autofree char *program = sibling_program("gpufarm-agent");
-    g_autofree char *coordinator =
-        g_strdup_printf("--coordinator=%s:%d", on_loopback ? "127.0.0.1" : farm->agents_ip,
-                        farm->ports[PORT_AGENTS]);
-    g_autofree char *token = g_strdup_printf("--join-token-file=%s/join-token", farm->path);
-    g_autofree char *state = g_strdup_printf("--state-dir=%s/agent", farm->path);
-    const char *argv[] = {program,
-                          coordinator,
-                          token,
-                          state,
-                          "--host",
-                          host_name(farm),
-                          share ? "--share-gpus" : NULL,
-                          NULL};
+    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(argv, sibling_program("gpufarm-agent"));
+    farm_dir_add_agent_flags(farm, argv);
+    if (share)
+        g_ptr_array_add(argv, g_strdup("--share-gpus"));
+    g_ptr_array_add(argv, NULL);
     g_autofree char *now = time_format(g_get_real_time());
     g_strlcpy(agent_started, now, sizeof agent_started);
-    return service_start(farm, SERVICE_AGENT, &(Launch){argv}, agent_is_ready, error);
+    return service_start(farm, SERVICE_AGENT, &(Launch){(const char **)argv->pdata}, agent_is_ready,
+                         error);
 }
 
 /* TRUE if the option gives the setting a new value. */

@@ -108,6 +108,21 @@ FarmDir *farm_dir_create(const char *dir, int *lock, GError **error)
     return ok ? g_steal_pointer(&farm) : NULL;
 }
 
+const char *farm_dir_host(const FarmDir *farm)
+{
+    return farm->host ? farm->host : g_get_host_name();
+}
+
+void farm_dir_add_agent_flags(const FarmDir *farm, GPtrArray *argv)
+{
+    gboolean on_loopback = !farm->agents_ip || g_str_equal(farm->agents_ip, "0.0.0.0");
+    const char *ip = on_loopback ? "127.0.0.1" : farm->agents_ip;
+    g_ptr_array_add(argv, g_strdup_printf("--coordinator=%s:%d", ip, farm->ports[PORT_AGENTS]));
+    g_ptr_array_add(argv, g_strdup_printf("--join-token-file=%s/join-token", farm->path));
+    g_ptr_array_add(argv, g_strdup_printf("--state-dir=%s/agent", farm->path));
+    g_ptr_array_add(argv, g_strdup_printf("--host=%s", farm_dir_host(farm)));
+}
+
 char *farm_dir_api_url(const FarmDir *farm)
 {
     return g_strdup_printf("http://127.0.0.1:%d", farm->ports[PORT_API]);

@@ -29,6 +29,10 @@ char *farm_dir_database_url(const FarmDir *farm);
 char *farm_dir_reader_url(const FarmDir *farm);
 char *farm_dir_reader_password(const FarmDir *farm);
 
+const char *farm_dir_host(const FarmDir *farm);
+/* Adds the flags of the farm's own agent, each from g_malloc(). */
+void farm_dir_add_agent_flags(const FarmDir *farm, GPtrArray *argv);
+
 gboolean farm_dir_port_is_free(const FarmDir *farm, Port port);
 
 /* Keeps the port if it is free, and otherwise takes one that is. TRUE if it changed. */

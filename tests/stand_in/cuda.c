@@ -124,6 +124,11 @@ int cuDeviceTotalMem_v2(size_t *bytes, int device)
     return SUCCESS;
 }
 
+int cuModuleLoadData(void **module, const void *image)
+{
+    return world_number(context_on, "load_error");
+}
+
 int cuDevicePrimaryCtxRetain(const char **context, int device)
 {
     *context = context_on = visible[device];
@@ -213,7 +218,6 @@ static int succeed(void)
     return SUCCESS;
 }
 SAME_AS(succeed, cuCtxSetCurrent);
-SAME_AS(succeed, cuModuleLoadData);
 SAME_AS(succeed, cuFuncSetAttribute);
 SAME_AS(succeed, cuOccupancyMaxActiveBlocksPerMultiprocessor);
 SAME_AS(succeed, cuEventCreate);

@@ -22,8 +22,8 @@ class StandInGpus:
     """`cards` is in NVML's order, and CUDA's is the reverse.
 
     The group "driver" takes init_error, cuda_version, nvml_lacks (names of functions) and
-    nvml_hides ("own", "others"). A device takes lost and fault (CUDA errors), fault_in_point,
-    tenants, tenants_in_point, displays and throttling.
+    nvml_hides ("own", "others"). A device takes lost, load_error and fault (CUDA errors),
+    fault_in_point, tenants, tenants_in_point, displays and throttling.
     """
 
     def __init__(self, folder, count):

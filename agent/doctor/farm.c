@@ -1,0 +1,111 @@
+/* The coordinators and the token. A handshake shows whether a key is admitted; no request follows
+ * it, so nothing is enrolled and no running agent is taken to have restarted. */
+#include "agent/doctor/checks.h"
+
+#include "agent/identity.h"
+#include "agent/link.h"
+
+typedef struct {
+    enum { PENDING, ADMITTED, REFUSED, TROUBLED } end;
+    gboolean known; /* to the farm that refused it */
+    LinkTrouble trouble;
+} Knock;
+
+static void on_connected(gpointer knock)
+{
+    *(Knock *)knock = (Knock){ADMITTED};
+}
+
+static void on_reply(const Pb__Reply *reply G_GNUC_UNUSED, gpointer knock G_GNUC_UNUSED)
+{
+}
+
+static void on_refused(gboolean known, gpointer knock)
+{
+    *(Knock *)knock = (Knock){REFUSED, known};
+}
+
+static void on_trouble(LinkTrouble trouble, gpointer knock)
+{
+    *(Knock *)knock = (Knock){TROUBLED, .trouble = trouble};
+}
+
+/* With no identity, a made-up one still shows whether anything listens. */
+static Knock knock_at(char *address, const Identity *identity)
+{
+    static const LinkHandlers HANDLERS = {on_connected, on_reply, on_refused, on_trouble};
+    CurvePair key = identity ? *identity_key(identity) : curve_pair_generate();
+    char *addresses[] = {address, NULL};
+    Knock knock = {PENDING};
+    Link *link = link_new(addresses, identity ? &identity->farm : &key.public, &HANDLERS, &knock);
+    link_connect(link, &key);
+    while (knock.end == PENDING)
+        g_main_context_iteration(NULL, TRUE);
+    link_free(link);
+    return knock;
+}
+
+static const char *mend_for(LinkTrouble trouble)
+{
+    switch (trouble) {
+    case LINK_UNREACHABLE:
+        return "check the name and the port, and that the coordinator runs with --agents on an "
+               "address that this host can reach";
+    case LINK_SILENT:
+        return "a firewall may drop the port, or the coordinator has lost its database; with no "
+               "route out, use `gpufarm run -o` and `gpufarm import`";
+    default:
+        return "use the port of the coordinator's --agents, not that of its --api, and a join "
+               "token of that farm";
+    }
+}
+
+static void report_path(Findings *findings, const char *address, Knock knock, gboolean has_identity)
+{
+    if (knock.end != TROUBLED)
+        findings_add(findings, TOPIC_COORDINATOR, GRADE_OK, NULL, "%s answers", address);
+    else if (knock.trouble == LINK_STRANGER && !has_identity)
+        findings_add(findings, TOPIC_COORDINATOR, GRADE_SKIPPED, NULL,
+                     "something listens at %s; only a token can tell whether it is the farm",
+                     address);
+    else
+        findings_add(findings, TOPIC_COORDINATOR, GRADE_FAULT, mend_for(knock.trouble), "%s: %s",
+                     address, LINK_TROUBLES[knock.trouble]);
+}
+
+static void report_key(Findings *findings, const Identity *identity, Knock answer)
+{
+    const char *key = identity->enrolled ? "this agent's key" : "the join token";
+    if (answer.end == ADMITTED)
+        findings_add(findings, TOPIC_TOKEN, GRADE_OK, NULL, "the farm admits %s", key);
+    else if (answer.end == REFUSED)
+        findings_add(findings, TOPIC_TOKEN, GRADE_FAULT,
+                     "`gpufarm token create NAME --role join` makes a new join token",
+                     "the farm refuses %s", identity_refusal(identity, answer.known));
+    else
+        findings_add(findings, TOPIC_TOKEN, GRADE_SKIPPED, NULL,
+                     "%s is whole, but no farm could be asked about it", key);
+}
+
+void check_farm(Findings *findings, const Options *options, const char *folder)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Identity) identity = identity_peek(folder, options->join_token_file, &error);
+    if (!identity)
+        findings_add(findings, TOPIC_TOKEN, GRADE_FAULT,
+                     "an agent needs a copy of the farm's join token, or its key from an earlier "
+                     "start, where its user can read it",
+                     "%s", error->message);
+    if (!options->coordinators)
+        findings_add(findings, TOPIC_COORDINATOR, GRADE_FAULT,
+                     "pass --coordinator HOST:PORT, or the agent's --config", "none is set");
+    Knock answer = {PENDING};
+    for (GStrv address = options->coordinators; address && *address; address++) {
+        Knock knock = knock_at(*address, identity);
+        report_path(findings, *address, knock, identity != NULL);
+        if (knock.end != TROUBLED)
+            answer = knock;
+    }
+    if (identity)
+        report_key(findings, identity, answer);
+}
