@@ -50,10 +50,10 @@ static const char *mend_for(LinkTrouble trouble)
     switch (trouble) {
     case LINK_UNREACHABLE:
         return "check the name and the port, and that the coordinator runs with --agents on an "
-               "address that this host can reach";
+               "address that this host can reach; with no route, use `gpufarm run -o`";
     case LINK_SILENT:
-        return "a firewall may drop the port, or the coordinator has lost its database; with no "
-               "route out, use `gpufarm run -o` and `gpufarm import`";
+        return "see that this is not the port of --api, that no firewall drops it, and that the "
+               "coordinator has its database";
     default:
         return "use the port of the coordinator's --agents, not that of its --api, and a join "
                "token of that farm";

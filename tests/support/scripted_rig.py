@@ -70,5 +70,9 @@ class ScriptedRig:
         wait_until(lambda: len(self.starts()) >= count, f"{count} runners start")
         return self.starts()
 
+    def wait_for_hang(self):
+        """By then the runner has written each earlier point."""
+        wait_until((self.folder / "reached never").exists, "a runner hangs")
+
     def sizes_asked(self):
         return [sizes_in_kib(start["points"]) for start in self.starts()]

@@ -73,6 +73,7 @@ def misbehave(action):
     elif action in ("occupied", "device", "request"):
         leave(action)
     elif action.startswith("wait "):
+        (FOLDER / f"reached {action.split()[1]}").touch()
         while not (FOLDER / action.split()[1]).exists():
             time.sleep(0.01)
 
