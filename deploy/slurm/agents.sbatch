@@ -15,7 +15,8 @@ agent=$(command -v gpufarm-agent) || {
     exit 2
 }
 
-# Somewhere that outlasts the job, so that a node's next agent has its key and its spool.
+# As variables, these give way to the agents' flags, but not to a file of --config.
+# The folder has to outlast the job, so that a node's next agent has its key and its spool.
 export GPUFARM_STATE_DIR=${GPUFARM_STATE_DIR:-${XDG_STATE_HOME:-$HOME/.local/state}/gpufarm}
 export GPUFARM_SHARE_STATE_DIR=true
 export GPUFARM_IDLE_LIMIT=${GPUFARM_IDLE_LIMIT:-10m}

@@ -48,6 +48,9 @@ class Allocation:
     def cancel(self):
         self.slurm.run("scancel", self.id)
 
+    def run_out_of_time(self):
+        self.slurm.run("scontrol", "update", f"JobId={self.id}", "EndTime=now+2")
+
     def end(self):
         return self.slurm.wait_for_end(self.id)
 
@@ -110,7 +113,12 @@ def test_allocations_on_one_node_use_only_their_own_gpus(farm, allocate, gpus):
     assert sorted(gpus.contexts()) == sorted(in_cuda_order[:3])
 
 
-def test_ending_the_allocation_mid_task_loses_no_finished_point(farm, allocate, new_rig):
+@pytest.mark.parametrize(
+    "stop, state", [(Allocation.cancel, "CANCELLED"), (Allocation.run_out_of_time, "TIMEOUT")]
+)
+def test_ending_the_allocation_mid_task_loses_no_finished_point(
+    farm, allocate, new_rig, stop, state
+):
     rig = new_rig(gpu(["measure", "wait second", "measure", HANG]))
     allocation = allocate("--nodelist=node1", env=rig.env)
     farm.wait_for_devices(1)
@@ -120,9 +128,9 @@ def test_ending_the_allocation_mid_task_loses_no_finished_point(farm, allocate, 
         wait_until(farm.blocked, "the first point is on its way")
         rig.open_gate("second")
         rig.wait_for_hang()
-        allocation.cancel()
+        stop(allocation)
         allocation.wait_for_log("the agent was stopped")
-    assert allocation.end() == "CANCELLED"
+    assert allocation.end() == state
     assert sorted(sizes_in_kib(farm.measured())) == [1, 2, 3]
     [task] = farm.job(1)["tasks"]
     assert (task["state"], task["failures"]) == ("queued", 0)
