@@ -163,7 +163,8 @@ def test_nodes_with_no_route_say_so_and_can_measure_into_files(farm, allocate, s
     allocation = allocate(port=free_ports(1)[0], env={"GPUFARM_IDLE_LIMIT": "1s"})
     assert allocation.end() == "FAILED" and "no coordinator has served" in allocation.log
 
-    measure = '"$0" run host.latency --param footprint=4KiB -o "$SLURMD_NODENAME.jsonl"'
+    options = '--as-host "$SLURMD_NODENAME" -o "$SLURMD_NODENAME.jsonl"'
+    measure = f'"$0" run host.latency --param footprint=4KiB {options}'
     slurm.run("srun", "--nodes=2", "sh", "-c", measure, BIN / "gpufarm", cwd=tmp_path)
     farm.cli("import", *(tmp_path / f"{node}.jsonl" for node in NODES))
-    assert len({row["run"] for row in farm.json("results")}) == 2
+    assert {row["host"] for row in farm.json("results")} == set(NODES)
