@@ -66,7 +66,7 @@ static gboolean survey_again(gpointer data)
     const RigOptions *options = rig_options(health->rig);
     g_clear_handle_id(&health->survey_timer, g_source_remove);
     if (!health->surveying)
-        survey_start(options->host, options->patience_s, on_survey, health);
+        survey_start(options, on_survey, health);
     health->surveying = TRUE;
     return G_SOURCE_REMOVE;
 }

@@ -51,8 +51,8 @@ static gboolean run(const Options *options, GError **error)
         return FALSE;
     g_autoptr(Arena) arena = arena_new();
     Pb__Hello *hello = hello_new(arena, options);
-    g_autoptr(Rig) rig =
-        rig_discover(&(RigOptions){hello->host, options->patience_s, options->share_gpus});
+    g_autoptr(Rig) rig = rig_discover(&(RigOptions){hello->host, options->patience_s,
+                                                    options->share_gpus, options->allow_kernels});
     log_inventory(rig_inventory(rig));
 
     g_autoptr(Session) session = session_start(options->coordinators, identity, hello, rig, spool);

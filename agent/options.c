@@ -86,6 +86,8 @@ gboolean options_load(Options *options, char **argv, GError **error)
          setting_read_duration, &options->time_limit_s},
         {"share-gpus", NULL, "Also measure on GPUs that other processes use, and flag the results",
          setting_read_switch, &options->share_gpus},
+        {"allow-kernels", NULL, "Let jobs run their own CUDA source on this machine's GPUs",
+         setting_read_switch, &options->allow_kernels},
         {"check", NULL, "Do not join: check the GPUs, the farm and the spool, and say what to mend",
          setting_read_switch, &options->check, .traits = SETTING_FLAG_ONLY},
         {0},

@@ -9,7 +9,7 @@ typedef struct {
     GStrv labels; /* NAME=VALUE */
     int patience_s;
     gint64 spool_bytes, idle_limit_s, time_limit_s;
-    gboolean share_state_dir, share_gpus, check;
+    gboolean share_state_dir, share_gpus, allow_kernels, check;
 } Options;
 
 /* `options` starts zeroed. */

@@ -19,6 +19,7 @@ struct Work {
 typedef struct {
     Work *work;
     char *device, *benchmark;
+    gboolean is_users_kernel;
     RigTask *task;
     Arena *arena;
     Pb__Report batch; /* not yet in the spool */
@@ -118,8 +119,10 @@ static void on_task_end(RigOutcome outcome, const char *reason, gpointer data)
 {
     Attempt *attempt = data;
     add_end(attempt->arena, &attempt->batch, outcome, reason);
-    health_note_outcome(attempt->work->health, attempt->device, attempt->benchmark, outcome,
-                        reason);
+    /* That a user's kernel crashes says nothing of the card. */
+    if (outcome != RIG_FAILED || !attempt->is_users_kernel)
+        health_note_outcome(attempt->work->health, attempt->device, attempt->benchmark, outcome,
+                            reason);
     spool_batch(attempt);
 }
 
@@ -146,7 +149,8 @@ void work_start(Work *work, const Pb__Assignment *assignment)
     }
     Attempt *attempt = g_new(Attempt, 1);
     *attempt =
-        (Attempt){work, g_strdup(assignment->device), g_strdup(assignment->experiment->benchmark)};
+        (Attempt){work, g_strdup(assignment->device), g_strdup(assignment->experiment->benchmark),
+                  assignment->experiment->kernel != NULL};
     begin_batch(attempt, assignment->attempt);
     attempt->task = rig_add_task(work->rig, assignment->device, assignment->experiment,
                                  (RigLimits){assignment->timeout_ms, assignment->deadline_ms},

@@ -16,15 +16,30 @@ json_t *action_post(const Invocation *invocation, const char *path, GError **err
     return client ? client_post(client, path, invocation->forwarded, NULL, error) : NULL;
 }
 
+/* The files follow the spec, and the query says how long each is. */
+static GString *join_spec_and_files(const SpecText *given, json_t *query)
+{
+    GString *bytes = g_string_new_len(g_bytes_get_data(given->text, NULL),
+                                      (gssize)g_bytes_get_size(given->text));
+    const char *name;
+    json_t *text;
+    json_object_foreach (given->files, name, text) {
+        g_string_append(bytes, json_string_value(text));
+        json_array_append_new(json_member(query, "file", json_array),
+                              json_sprintf("%zu:%s", json_string_length(text), name));
+    }
+    return bytes;
+}
+
 json_t *action_post_spec(Client *client, const Invocation *invocation, const char *path,
                          GError **error)
 {
-    g_autoptr(GBytes) text = NULL;
-    if (!spec_operand_read(invocation->operands[0], &text, error))
+    g_auto(SpecText) given = {0};
+    if (!spec_operand_read(invocation->operands[0], &given, error))
         return NULL;
-    g_autoptr(FILE) body =
-        text ? fmemopen((void *)g_bytes_get_data(text, NULL), g_bytes_get_size(text), "r") : NULL;
     g_autoptr(json_t) query = json_copy(invocation->forwarded);
+    g_autoptr(GString) bytes = given.text ? join_spec_and_files(&given, query) : NULL;
+    g_autoptr(FILE) body = bytes ? fmemopen(bytes->str, bytes->len, "r") : NULL;
     g_autofree char *source = g_filename_display_name(invocation->operands[0]);
     json_object_set_new(query, "source", json_string(source));
     return client_post(client, path, query, body, error);

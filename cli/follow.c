@@ -82,7 +82,8 @@ static void print_failures(const json_t *job)
 
 static gboolean report_end(const json_t *job, GError **error)
 {
-    job_print_unmeasured(stderr, json_object_get(job, "unmeasured"));
+    job_print_reasons(stderr, json_object_get(job, "warnings"));
+    job_print_reasons(stderr, json_object_get(job, "unmeasured"));
     print_failures(job);
     g_autofree char *counts = job_counts(job);
     g_autofree char *duration = job_duration(job);

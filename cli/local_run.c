@@ -16,8 +16,8 @@ struct LocalRun {
     char *run_in_file; /* the id of the last run written there */
     gint64 points;
     json_t *rows;
-    json_t *counts;     /* by status, and the others that job_counts() takes */
-    json_t *unmeasured; /* by all that makes two reasons the same */
+    json_t *counts;  /* by status, and the others that job_counts() takes */
+    json_t *reasons; /* by all that makes two reasons the same */
 };
 
 static void add_to_count(json_t *counts, const char *key, gint64 amount)
@@ -48,7 +48,7 @@ void local_run_free(LocalRun *local)
     g_free(local->run_in_file);
     json_decref(local->rows);
     json_decref(local->counts);
-    json_decref(local->unmeasured);
+    json_decref(local->reasons);
     g_free(local);
 }
 
@@ -73,14 +73,14 @@ void local_run_add_derived(LocalRun *local, const Pb__Run *run, const Pb__Result
     record_append_rows(local->rows, run, result);
 }
 
-static void note_unmeasured(LocalRun *local, const Pb__Run *run, json_t *result)
+static void note_reason(LocalRun *local, const Pb__Run *run, json_t *result)
 {
     json_t *entry = json_pack("{s:s}", "model", run->device->model);
     json_copy_members(entry, result, (const char *[]){"status", "benchmark", "reason", NULL});
     g_autofree char *key = json_to_key(entry);
     json_object_set(entry, "example", json_member(result, "params", json_object));
-    json_object_update_missing_new(local->unmeasured, json_pack("{s:o}", key, entry));
-    add_to_count(json_object_get(local->unmeasured, key), "points", 1);
+    json_object_update_missing_new(local->reasons, json_pack("{s:o}", key, entry));
+    add_to_count(json_object_get(local->reasons, key), "points", 1);
 }
 
 void local_run_note_turnout(LocalRun *local, gint64 expect, gint64 answered)
@@ -93,8 +93,8 @@ void local_run_add(LocalRun *local, const Pb__Run *run, const Pb__Result *result
 {
     g_autoptr(json_t) json = message_to_json(&result->base);
     local_run_add_derived(local, run, result);
-    if (result->status != PB__RESULT__STATUS__MEASURED)
-        note_unmeasured(local, run, json);
+    if (result->reason)
+        note_reason(local, run, json);
     add_to_count(local->counts, json_text_at(json, "status"), 1);
     add_to_count(local->counts, "missing", -1);
     add_to_count(local->counts, "beside_tenant", record_had_tenant(result));
@@ -106,12 +106,12 @@ gboolean local_run_conclude(const LocalRun *local, Format format, GError **error
 {
     progress_erase();
     listing_print(&FIGURES_LAYOUT, format, local->rows);
-    g_autoptr(json_t) unmeasured = json_array();
+    g_autoptr(json_t) reasons = json_array();
     const char *key;
     json_t *entry;
-    json_object_foreach (local->unmeasured, key, entry)
-        json_array_append(unmeasured, entry);
-    job_print_unmeasured(stderr, unmeasured);
+    json_object_foreach (local->reasons, key, entry)
+        json_array_append(reasons, entry);
+    job_print_reasons(stderr, reasons);
 
     g_autofree char *counts = job_counts(local->counts);
     if (local->file && !sync_file(local->file, local->path, error))

@@ -122,6 +122,7 @@ LocalTask *local_task_start(Rig *rig, LocalRun *local, const Experiment *experim
                         .report_rows = json_array()};
     task->left = experiment_from_json(task->arena, benchmark->name, benchmark->version,
                                       experiment->points, NULL);
+    task->left->kernel = (Pb__Kernel *)benchmark->kernel;
     try_device(task);
     return task;
 }

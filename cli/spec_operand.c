@@ -2,7 +2,8 @@
 
 #include "common/error.h"
 #include "common/files.h"
-#include "common/spec.h"
+#include "common/kernel_spec.h"
+#include "kernels/user/definition.h"
 
 #include <errno.h>
 #include <string.h>
@@ -14,25 +15,58 @@ static gboolean looks_like_a_path(const char *operand)
            g_str_has_suffix(folded, ".yml") || g_str_has_suffix(folded, ".json");
 }
 
-gboolean spec_operand_read(const char *operand, GBytes **text, GError **error)
+static GBytes *read_up_to(const char *path, gsize limit, GError **error)
 {
-    *text = NULL;
+    g_autoptr(FILE) file = open_input(path, error);
+    if (!file)
+        return NULL;
+    /* A byte past the limit is enough to refuse it, however large it is. */
+    g_autofree char *data = g_malloc(limit + 1);
+    gsize size = fread(data, 1, limit + 1, file);
+    g_autofree char *most = quantity_format((gint64)limit, UNIT_BYTES);
+    if (ferror(file))
+        fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+    else if (size == 0)
+        fail(error, ERROR_INPUT, "%s: the file is empty", path);
+    else if (size > limit)
+        fail(error, ERROR_INPUT, "%s: larger than the limit of %s", path, most);
+    else
+        return g_bytes_new(data, size);
+    return NULL;
+}
+
+static gboolean attach(SpecText *given, const char *name, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(given->source);
+    g_autofree char *path =
+        g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+    g_autoptr(GBytes) bytes = read_up_to(path, KERNEL_MAX_SOURCE_BYTES, error);
+    return bytes && spec_text_add_file(given, name, g_bytes_get_data(bytes, NULL),
+                                       g_bytes_get_size(bytes), error);
+}
+
+/* What is wrong with the spec itself is for its reader to say. */
+static gboolean attach_files(SpecText *given, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    const Node *root = yaml_tree_read(arena, given->source, g_bytes_get_data(given->text, NULL),
+                                      g_bytes_get_size(given->text), NULL);
+    g_autoptr(GPtrArray) names = root ? kernel_spec_list_files(arena, root) : NULL;
+    for (guint i = 0; names && i < names->len; i++) {
+        const Node *name = names->pdata[i];
+        if (!json_object_get(given->files, name->text) && !attach(given, name->text, error))
+            return node_blame(name, error);
+    }
+    return TRUE;
+}
+
+gboolean spec_operand_read(const char *operand, SpecText *given, GError **error)
+{
+    *given = (SpecText){operand};
     gboolean is_stdin = g_str_equal(operand, "-");
     gboolean is_file = g_file_test(operand, G_FILE_TEST_EXISTS) && !spec_is_built_in(operand);
     if (!is_stdin && !is_file && !looks_like_a_path(operand))
         return TRUE;
-
-    g_autoptr(FILE) file = open_input(operand, error);
-    if (!file)
-        return FALSE;
-    /* A byte past the limit is enough to refuse it, however large it is. */
-    g_autofree char *data = g_malloc(YAML_MAX_BYTES + 1);
-    gsize size = fread(data, 1, YAML_MAX_BYTES + 1, file);
-    if (ferror(file))
-        return fail(error, ERROR_INPUT, "%s: %s", operand, g_strerror(errno));
-    if (size == 0 || size > YAML_MAX_BYTES)
-        return fail(error, ERROR_INPUT, "%s: %s", operand,
-                    size ? "larger than the limit of 1 MiB" : "the file is empty");
-    *text = g_bytes_new(data, size);
-    return TRUE;
+    given->text = read_up_to(operand, YAML_MAX_BYTES, error);
+    return given->text && attach_files(given, error);
 }

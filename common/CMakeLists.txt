@@ -9,8 +9,9 @@ target_link_libraries(supervision PUBLIC common)
 add_library(transport STATIC curve.c socket.c)
 target_link_libraries(transport PUBLIC common PkgConfig::zmq)
 
-add_library(documents STATIC catalogue_json.c hosts.c json.c message_json.c policy.c record.c
-                             result_file.c spec.c sweep.c targets.c yaml_tree.c)
+add_library(documents STATIC catalogue_json.c hosts.c json.c kernel_args.c kernel_spec.c
+                             message_json.c policy.c record.c result_file.c
+                             spec.c sweep.c targets.c yaml_tree.c)
 target_link_libraries(documents PUBLIC common catalogue PkgConfig::jansson PkgConfig::yaml)
 file(GLOB suites CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/suites/*.yaml)
 embed_files(documents suite_files ${suites})

@@ -12,6 +12,7 @@ typedef enum {
     ERROR_TOO_LARGE,
     ERROR_NOT_FOUND,
     ERROR_DENIED,
+    ERROR_FORBIDDEN,   /* the sender is known, but may not do this */
     ERROR_UNAVAILABLE, /* worth trying again later */
     ERROR_GATE,        /* a --fail-on… option tripped; only the command line has it */
 } FarmError;

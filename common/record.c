@@ -2,7 +2,7 @@
 
 #include "common/error.h"
 #include "common/message_json.h"
-#include "kernels/benchmark.h"
+#include "kernels/user/definition.h"
 
 #include <float.h>
 #include <math.h>
@@ -31,12 +31,22 @@ static gboolean check_time(gint64 time_us, GError **error)
                 "time_us: should be microseconds since 1970, for a year from 2000 to 2199");
 }
 
+/* Agents run what is stored under a hash, so a file must not be able to choose it. */
+static gboolean check_kernel(const Pb__Run *run, GError **error)
+{
+    g_autofree char *hash = kernel_hash(run->kernel);
+    return kernel_check(run->kernel, error) &&
+           (g_strcmp0(hash, run->kernel_hash) == 0 ||
+            fail(error, ERROR_INPUT, "kernel_hash is not the hash of the run's kernel"));
+}
+
 gboolean record_check_run(const Pb__Run *run, GError **error)
 {
     if (!g_uuid_string_is_valid(run->id))
         return fail(error, ERROR_INPUT, "the run's id '%.80s' is not a UUID", run->id);
     return check_time(run->time_us, error) && check_name("uuid", run->device->uuid, error) &&
-           check_name("model", run->device->model, error);
+           check_name("model", run->device->model, error) &&
+           (!run->kernel || check_kernel(run, error));
 }
 
 static gboolean check_figure(const Pb__Figure *figure, GError **error)
@@ -57,20 +67,23 @@ static gboolean check_figure(const Pb__Figure *figure, GError **error)
     return TRUE;
 }
 
+static const Metric *own_metrics(const Pb__Result *result)
+{
+    for (const Benchmark *const *known = CATALOGUE; *known; known++)
+        if (g_str_equal((*known)->name, result->benchmark) &&
+            g_str_equal((*known)->version, result->version))
+            return (*known)->metrics;
+    return g_str_has_prefix(result->benchmark, KERNEL_OFFER ".") ? KERNEL_METRICS : NULL;
+}
+
 /* A series keeps the unit of its first figure, so one wrong import would shut out all the farm's
  * own results for that point. */
 static gboolean check_unit(const Pb__Result *result, const Pb__Figure *figure, GError **error)
 {
-    for (const Benchmark *const *known = CATALOGUE; *known; known++) {
-        if (!g_str_equal((*known)->name, result->benchmark) ||
-            !g_str_equal((*known)->version, result->version))
-            continue;
-        for (const Metric *metric = (*known)->metrics; metric->name; metric++)
-            if (g_str_equal(metric->name, figure->metric) &&
-                !g_str_equal(metric->unit, figure->unit))
-                return fail(error, ERROR_INPUT, "%s of %s is measured in '%s', not in '%s'",
-                            metric->name, result->benchmark, metric->unit, figure->unit);
-    }
+    for (const Metric *metric = own_metrics(result); metric && metric->name; metric++)
+        if (g_str_equal(metric->name, figure->metric) && !g_str_equal(metric->unit, figure->unit))
+            return fail(error, ERROR_INPUT, "%s of %s is measured in '%s', not in '%s'",
+                        metric->name, result->benchmark, metric->unit, figure->unit);
     return TRUE;
 }
 

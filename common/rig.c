@@ -36,7 +36,7 @@ Rig *rig_discover(const RigOptions *options)
 {
     Rig *rig = g_new(Rig, 1);
     *rig = (Rig){*options};
-    survey_start(options->host, options->patience_s, on_first_survey, rig);
+    survey_start(options, on_first_survey, rig);
     while (!rig->survey)
         g_main_context_iteration(NULL, TRUE);
     return rig;
@@ -245,6 +245,7 @@ RigTask *rig_add_task(Rig *rig, const char *uuid, const Pb__Experiment *experime
     request->experiment = experiment ? wire_copy(arena, &experiment->base) : NULL;
     request->has_probe = request->probe = !experiment;
     request->has_share = request->share = rig->options.share;
+    request->has_allow_kernels = request->allow_kernels = rig->options.allow_kernels;
     g_queue_push_tail(&rig->tasks, task);
     schedule_soon(rig);
     return task;

@@ -9,12 +9,6 @@ enum { RIG_DEFAULT_PATIENCE_S = 120, RIG_MAX_PATIENCE_S = 86400 };
 typedef struct Rig Rig;
 typedef struct RigTask RigTask;
 
-typedef struct {
-    const char *host;
-    guint patience_s; /* with a runner that writes nothing */
-    gboolean share;   /* measure beside other processes, too */
-} RigOptions;
-
 typedef enum {
     RIG_FINISHED, /* every point has a result */
     RIG_STOPPED,  /* by rig_stop_task() */

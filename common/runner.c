@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <glib-unix.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -195,25 +194,10 @@ static void detach_from_terminal_and_die_with_parent(gpointer unused G_GNUC_UNUS
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-/* A file in memory, since a large request would fill a pipe and block the main loop. */
-static int request_file(const Pb__RunnerRequest *request, GError **error)
-{
-    g_autoptr(GBytes) frame = wire_pack_frame(&request->base);
-    gsize size;
-    const void *data = g_bytes_get_data(frame, &size);
-    int fd = memfd_create("request", MFD_CLOEXEC);
-    if (fd >= 0 && pwrite(fd, data, size, 0) == (gssize)size)
-        return fd;
-    fail_errno(error, "cannot hand the request to a runner");
-    if (fd >= 0)
-        close(fd);
-    return -1;
-}
-
 Runner *runner_start(const char *program, const Pb__RunnerRequest *request, guint patience_s,
                      const RunnerHandlers *handlers, gpointer data, GError **error)
 {
-    int input = request_file(request, error);
+    int input = wire_request_file(&request->base, error);
     if (input < 0)
         return NULL;
     g_autofree Runner *runner = g_new(Runner, 1);

@@ -2,8 +2,10 @@
 
 #include "common/embedded.h"
 #include "common/error.h"
+#include "common/kernel_spec.h"
 #include "common/sweep.h"
 #include "common/text.h"
+#include "kernels/user/definition.h"
 
 #include <string.h>
 
@@ -12,9 +14,12 @@ extern const EmbeddedFile suite_files[];
 typedef struct {
     Spec *spec;
     Arena *arena;
+    const json_t *files;
     json_t *param_overrides; /* sweep text by parameter name */
     GHashTable *param_names; /* of every benchmark in the spec */
+    GHashTable *experiments; /* by identity */
     GHashTable *seen_points;
+    guint kernels;
     double work; /* values and points expanded so far, repeats too */
 } Reader;
 
@@ -30,19 +35,43 @@ void spec_free(Spec *spec)
     g_free(spec->name);
     json_decref(spec->targets.selector);
     g_ptr_array_unref(spec->experiments);
+    arena_free(spec->arena);
     g_free(spec);
 }
 
-static Experiment *experiment_for(Spec *spec, const Benchmark *benchmark)
+gboolean spec_text_add_file(SpecText *given, const char *name, const char *data, gsize size,
+                            GError **error)
 {
-    for (guint i = 0; i < spec->experiments->len; i++) {
-        Experiment *experiment = spec->experiments->pdata[i];
-        if (experiment->benchmark == benchmark)
-            return experiment;
+    const char *flaw;
+    if (!g_utf8_validate_len(data, size, &flaw)) {
+        gsize line = 1;
+        while (flaw > data)
+            line += *--flaw == '\n';
+        return fail(error, ERROR_INPUT, "%s:%zu: not UTF-8 text; save the file as UTF-8", name,
+                    line);
     }
-    Experiment *experiment = g_new(Experiment, 1);
-    *experiment = (Experiment){benchmark, json_array()};
-    g_ptr_array_add(spec->experiments, experiment);
+    given->files = given->files ? given->files : json_object();
+    json_object_set_new(given->files, name, json_stringn(data, size));
+    return TRUE;
+}
+
+void spec_text_clear(SpecText *given)
+{
+    g_clear_pointer(&given->text, g_bytes_unref);
+    g_clear_pointer(&given->files, json_decref);
+}
+
+static Experiment *experiment_for(const Reader *reader, const Benchmark *benchmark)
+{
+    char *identity = benchmark->kernel ? arena_adopt(reader->arena, kernel_hash(benchmark->kernel))
+                                       : (char *)benchmark->name;
+    Experiment *experiment = g_hash_table_lookup(reader->experiments, identity);
+    if (!experiment) {
+        experiment = g_new(Experiment, 1);
+        *experiment = (Experiment){benchmark, json_array()};
+        g_ptr_array_add(reader->spec->experiments, experiment);
+        g_hash_table_insert(reader->experiments, identity, experiment);
+    }
     return experiment;
 }
 
@@ -64,7 +93,8 @@ static gboolean read_axis(Reader *reader, const Param *param, const Node *given,
 static gboolean override_axis(const Reader *reader, const Param *param, GArray *values,
                               GError **error)
 {
-    const char *override = json_text_at(reader->param_overrides, param->name);
+    g_autofree char *folded = g_ascii_strdown(param->name, -1);
+    const char *override = json_text_at(reader->param_overrides, folded);
     if (!override)
         return TRUE;
     g_array_set_size(values, 0);
@@ -74,7 +104,7 @@ static gboolean override_axis(const Reader *reader, const Param *param, GArray *
 /* The product of the axes, with the last one changing fastest. */
 static void add_points(Reader *reader, const Benchmark *benchmark, GPtrArray *axes, gsize count)
 {
-    Experiment *experiment = experiment_for(reader->spec, benchmark);
+    Experiment *experiment = experiment_for(reader, benchmark);
     for (gsize index = 0; index < count; index++) {
         g_autoptr(json_t) point = json_object();
         gsize stride = count;
@@ -86,7 +116,8 @@ static void add_points(Reader *reader, const Benchmark *benchmark, GPtrArray *ax
                                 sweep_value_to_json(&benchmark->params[a], value));
         }
         g_autofree char *params = json_to_text(point);
-        if (g_hash_table_add(reader->seen_points, g_strconcat(benchmark->name, params, NULL)))
+        if (g_hash_table_add(reader->seen_points,
+                             g_strdup_printf("%p%s", (void *)experiment, params)))
             json_array_append(experiment->points, point);
     }
 }
@@ -126,18 +157,27 @@ static gboolean read_params(Reader *reader, const Benchmark *benchmark, const No
     return TRUE;
 }
 
+static gboolean read_kernel(Reader *reader, const Node *entry, GError **error)
+{
+    enum { MAX_KERNELS = 100 };
+    if (++reader->kernels > MAX_KERNELS)
+        return node_fail(entry, error, "a spec may have %d entries with kernels", MAX_KERNELS);
+    const Benchmark *benchmark = kernel_spec_read(reader->arena, entry, reader->files, error);
+    return benchmark && read_params(reader, benchmark, entry, NULL, error);
+}
+
 static gboolean read_experiment(Reader *reader, const Node *entry, GError **error)
 {
-    enum { BENCHMARK, PARAMS, KEY_COUNT };
-    static const char *const KEYS[] = {"benchmark", "params", NULL};
+    enum { BENCHMARK, PARAMS, KERNEL, KEY_COUNT };
+    static const char *const KEYS[] = {"benchmark", "params", "kernel", NULL};
     const Node *values[KEY_COUNT];
+    if (kernel_spec_is_one(entry))
+        return read_kernel(reader, entry, error);
     if (!node_expect(entry, NODE_MAP, "an experiment", error) ||
         !node_read_map(entry, "key", KEYS, values, error))
         return FALSE;
-    if (!values[BENCHMARK]) {
-        fail(error, ERROR_INPUT, "the experiment names no benchmark");
-        return node_blame(entry, error);
-    }
+    if (!values[BENCHMARK])
+        return node_fail(entry, error, "the experiment names no benchmark, and no kernel");
     if (!node_expect(values[BENCHMARK], NODE_SCALAR, "benchmark", error))
         return FALSE;
     const Benchmark *benchmark = catalogue_find(values[BENCHMARK]->text, error);
@@ -184,10 +224,8 @@ static gboolean read_root(Reader *reader, const Node *root, GError **error)
     const Node *entries = values[EXPERIMENTS];
     if (entries && !node_expect(entries, NODE_LIST, "experiments", error))
         return FALSE;
-    if (!entries || entries->n_items == 0) {
-        fail(error, ERROR_INPUT, "the spec has no experiments");
-        return node_blame(entries ? entries : root, error);
-    }
+    if (!entries || entries->n_items == 0)
+        return node_fail(entries ? entries : root, error, "the spec has no experiments");
     for (gsize i = 0; i < entries->n_items; i++)
         if (!read_experiment(reader, entries->items[i], error))
             return FALSE;
@@ -255,14 +293,23 @@ static GBytes *built_in_text(const char *name, GError **error)
     return g_bytes_new_take(text, strlen(text));
 }
 
+gboolean spec_has_kernels(const Spec *spec)
+{
+    for (guint i = 0; i < spec->experiments->len; i++)
+        if (((const Experiment *)spec->experiments->pdata[i])->benchmark->kernel)
+            return TRUE;
+    return FALSE;
+}
+
 gboolean spec_is_built_in(const char *name)
 {
     return embedded_find(suite_files, name) || catalogue_find(name, NULL);
 }
 
-Spec *spec_read(const char *source, GBytes *text, json_t *overrides, GError **error)
+Spec *spec_read(const SpecText *given, json_t *overrides, GError **error)
 {
-    g_autoptr(GBytes) yaml = text ? g_bytes_ref(text) : built_in_text(source, error);
+    const char *source = given->source;
+    g_autoptr(GBytes) yaml = given->text ? g_bytes_ref(given->text) : built_in_text(source, error);
     if (!yaml)
         return NULL;
     g_autoptr(Spec) spec = g_new0(Spec, 1);
@@ -270,12 +317,13 @@ Spec *spec_read(const char *source, GBytes *text, json_t *overrides, GError **er
     spec->targets.selector = json_object();
     spec->policy = DEFAULT_POLICY;
     spec->experiments = g_ptr_array_new_with_free_func(experiment_free);
+    Arena *arena = spec->arena = arena_new();
 
-    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GHashTable) experiments = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(json_t) param_overrides = json_object();
     g_autoptr(GHashTable) param_names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {spec, arena, param_overrides, param_names, seen, 0};
+    Reader reader = {spec, arena, given->files, param_overrides, param_names, experiments, seen};
 
     gsize size;
     const char *data = g_bytes_get_data(yaml, &size);

@@ -16,16 +16,30 @@ typedef struct {
     Targets targets;
     Policy policy;
     GPtrArray *experiments;
+    Arena *arena;
 } Spec;
 
-/* `source` names where `text` came from. With no text, it names a suite or a benchmark.
- * `overrides` holds the command line's options as arrays of text, under "name", "param", the
+/* A spec as it is handed in. */
+typedef struct {
+    const char *source; /* where it came from; with no text, the name of a suite or a benchmark */
+    GBytes *text;
+    json_t *files; /* the text of each file that its kernels name */
+} SpecText;
+
+/* Refuses what is not UTF-8 text. */
+gboolean spec_text_add_file(SpecText *given, const char *name, const char *data, gsize size,
+                            GError **error);
+void spec_text_clear(SpecText *given);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SpecText, spec_text_clear)
+
+/* `overrides` holds the command line's options as arrays of text, under "name", "param", the
  * POLICY_KEYS and the keys that targets_override() takes. */
-Spec *spec_read(const char *source, GBytes *text, json_t *overrides, GError **error);
+Spec *spec_read(const SpecText *given, json_t *overrides, GError **error);
 
 void spec_free(Spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 
+gboolean spec_has_kernels(const Spec *spec);
 gboolean spec_is_built_in(const char *name);
 
 /* What to do when no device of the experiment's kind matches the targets: TRUE to go on without

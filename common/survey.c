@@ -20,8 +20,7 @@ typedef struct {
 
 struct Survey {
     Arena *arena;
-    char *host;
-    guint patience_s;
+    RigOptions options;
     GQueue questions; /* the first is being asked */
     void (*on_done)(Survey *survey, gpointer data);
     gpointer data;
@@ -92,25 +91,27 @@ static gboolean ask_next(gpointer data)
     }
     Pb__RunnerRequest request = PB__RUNNER_REQUEST__INIT;
     request.protocol = RUNNER_PROTOCOL;
-    request.host = survey->host;
+    request.host = (char *)survey->options.host;
+    request.has_allow_kernels = request.allow_kernels = survey->options.allow_kernels;
     request.device = (char *)question->device;
     g_autoptr(GError) error = NULL;
-    if (!runner_start(question->program, &request, survey->patience_s, &HANDLERS, survey, &error))
+    if (!runner_start(question->program, &request, survey->options.patience_s, &HANDLERS, survey,
+                      &error))
         on_answer_end(error, survey);
     return G_SOURCE_REMOVE;
 }
 
-void survey_start(const char *host, guint patience_s,
-                  void (*on_done)(Survey *survey, gpointer data), gpointer data)
+void survey_start(const RigOptions *options, void (*on_done)(Survey *survey, gpointer data),
+                  gpointer data)
 {
     Survey *survey = g_new(Survey, 1);
     *survey = (Survey){.arena = arena_new(),
-                       .patience_s = patience_s,
+                       .options = *options,
                        .on_done = on_done,
                        .data = data,
                        .inventory = PB__INVENTORY__INIT,
                        .programs = g_hash_table_new(g_str_hash, g_str_equal)};
-    survey->host = arena_strdup(survey->arena, host);
+    survey->options.host = arena_strdup(survey->arena, options->host);
     const char *folder = g_getenv("GPUFARM_RUNNER_DIR");
     for (gsize i = 0; i < G_N_ELEMENTS(RUNNERS); i++) {
         const char *name = RUNNERS[i].program;

@@ -8,9 +8,16 @@
 
 typedef struct Survey Survey;
 
+typedef struct {
+    const char *host;
+    guint patience_s;       /* with a runner that writes nothing */
+    gboolean share;         /* measure beside other processes, too */
+    gboolean allow_kernels; /* users' own */
+} RigOptions;
+
 /* `on_done` is called from the default main loop, and takes the Survey over. */
-void survey_start(const char *host, guint patience_s,
-                  void (*on_done)(Survey *survey, gpointer data), gpointer data);
+void survey_start(const RigOptions *options, void (*on_done)(Survey *survey, gpointer data),
+                  gpointer data);
 void survey_free(Survey *survey);
 
 const Pb__Inventory *survey_inventory(const Survey *survey);

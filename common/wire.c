@@ -3,7 +3,10 @@
 #include "common/error.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Honest messages grow about tenfold when decoded; crafted ones can grow seventyfold. */
 enum { DECODE_BUDGET_FACTOR = 32, DECODE_BUDGET_FLOOR = 64 * KiB };
@@ -45,6 +48,32 @@ gsize wire_frame_length(const guint8 *header)
     guint32 length;
     memcpy(&length, header, sizeof length);
     return GUINT32_FROM_LE(length);
+}
+
+int wire_request_file(const ProtobufCMessage *request, GError **error)
+{
+    g_autoptr(GBytes) frame = wire_pack_frame(request);
+    gsize size;
+    const void *data = g_bytes_get_data(frame, &size);
+    int fd = memfd_create("request", MFD_CLOEXEC);
+    if (fd >= 0 && pwrite(fd, data, size, 0) == (gssize)size)
+        return fd;
+    fail_errno(error, "cannot hand over a %s", request->descriptor->short_name);
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+gpointer wire_read_request(Arena *arena, const ProtobufCMessageDescriptor *type, GError **error)
+{
+    guint8 header[WIRE_FRAME_HEADER_BYTES];
+    if (isatty(STDIN_FILENO) || fread(header, sizeof header, 1, stdin) != 1) {
+        fail(error, ERROR_INPUT, "gpufarm starts this program itself; try `gpufarm run quick`");
+        return NULL;
+    }
+    gsize length = MIN(wire_frame_length(header), (gsize)WIRE_MAX_MESSAGE_BYTES);
+    guint8 *body = arena_alloc(arena, length);
+    return wire_unpack(arena, type, body, fread(body, 1, length, stdin), error);
 }
 
 static void *allocate_within_budget(void *data, size_t size)
@@ -143,6 +172,20 @@ gpointer wire_unpack(Arena *arena, const ProtobufCMessageDescriptor *type, const
 {
     gpointer message = wire_decode(arena, type, data, size, error);
     return message && wire_check(message, error) ? message : NULL;
+}
+
+gboolean wire_is_understood(const ProtobufCMessage *message)
+{
+    gboolean understood = message->n_unknown_fields == 0;
+    for (unsigned f = 0; understood && f < message->descriptor->n_fields; f++) {
+        const ProtobufCFieldDescriptor *field = &message->descriptor->fields[f];
+        const void *values;
+        gsize count =
+            field->type == PROTOBUF_C_TYPE_MESSAGE ? wire_values(message, field, &values) : 0;
+        for (gsize i = 0; understood && i < count; i++)
+            understood = wire_is_understood(((const ProtobufCMessage *const *)values)[i]);
+    }
+    return understood;
 }
 
 gpointer wire_copy(Arena *arena, const ProtobufCMessage *message)

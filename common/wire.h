@@ -23,6 +23,12 @@ GBytes *wire_pack_frame(const ProtobufCMessage *message);
 /* The length that the first WIRE_FRAME_HEADER_BYTES of a frame announce. */
 gsize wire_frame_length(const guint8 *header);
 
+/* For a child's standard input: a file in memory, since a large request would fill a pipe and block
+ * the parent. -1 on failure. */
+int wire_request_file(const ProtobufCMessage *request, GError **error);
+/* The child's side of that. */
+gpointer wire_read_request(Arena *arena, const ProtobufCMessageDescriptor *type, GError **error);
+
 /* Decodes within a memory budget. The message is not yet checked. */
 gpointer wire_decode(Arena *arena, const ProtobufCMessageDescriptor *type, const void *data,
                      gsize size, GError **error);
@@ -31,6 +37,8 @@ gboolean wire_check(const ProtobufCMessage *message, GError **error);
 /* wire_decode(), then wire_check(). */
 gpointer wire_unpack(Arena *arena, const ProtobufCMessageDescriptor *type, const void *data,
                      gsize size, GError **error);
+/* FALSE if any part of it has a field that this version does not know. */
+gboolean wire_is_understood(const ProtobufCMessage *message);
 gpointer wire_copy(Arena *arena, const ProtobufCMessage *message);
 
 /* Text from outside, such as an error's, cut and mended until wire_check() accepts it. */

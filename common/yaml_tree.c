@@ -24,6 +24,30 @@ gboolean node_blame(const Node *node, GError **error)
     return fail_in(error, "%s:%zu", node->file, node->line);
 }
 
+gboolean node_fail(const Node *node, GError **error, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *message = g_strdup_vprintf(format, args);
+    va_end(args);
+    return fail(error, ERROR_INPUT, "%s", message) || node_blame(node, error);
+}
+
+const Node *node_member(const Node *map, const char *key)
+{
+    for (gsize i = 0; map->kind == NODE_MAP && i < map->n_items; i += 2)
+        if (g_ascii_strcasecmp(map->items[i]->text, key) == 0)
+            return map->items[i + 1];
+    return NULL;
+}
+
+gboolean node_check(const Node *node, const char *what, gboolean (*check)(const char *, GError **),
+                    GError **error)
+{
+    return node_expect(node, NODE_SCALAR, what, error) &&
+           (check(node->text, error) || fail_in(error, "%s", what) || node_blame(node, error));
+}
+
 static gboolean next_event(Reader *reader, GError **error)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -68,11 +92,9 @@ static gboolean check_keys(const Node *map, GError **error)
         char *folded = g_ascii_strdown(key->text, -1);
         const Node *first = g_hash_table_lookup(seen, folded);
         g_hash_table_insert(seen, folded, key);
-        if (first) {
-            fail(error, ERROR_INPUT, "the key '%.80s' is repeated; it first stands on line %zu",
-                 key->text, first->line);
-            return node_blame(key, error);
-        }
+        if (first)
+            return node_fail(key, error, "the key '%.80s' is repeated; it first stands on line %zu",
+                             key->text, first->line);
     }
     return TRUE;
 }
@@ -101,10 +123,8 @@ static gboolean read_items(Reader *reader, Node *node, int depth, GError **error
 static gboolean read_scalar(Reader *reader, Node *node, GError **error)
 {
     const char *text = (const char *)reader->event.data.scalar.value;
-    if (strlen(text) != reader->event.data.scalar.length) {
-        fail(error, ERROR_INPUT, "text may not hold a NUL");
-        return node_blame(node, error);
-    }
+    if (strlen(text) != reader->event.data.scalar.length)
+        return node_fail(node, error, "text may not hold a NUL");
     gboolean is_null = reader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
                        (g_str_equal(text, "~") || g_ascii_strcasecmp(text, "null") == 0);
     node->text = g_strstrip(arena_strdup(reader->arena, is_null ? "" : text));

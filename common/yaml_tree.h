@@ -26,6 +26,16 @@ Node *yaml_tree_read(Arena *arena, const char *file, const char *text, gsize siz
 /* Puts the node's place before the message of an error that is already set. Returns FALSE. */
 gboolean node_blame(const Node *node, GError **error);
 
+/* An ERROR_INPUT at the node's place. Returns FALSE. */
+gboolean node_fail(const Node *node, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The value under a key, in any letter case. NULL if it has none, or is no map. */
+const Node *node_member(const Node *map, const char *key);
+
+/* That it is a scalar, and that its text passes `check`. */
+gboolean node_check(const Node *node, const char *what, gboolean (*check)(const char *, GError **),
+                    GError **error);
+
 /* An empty scalar also passes as an empty list or map. `what` names the node in the error. */
 gboolean node_expect(const Node *node, NodeKind kind, const char *what, GError **error);
 

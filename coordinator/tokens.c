@@ -49,15 +49,17 @@ static Secret secret_generate(Role role, const CurveKey *farm)
     return (Secret){text, api_token_fingerprint(text)};
 }
 
-json_t *token_create(Db *db, const char *name, Role role, gint64 life_s, GError **error)
+json_t *token_create(Db *db, const char *name, Role role, gboolean kernels, gint64 life_s,
+                     GError **error)
 {
     CurvePair farm;
     if (!farm_key_load(db, &farm, error))
         return NULL;
     g_auto(Secret) secret = secret_generate(role, &farm.public);
-    json_t *row = db_row(
-        db, "add_token",
-        DB_ARGS(name, ROLE_NAMES[role], secret.fingerprint, DB_INTEGER_OR_NULL(life_s)), error);
+    json_t *row = db_row(db, "add_token",
+                         DB_ARGS(name, ROLE_NAMES[role], secret.fingerprint,
+                                 DB_INTEGER_OR_NULL(life_s), kernels ? "t" : "f"),
+                         error);
     json_object_set_new(row, "token", json_string(secret.text));
     return row;
 }
@@ -106,8 +108,8 @@ gboolean token_provide(Db *db, Role role, const char *path, GError **error)
                                        ? fingerprint_join_token_in(path, &farm.public, error)
                                        : fingerprint_api_token_in(path, error);
     return fingerprint &&
-           db_run(db, "add_token", DB_ARGS(ROLE_NAMES[role], ROLE_NAMES[role], fingerprint, NULL),
-                  error);
+           db_run(db, "add_token",
+                  DB_ARGS(ROLE_NAMES[role], ROLE_NAMES[role], fingerprint, NULL, "f"), error);
 }
 
 gboolean api_token_verify(Db *db, const char *fingerprint, Caller *caller, GError **error)

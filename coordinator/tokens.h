@@ -20,8 +20,9 @@ typedef struct {
 /* Made by the first coordinator to start. */
 gboolean farm_key_load(Db *db, CurvePair *key, GError **error);
 
-/* Gives id, name, role, expires and token. A life of 0 has no end. */
-json_t *token_create(Db *db, const char *name, Role role, gint64 life_s, GError **error);
+/* Gives id, name, role, kernels, expires and token. A life of 0 has no end. */
+json_t *token_create(Db *db, const char *name, Role role, gboolean kernels, gint64 life_s,
+                     GError **error);
 /* Gives `token`, which acts as the caller's own for a day, and `expires`. */
 json_t *session_create(Db *db, const Caller *caller, GError **error);
 /* Admits the token in the file, after writing a new one if there is no such file. */

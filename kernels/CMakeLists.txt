@@ -2,7 +2,7 @@ if(GPUFARM_CUDA)
   include(${PROJECT_SOURCE_DIR}/cmake/Cuda.cmake)
 endif()
 
-add_library(catalogue STATIC catalogue.c)
+add_library(catalogue STATIC catalogue.c user/definition.c user/formula.c)
 target_link_libraries(catalogue PUBLIC common)
 
 set(fatbins "")
@@ -29,7 +29,9 @@ if(NOT CUDA_FOUND)
 endif()
 message(STATUS "Building the CUDA runner with CUDA ${CUDA_TOOLKIT_VERSION}")
 add_executable(gpufarm-runner-cuda cuda/card.c cuda/driver.c cuda/launch.c cuda/memory.c
-                                   cuda/nvml.c cuda/runner.c cuda/tenants.c cuda/timing.c)
+                                   cuda/nvml.c cuda/runner.c cuda/tenants.c cuda/timing.c
+                                   user/buffers.c user/compile.c user/measure.c user/variant.c)
+add_fatbin(fatbins user_buffers user/buffers.cu)
 add_fatbin(fatbins harness cuda/harness.cu)
 embed_files(gpufarm-runner-cuda fatbin_files ${fatbins})
 # For benchmarks that report which instruction a library call became.
@@ -42,3 +44,7 @@ set(GPUFARM_MAX_BUFFER_MIB 8192 CACHE STRING
 set_property(SOURCE cuda/card.c PROPERTY COMPILE_DEFINITIONS
              MAX_BUFFER_MIB=${GPUFARM_MAX_BUFFER_MIB})
 target_link_libraries(gpufarm-runner-cuda PRIVATE harness ${CMAKE_DL_LIBS})
+
+add_executable(gpufarm-compiler compiler/main.c compiler/nvrtc.c compiler/sandbox.c
+                                compiler/translate.c)
+target_link_libraries(gpufarm-compiler PRIVATE catalogue ${CMAKE_DL_LIBS})

@@ -40,6 +40,7 @@ typedef struct {
     gboolean exclusive; /* needs the host to itself */
     const Param *params;
     const Metric *metrics;
+    const Pb__Kernel *kernel; /* if it is a user's own */
 } Benchmark;
 
 #define ON_GPU PB__DEVICE__KIND__GPU

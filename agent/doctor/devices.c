@@ -136,7 +136,9 @@ static void keep_survey(Survey *survey, gpointer place)
 void check_devices(Findings *findings, const Options *options, const char *folder)
 {
     Survey *survey = NULL;
-    survey_start(options->host, options->patience_s, keep_survey, &survey);
+    survey_start(
+        &(RigOptions){options->host, options->patience_s, .allow_kernels = options->allow_kernels},
+        keep_survey, &survey);
     while (!survey)
         g_main_context_iteration(NULL, TRUE);
     const Pb__Inventory *inventory = survey_inventory(survey);

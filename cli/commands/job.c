@@ -41,8 +41,10 @@ static void print_job(const json_t *job, Format format)
         print_json(job);
     else
         listing_print(&TASKS, format, json_object_get(job, "tasks"));
-    if (format == FORMAT_TABLE)
-        job_print_unmeasured(stdout, json_object_get(job, "unmeasured"));
+    if (format == FORMAT_TABLE) {
+        job_print_reasons(stdout, json_object_get(job, "warnings"));
+        job_print_reasons(stdout, json_object_get(job, "unmeasured"));
+    }
 }
 
 static gboolean run(const Invocation *invocation, GError **error)

@@ -98,10 +98,9 @@ static void measure(const Spec *spec, Rig *rig, LocalRun *local, const GPtrArray
 
 static Spec *read_spec(const Invocation *invocation, GError **error)
 {
-    g_autoptr(GBytes) text = NULL;
-    const char *source = invocation->operands[0];
-    return spec_operand_read(source, &text, error)
-               ? spec_read(source, text, invocation->forwarded, error)
+    g_auto(SpecText) given = {0};
+    return spec_operand_read(invocation->operands[0], &given, error)
+               ? spec_read(&given, invocation->forwarded, error)
                : NULL;
 }
 
@@ -115,7 +114,7 @@ static gboolean run(const Invocation *invocation, GError **error)
     const char *host = option_text(invocation, "as-host");
     g_autoptr(Rig) rig =
         rig_discover(&(RigOptions){host ? host : g_get_host_name(), RIG_DEFAULT_PATIENCE_S,
-                                   option_given(invocation, "share-gpus")});
+                                   option_given(invocation, "share-gpus"), spec_has_kernels(spec)});
     for (gsize i = 0; i < rig_inventory(rig)->n_notes; i++)
         say(stderr, "Note: %s", rig_inventory(rig)->notes[i]);
 

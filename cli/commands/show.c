@@ -46,11 +46,26 @@ static void print_samples(const json_t *samples)
     say_wrapped(stdout, "  ", *text ? text : "None: they were pruned, or an import had none.");
 }
 
+static void print_sources(const json_t *files)
+{
+    const json_t *file, *line;
+    gsize f, i;
+    json_array_foreach (files, f, file) {
+        putchar('\n');
+        say(stdout, "Source: %s", json_text_at(file, "name"));
+        json_array_foreach (json_object_get(file, "lines"), i, line) {
+            g_autoptr(GString) text = g_string_new(json_string_value(line));
+            g_string_replace(text, "\t", "    ", 0);
+            say(stdout, "%5zu  %s", i + 1, text->str);
+        }
+    }
+}
+
 static void print_table(const json_t *rows)
 {
     const json_t *row = json_array_get(rows, 0);
     print_heading(row);
-    print_section("Figure", row, "metric value low high unit better flags excluded");
+    print_section("Figure", row, "metric value low high unit better flags warning excluded");
     print_section("Provenance", row,
                   "time job run host device model arch driver toolkit kernel_hash gpufarm_version");
     print_members("Device", json_object_get(row, "properties"));
@@ -58,6 +73,7 @@ static void print_table(const json_t *rows)
                   "sm_clock_mhz memory_clock_mhz temperature_c power_w throttle_reasons");
     print_members("Facts", json_object_get(row, "facts"));
     print_samples(json_object_get(row, "samples"));
+    print_sources(json_object_get(json_object_get(row, "kernel"), "files"));
     puts("\nTo repeat it");
     if (json_text_at(row, "command"))
         say(stdout, "  %s", json_text_at(row, "command"));

@@ -19,6 +19,9 @@ static void print_table(const json_t *tokens)
         json_t *line = json_object();
         json_copy_members(line, token,
                           (const char *[]){"id", "name", "role", "state", "agents", NULL});
+        if (json_is_true(json_object_get(token, "kernels")))
+            table_set(line, "role",
+                      g_strconcat(json_text_at(token, "role"), ", with kernels", NULL));
         table_set(line, "created", cell_time(json_text_at(token, "created")));
         table_set(line, "expires", cell_time(json_text_at(token, "expires")));
         json_array_append_new(lines, line);
@@ -28,7 +31,7 @@ static void print_table(const json_t *tokens)
 
 static gboolean list(const Invocation *invocation, GError **error)
 {
-    static const Layout LAYOUT = {"id name role state agents created expires", print_table};
+    static const Layout LAYOUT = {"id name role state agents created expires kernels", print_table};
     return listing_fetch(&LAYOUT, invocation, TOKENS.path, error);
 }
 
@@ -93,6 +96,8 @@ const Command token_create_command = {
                "  gpufarm token create rack-7 --role join -o join-token",
     .options = OPTION_GROUPS(
         OPTIONS({"role", "ROLE", "viewer (the default), submitter, admin or join", FORWARDED},
+                {"allow-kernels", NULL, "Let a submitter's jobs bring their own CUDA source",
+                 FORWARDED},
                 {"expires", "TIME", "Its life, or never (7d for a join token; otherwise never)",
                  FORWARDED},
                 {"output", "FILE", "Write it to a new private file, not to standard output", LOCAL,

@@ -73,13 +73,16 @@ static gboolean start_coordinator(const FarmDir *farm, GError **error)
                          coordinator_is_ready, error);
 }
 
-static gboolean start_agent(const FarmDir *farm, gboolean share, GError **error)
+static const char *const AGENT_SWITCHES[] = {"share-gpus", "allow-kernels", NULL};
+
+static gboolean start_agent(const FarmDir *farm, const Invocation *invocation, GError **error)
 {
     g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(argv, sibling_program("gpufarm-agent"));
     farm_dir_add_agent_flags(farm, argv);
-    if (share)
-        g_ptr_array_add(argv, g_strdup("--share-gpus"));
+    for (const char *const *name = AGENT_SWITCHES; *name; name++)
+        if (option_given(invocation, *name))
+            g_ptr_array_add(argv, g_strconcat("--", *name, NULL));
     g_ptr_array_add(argv, NULL);
     g_autofree char *now = time_format(g_get_real_time());
     g_strlcpy(agent_started, now, sizeof agent_started);
@@ -103,7 +106,9 @@ static gboolean configure(FarmDir *farm, const Invocation *invocation, GError **
 {
     gboolean agent_stale = take_setting(invocation, "host", &farm->host);
     gboolean coordinator_stale = take_setting(invocation, "listen", &farm->agents_ip);
-    agent_stale |= coordinator_stale || option_given(invocation, "share-gpus");
+    agent_stale |= coordinator_stale;
+    for (const char *const *name = AGENT_SWITCHES; *name; name++)
+        agent_stale |= option_given(invocation, *name);
     if (!service_pid(farm, SERVICE_POSTGRES))
         coordinator_stale |= farm_dir_claim_port(farm, PORT_POSTGRES);
     if (!service_pid(farm, SERVICE_COORDINATOR)) {
@@ -120,7 +125,7 @@ static gboolean start_missing(const FarmDir *farm, const Invocation *invocation,
     return (service_pid(farm, SERVICE_POSTGRES) || postgres_start(farm, error)) &&
            (service_pid(farm, SERVICE_COORDINATOR) || start_coordinator(farm, error)) &&
            (option_given(invocation, "no-agent") || service_pid(farm, SERVICE_AGENT) ||
-            start_agent(farm, option_given(invocation, "share-gpus"), error));
+            start_agent(farm, invocation, error));
 }
 
 static gboolean lost_a_port(const FarmDir *farm, const GError *error)
@@ -212,6 +217,7 @@ const Command up_command = {
                 {"no-agent", NULL, "Do not offer this machine for measuring"},
                 {"share-gpus", NULL,
                  "Also measure on GPUs that other processes use, and flag the results"},
+                {"allow-kernels", NULL, "Let jobs run their own CUDA source on this machine"},
                 {"listen", "IP", "Take agents from other hosts at this address; remembered"},
                 {"host", "NAME", "This machine's name in the farm; remembered"})),
     .run = run,

@@ -51,18 +51,23 @@ char *job_duration(const json_t *job)
                           : g_strdup_printf("%.1f h", seconds / 3600);
 }
 
-void job_print_unmeasured(FILE *stream, const json_t *unmeasured)
+void job_print_reasons(FILE *stream, const json_t *reasons)
 {
     const json_t *entry;
     gsize i;
-    json_array_foreach (unmeasured, i, entry) {
-        const char *benchmark = json_text_at(entry, "benchmark");
+    json_array_foreach (reasons, i, entry) {
+        const char *benchmark = json_text_at(entry, "benchmark"),
+                   *status = json_text_at(entry, "status");
         gint64 points = json_integer_at(entry, "points");
         g_autofree char *example = cell_params(benchmark, json_object_get(entry, "example"));
+        /* A compiler's errors follow, each on a line of its own. */
+        g_auto(GStrv) lines = g_strsplit(json_text_at(entry, "reason"), "\n", -1);
         say(stream, "%s: %" G_GINT64_FORMAT " point%s of %s on %s: %s (%s%s)",
-            json_text_at(entry, "status"), points, text_plural(points), benchmark,
-            json_text_at(entry, "model"), json_text_at(entry, "reason"), points > 1 ? "first " : "",
-            example);
+            g_str_equal(status, "measured") ? "warning" : status, points, text_plural(points),
+            benchmark, json_text_at(entry, "model"), *lines ? *lines : "",
+            points > 1 ? "first " : "", example);
+        for (gsize line = 1; *lines && lines[line]; line++)
+            say(stream, "  %s", lines[line]);
     }
 }
 

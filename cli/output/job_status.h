@@ -20,7 +20,7 @@ gboolean job_check_done(const json_t *job, GError **error);
 char *job_duration(const json_t *job);
 
 /* A line for each entry of `unmeasured`: status, benchmark, model, points, reason, example. */
-void job_print_unmeasured(FILE *stream, const json_t *unmeasured);
+void job_print_reasons(FILE *stream, const json_t *reasons);
 
 /* Names the benchmarks that were left out for want of a device. */
 void job_print_skipped(const json_t *benchmarks);

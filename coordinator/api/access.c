@@ -24,9 +24,13 @@ json_t *handle_create_token(const Call *call, GError **error)
     const char *name = argument_text(call, "name"), *role_name = argument_text(call, "role");
     int role = role_name ? text_lookup("role", role_name, ROLE_NAMES, error) : ROLE_VIEWER;
     gint64 life_s;
-    gboolean ok = role >= 0 && text_check_row_name(name, error) &&
+    gboolean kernels;
+    gboolean ok = role >= 0 && argument_flag(call, "allow_kernels", &kernels, error) &&
+                  (!kernels || role <= ROLE_SUBMITTER ||
+                   fail(error, ERROR_INPUT, "only a submitter can be allowed kernels")) &&
+                  text_check_row_name(name, error) &&
                   read_life(argument_text(call, "expires"), role, &life_s, error);
-    return ok ? token_create(call->db, name, role, life_s, error) : NULL;
+    return ok ? token_create(call->db, name, role, kernels, life_s, error) : NULL;
 }
 
 static json_t *revoke_token(const Call *call, GError **error)

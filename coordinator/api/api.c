@@ -43,11 +43,10 @@ static unsigned status_for(const GError *error)
         [ERROR_TOO_LARGE] = MHD_HTTP_CONTENT_TOO_LARGE,
         [ERROR_NOT_FOUND] = MHD_HTTP_NOT_FOUND,
         [ERROR_DENIED] = MHD_HTTP_UNAUTHORIZED,
+        [ERROR_FORBIDDEN] = MHD_HTTP_FORBIDDEN,
         [ERROR_UNAVAILABLE] = MHD_HTTP_SERVICE_UNAVAILABLE,
     };
-    if (error->domain == GATE_ERROR)
-        return error->code == GATE_FORBIDDEN ? MHD_HTTP_FORBIDDEN : MHD_HTTP_TOO_MANY_REQUESTS;
-    return STATUSES[error_code(error)];
+    return error->domain == GATE_ERROR ? MHD_HTTP_TOO_MANY_REQUESTS : STATUSES[error_code(error)];
 }
 
 static const char *outcome_of(unsigned status)

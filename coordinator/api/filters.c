@@ -20,14 +20,18 @@ static gboolean read_jobs(json_t *filter, const json_t *texts, GError **error)
     return TRUE;
 }
 
-/* The text as a whole, and each part of it between commas. */
+/* The text as a whole, and each part of it between commas, also as a size. */
 static void add_plain_values(json_t *values, const char *text)
 {
     g_autofree char *folded = g_ascii_strdown(text, -1);
     g_auto(GStrv) parts = g_strsplit(folded, ",", -1);
     json_array_append_new(values, json_string(folded));
-    for (GStrv part = parts; *part; part++)
+    for (GStrv part = parts; *part; part++) {
+        gint64 size;
         json_array_append_new(values, json_string(g_strstrip(*part)));
+        if (quantity_parse(*part, UNIT_BYTES, &size, NULL))
+            json_array_append_new(values, json_sprintf("%" G_GINT64_FORMAT, size));
+    }
 }
 
 /* Stored figures may be of any benchmark, so the text is taken as it stands, and also as every
@@ -60,7 +64,7 @@ static gboolean read_param(json_t *filter, const char *pair, GError **error)
     }
     if (!understood && refusal)
         return fail(error, ERROR_INPUT, "%s", refusal->message);
-    add_plain_values(json_member(wanted, understood ? folded_name : name, json_array), sweep);
+    add_plain_values(json_member(wanted, folded_name, json_array), sweep);
     return TRUE;
 }
 

@@ -16,8 +16,6 @@ struct Gate {
 
 G_DEFINE_QUARK(gpufarm_gate_error, gate_error)
 
-#define REFUSE(error, code, ...) (g_set_error(error, GATE_ERROR, code, __VA_ARGS__), FALSE)
-
 Gate *gate_new(const char *database_url, int rate)
 {
     Gate *gate = g_new(Gate, 1);
@@ -39,8 +37,10 @@ GAsyncQueue *gate_dbs(const Gate *gate)
 
 static gboolean pay(Gate *gate, const char *sender, GError **error)
 {
-    return limiter_take(gate->limiter, sender, 1, g_get_monotonic_time()) ||
-           REFUSE(error, GATE_THROTTLED, "too many requests; the limit is %d a second", gate->rate);
+    if (limiter_take(gate->limiter, sender, 1, g_get_monotonic_time()))
+        return TRUE;
+    g_set_error(error, GATE_ERROR, 0, "too many requests; the limit is %d a second", gate->rate);
+    return FALSE;
 }
 
 static gboolean verify(Gate *gate, const char *fingerprint, Caller *caller, GError **error)
@@ -75,14 +75,14 @@ gboolean gate_admit(Gate *gate, const Route *route, const char *authorization, c
     if (!pay(gate, DB_INTEGER(caller->token_id), error))
         return FALSE;
     if (route->refuses_sessions && *caller->session)
-        return REFUSE(error, GATE_FORBIDDEN, "this takes a token itself, not a session");
+        return fail(error, ERROR_FORBIDDEN, "this takes a token itself, not a session");
     return caller->role <= route->role ||
-           REFUSE(error, GATE_FORBIDDEN, "this takes the role %s, and the token's is %s",
-                  ROLE_NAMES[route->role], ROLE_NAMES[caller->role]);
+           fail(error, ERROR_FORBIDDEN, "this takes the role %s, and the token's is %s",
+                ROLE_NAMES[route->role], ROLE_NAMES[caller->role]);
 }
 
 gboolean gate_check_owner(const Caller *caller, gint64 owner_token_id, GError **error)
 {
     return caller->role == ROLE_ADMIN || caller->token_id == owner_token_id ||
-           REFUSE(error, GATE_FORBIDDEN, "only its owner's token or an admin's can do that");
+           fail(error, ERROR_FORBIDDEN, "only its owner's token or an admin's can do that");
 }

@@ -6,10 +6,7 @@
 
 typedef struct Gate Gate;
 
-typedef enum {
-    GATE_FORBIDDEN, /* the token is good, but not for this */
-    GATE_THROTTLED,
-} GateError;
+/* Its one error is for too many requests. */
 #define GATE_ERROR gate_error_quark()
 GQuark gate_error_quark(void);
 

@@ -16,9 +16,9 @@ static gboolean add_columns(const Call *call, json_t *job, const char *query, GE
 }
 
 static gboolean add_rows(const Call *call, json_t *job, const char *key, const char *query,
-                         GError **error)
+                         DbArgs args, GError **error)
 {
-    return json_object_set_new(job, key, db_rows(call->db, query, PATH_ID(call), error)) == 0;
+    return json_object_set_new(job, key, db_rows(call->db, query, args, error)) == 0;
 }
 
 json_t *handle_job(const Call *call, GError **error)
@@ -29,10 +29,12 @@ json_t *handle_job(const Call *call, GError **error)
 
 json_t *handle_tasks(const Call *call, GError **error)
 {
+    const char *id = DB_INTEGER(call->path_id);
     g_autoptr(json_t) job = handle_job(call, error);
     gboolean ok = job && add_columns(call, job, "count_tenant_points", error) &&
-                  add_rows(call, job, "tasks", "list_tasks", error) &&
-                  add_rows(call, job, "unmeasured", "list_unmeasured", error);
+                  add_rows(call, job, "tasks", "list_tasks", DB_ARGS(id), error) &&
+                  add_rows(call, job, "unmeasured", "list_reasons", DB_ARGS(id, "f"), error) &&
+                  add_rows(call, job, "warnings", "list_reasons", DB_ARGS(id, "t"), error);
     return ok ? g_steal_pointer(&job) : NULL;
 }
 

@@ -1,7 +1,7 @@
 /* GET /api/v1/results/ID: one figure, with all that is known of it and the command to repeat it. */
 #include "common/error.h"
 #include "coordinator/api/arguments.h"
-#include "kernels/benchmark.h"
+#include "kernels/user/definition.h"
 
 static void append_word(GString *command, const char *word)
 {
@@ -43,6 +43,12 @@ static json_t *remark_on(const json_t *row, const Benchmark *benchmark, const js
 {
     if (g_str_has_prefix(json_text_at(row, "benchmark"), "report."))
         return json_string("It is derived from the other figures of its task.");
+    if (json_is_object(json_object_get(row, "kernel")) && json_integer_at(row, "job"))
+        return json_sprintf("`gpufarm retry %" G_GINT64_FORMAT
+                            "` runs its job again, with this very source.",
+                            json_integer_at(row, "job"));
+    if (g_str_has_prefix(json_text_at(row, "benchmark"), KERNEL_OFFER "."))
+        return json_string("It is of a user's own kernel; run the spec that names it.");
     if (!command)
         return json_string("This gpufarm has no benchmark with that name and those parameters.");
     if (!g_str_equal(benchmark->version, json_text_at(row, "version")))

@@ -8,7 +8,7 @@
 #define FILTERS "job benchmark metric param model arch host device driver since until"
 #define SELECTOR "kind model arch host device label"
 #define SUBMISSION                                                                                 \
-    "source name param spread repeats priority expect timeout deadline patience " SELECTOR
+    "source file name param spread repeats priority expect timeout deadline patience " SELECTOR
 #define RUNS "run result job host device"
 #define PAGING "after limit"
 
@@ -27,7 +27,7 @@ const Route ROUTES[] = {
     {"POST", "/api/v1/sessions", "", ROLE_VIEWER, handle_begin_session, .refuses_sessions = TRUE},
     {"POST", "/api/v1/sessions/end", "", ROLE_VIEWER, handle_end_session},
     {"GET", "/api/v1/tokens", "", ROLE_ADMIN, handle_tokens},
-    {"POST", "/api/v1/tokens", "name role expires", ROLE_ADMIN, handle_create_token,
+    {"POST", "/api/v1/tokens", "name role expires allow_kernels", ROLE_ADMIN, handle_create_token,
      .refuses_sessions = TRUE},
     {"POST", "/api/v1/tokens/{id}/revoke", "with_agents", ROLE_ADMIN, handle_revoke_token},
 

@@ -9,28 +9,50 @@
 
 #include <string.h>
 
-static json_t *read_submission(const Call *call)
+/* Each argument `file` reads SIZE:NAME, and the body ends with those files, in their order. Takes
+ * them off *size. */
+static gboolean detach_files(const json_t *files, const char *body, gsize *size, SpecText *given,
+                             GError **error)
 {
-    static const char *const NOT_FOR_THE_SPEC[] = {"source", "dry_run", "every", "start"};
+    for (gsize i = json_array_size(files); i-- > 0;) {
+        const char *file = json_string_value(json_array_get(files, i));
+        char *colon;
+        guint64 length = g_ascii_strtoull(file, &colon, 10);
+        if (colon == file || *colon != ':' || length >= *size)
+            return fail(error, ERROR_INPUT,
+                        "file: '%.80s' should be SIZE:NAME, of a part of the body", file);
+        *size -= length;
+        if (!spec_text_add_file(given, colon + 1, body + *size, length, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static json_t *read_submission(const Call *call, GError **error)
+{
+    static const char *const NOT_FOR_THE_SPEC[] = {"source", "file", "dry_run", "every", "start"};
     const char *source = argument_text(call, "source");
-    char *data = g_malloc(YAML_MAX_BYTES);
-    gsize size = fread(data, 1, YAML_MAX_BYTES, call->body);
-    g_autoptr(GBytes) text = g_bytes_new_take(data, size);
+    g_autofree char *body = g_malloc(YAML_MAX_BYTES);
+    gsize size = fread(body, 1, YAML_MAX_BYTES, call->body);
+    g_auto(SpecText) given = {source ? source : "spec"};
+    if (!detach_files(json_object_get(call->arguments, "file"), body, &size, &given, error))
+        return NULL;
+    gboolean names_built_in = source && size == 0;
+    given.text = names_built_in ? NULL : g_bytes_new(body, size);
     g_autoptr(json_t) options = json_copy(call->arguments);
     for (gsize i = 0; i < G_N_ELEMENTS(NOT_FOR_THE_SPEC); i++)
         json_object_del(options, NOT_FOR_THE_SPEC[i]);
-    gboolean names_built_in = source && size == 0;
-    return submission_new(source ? source : "spec", names_built_in ? NULL : text, options);
+    return submission_new(&given, options);
 }
 
 static json_t *submit(const Call *call, GError **error)
 {
     gboolean dry_run;
-    if (!argument_flag(call, "dry_run", &dry_run, error))
-        return NULL;
-    g_autoptr(json_t) submission = read_submission(call);
-    return dry_run ? submission_plan(call->db, submission, error)
-                   : submission_queue(call->db, submission, call->caller.token_id, error);
+    g_autoptr(json_t) submission =
+        argument_flag(call, "dry_run", &dry_run, error) ? read_submission(call, error) : NULL;
+    return submission ? (dry_run ? submission_plan : submission_queue)(call->db, submission,
+                                                                       call->caller.token_id, error)
+                      : NULL;
 }
 
 json_t *handle_submit(const Call *call, GError **error)
@@ -73,8 +95,9 @@ json_t *handle_add_schedule(const Call *call, GError **error)
         !read_start(argument_text(call, "start"), &start, error))
         return NULL;
     /* A slip in the spec should show now, not tonight. */
-    g_autoptr(json_t) submission = read_submission(call);
-    g_autoptr(json_t) plan = submission_plan(call->db, submission, error);
+    g_autoptr(json_t) submission = read_submission(call, error);
+    g_autoptr(json_t) plan =
+        submission ? submission_plan(call->db, submission, call->caller.token_id, error) : NULL;
     if (!plan || !text_check_row_name(json_text_at(plan, "name"), error))
         return NULL;
     g_autofree char *text = json_to_text(submission);

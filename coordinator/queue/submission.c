@@ -1,32 +1,59 @@
 #include "coordinator/queue/submission.h"
 
 #include "common/error.h"
-#include "common/spec.h"
+#include "common/message_json.h"
+#include "kernels/user/definition.h"
 
-json_t *submission_new(const char *source, GBytes *text, json_t *options)
+json_t *submission_new(const SpecText *given, json_t *options)
 {
+    GBytes *text = given->text;
     g_autofree char *encoded =
         text ? g_base64_encode(g_bytes_get_data(text, NULL), g_bytes_get_size(text)) : NULL;
-    return json_pack("{s:s, s:s*, s:O}", "source", source, "text", encoded, "options", options);
+    return json_pack("{s:s, s:s*, s:O*, s:O}", "source", given->source, "text", encoded, "files",
+                     given->files, "options", options);
 }
 
-static Spec *read_spec(const json_t *submission, GError **error)
+static gboolean check_right_to_kernels(Db *db, gint64 token_id, GError **error)
+{
+    g_autoptr(json_t) caller = db_row(db, "find_caller", DB_ARGS(DB_INTEGER(token_id)), error);
+    return caller && (json_is_true(json_object_get(caller, "kernels")) ||
+                      fail(error, ERROR_FORBIDDEN,
+                           "the spec brings its own kernel, and this token may not run those; an "
+                           "admin can make one with `gpufarm token create --allow-kernels`"));
+}
+
+static Spec *read_spec(Db *db, const json_t *submission, gint64 token_id, GError **error)
 {
     const char *encoded = json_text_at(submission, "text");
     gsize size = 0;
     guchar *data = encoded ? g_base64_decode(encoded, &size) : NULL;
-    g_autoptr(GBytes) text = data ? g_bytes_new_take(data, size) : NULL;
-    return spec_read(json_text_at(submission, "source"), text,
-                     json_object_get(submission, "options"), error);
+    g_auto(SpecText)
+        given = {json_text_at(submission, "source"), data ? g_bytes_new_take(data, size) : NULL,
+                 json_incref(json_object_get(submission, "files"))};
+    g_autoptr(Spec) spec = spec_read(&given, json_object_get(submission, "options"), error);
+    gboolean ok = spec && (!spec_has_kernels(spec) || check_right_to_kernels(db, token_id, error));
+    return ok ? g_steal_pointer(&spec) : NULL;
 }
 
-static gboolean plan_experiment(Db *db, const Spec *spec, const char *selector,
-                                const Experiment *experiment, json_t *plan, GError **error)
+/* What an agent must offer, to be given the benchmark. */
+static char *needs_of(const Benchmark *benchmark)
 {
+    g_autoptr(json_t) needs = benchmark->kernel
+                                  ? json_pack("{s:s}", KERNEL_OFFER, benchmark->kernel->method)
+                                  : json_pack("{s:s}", benchmark->name, benchmark->version);
+    return json_to_text(needs);
+}
+
+static gboolean plan_experiment(Db *db, const Spec *spec, const char *selector, guint place,
+                                json_t *plan, GError **error)
+{
+    const Experiment *experiment = spec->experiments->pdata[place];
     const Benchmark *benchmark = experiment->benchmark;
     const char *kind = device_kind_name(benchmark->kind);
-    g_autoptr(json_t) found = db_row(
-        db, "plan_experiment", DB_ARGS(selector, SPREAD_NAMES[spec->targets.spread], kind), error);
+    g_autofree char *needs = needs_of(benchmark);
+    g_autoptr(json_t) found =
+        db_row(db, "plan_experiment",
+               DB_ARGS(selector, SPREAD_NAMES[spec->targets.spread], kind, needs), error);
     if (!found)
         return FALSE;
     json_int_t targets = (json_int_t)json_array_size(json_object_get(found, "queues"));
@@ -34,10 +61,10 @@ static gboolean plan_experiment(Db *db, const Spec *spec, const char *selector,
         json_array_append_new(json_object_get(plan, "skipped"), json_string(benchmark->name));
         return spec_may_skip(spec, experiment, error);
     }
-    json_t *entry =
-        json_pack("{s:s, s:s, s:I, s:O, s:I}", "benchmark", benchmark->name, "kind", kind, "points",
-                  (json_int_t)json_array_size(experiment->points), "params", experiment->points,
-                  "tasks", targets * spec->policy.repeats);
+    json_t *entry = json_pack("{s:i, s:s, s:s, s:s, s:I, s:O, s:I}", "place", place, "benchmark",
+                              benchmark->name, "version", benchmark->version, "kind", kind,
+                              "points", (json_int_t)json_array_size(experiment->points), "params",
+                              experiment->points, "tasks", targets * spec->policy.repeats);
     json_object_update(entry, found);
     json_array_append_new(json_object_get(plan, "experiments"), entry);
     return TRUE;
@@ -71,19 +98,21 @@ static json_t *make_plan(Db *db, const Spec *spec, GError **error)
     g_autoptr(json_t) expanded = targets_expand(&spec->targets);
     g_autofree char *selector = json_to_text(expanded);
     for (guint i = 0; i < spec->experiments->len; i++)
-        if (!plan_experiment(db, spec, selector, spec->experiments->pdata[i], plan, error))
+        if (!plan_experiment(db, spec, selector, i, plan, error))
             return NULL;
     return check_size(spec, json_object_get(plan, "experiments"), error) ? g_steal_pointer(&plan)
                                                                          : NULL;
 }
 
-json_t *submission_plan(Db *db, const json_t *submission, GError **error)
+json_t *submission_plan(Db *db, const json_t *submission, gint64 token_id, GError **error)
 {
-    g_autoptr(Spec) spec = read_spec(submission, error);
+    g_autoptr(Spec) spec = read_spec(db, submission, token_id, error);
     json_t *plan = spec ? make_plan(db, spec, error) : NULL, *entry;
     gsize i;
-    json_array_foreach (json_object_get(plan, "experiments"), i, entry)
+    json_array_foreach (json_object_get(plan, "experiments"), i, entry) {
+        json_object_del(entry, "place");
         json_object_del(entry, "queues");
+    }
     return plan;
 }
 
@@ -118,19 +147,32 @@ static char *list_points(const Benchmark *benchmark, const json_t *params)
     return g_string_free(g_string_append_c(points, ']'), FALSE);
 }
 
-static gboolean add_experiment(Db *db, const json_t *plan, json_t *entry, GError **error)
+static gboolean store_kernel(Db *db, const Pb__Kernel *kernel, const char *hash, GError **error)
 {
-    const Benchmark *benchmark = catalogue_find(json_text_at(entry, "benchmark"), NULL);
+    g_autoptr(json_t) definition = message_to_json(&kernel->base);
+    g_autofree char *text = json_to_text(definition);
+    return db_run(db, "store_kernel", DB_ARGS(hash, text), error);
+}
+
+static gboolean add_experiment(Db *db, const Spec *spec, const json_t *plan, json_t *entry,
+                               GError **error)
+{
+    const Experiment *experiment = spec->experiments->pdata[json_integer_at(entry, "place")];
+    const Benchmark *benchmark = experiment->benchmark;
+    g_autofree char *needs = needs_of(benchmark);
+    g_autofree char *hash = benchmark->kernel ? kernel_hash(benchmark->kernel) : NULL;
     g_autofree char *points = list_points(benchmark, json_object_get(entry, "params"));
     g_autofree char *queues = json_to_text(json_object_get(entry, "queues"));
+    json_object_del(entry, "place");
     json_object_del(entry, "params");
     json_object_del(entry, "queues");
-    return db_run(db, "store_points", DB_ARGS(points), error) &&
+    return (!hash || store_kernel(db, benchmark->kernel, hash, error)) &&
+           db_run(db, "store_points", DB_ARGS(points), error) &&
            db_run(db, "add_experiment",
                   DB_ARGS(DB_INTEGER(json_integer_at(plan, "id")), benchmark->name,
                           benchmark->version, device_kind_name(benchmark->kind),
                           benchmark->exclusive ? "t" : "f", points, queues,
-                          DB_INTEGER(json_integer_at(plan, "repeats"))),
+                          DB_INTEGER(json_integer_at(plan, "repeats")), needs, hash),
                   error);
 }
 
@@ -138,14 +180,14 @@ json_t *submission_queue(Db *db, const json_t *submission, gint64 token_id, GErr
 {
     /* The whole plan first: a refused job would use up a number, and the gap look like a lost job.
      */
-    g_autoptr(Spec) spec = read_spec(submission, error);
+    g_autoptr(Spec) spec = read_spec(db, submission, token_id, error);
     g_autoptr(json_t) plan = spec ? make_plan(db, spec, error) : NULL;
     if (!plan || !add_job(db, spec, submission, token_id, plan, error))
         return NULL;
     json_t *entry;
     gsize i;
     json_array_foreach (json_object_get(plan, "experiments"), i, entry)
-        if (!add_experiment(db, plan, entry, error))
+        if (!add_experiment(db, spec, plan, entry, error))
             return NULL;
     return g_steal_pointer(&plan);
 }

@@ -44,6 +44,9 @@ static char *format_uuid(Arena *arena, const Card *card, const char *model, cons
 static void read_limits(Card *card, gsize memory_bytes)
 {
     GpuInfo *info = &card->info;
+    info->card_arch =
+        10 * ATTRIBUTE(card, COMPUTE_CAPABILITY_MAJOR) + ATTRIBUTE(card, COMPUTE_CAPABILITY_MINOR);
+    info->peak_ghz = ATTRIBUTE(card, CLOCK_RATE) / 1e6;
     info->sm_count = ATTRIBUTE(card, MULTIPROCESSOR_COUNT);
     info->max_threads_per_sm = ATTRIBUTE(card, MAX_THREADS_PER_MULTIPROCESSOR);
     info->max_blocks_per_sm = ATTRIBUTE(card, MAX_BLOCKS_PER_MULTIPROCESSOR);
@@ -96,11 +99,9 @@ Card *card_describe(Arena *arena, int ordinal, GError **error)
     device->kind = ON_GPU;
     device->uuid = format_uuid(arena, card, model, &uuid);
     device->model = name_model(arena, card, model);
-    device->arch =
-        arena_adopt(arena, g_strdup_printf("sm_%d%d", ATTRIBUTE(card, COMPUTE_CAPABILITY_MAJOR),
-                                           ATTRIBUTE(card, COMPUTE_CAPABILITY_MINOR)));
     device->driver = nvml_driver_version(arena);
     read_limits(card, memory_bytes);
+    device->arch = arena_adopt(arena, g_strdup_printf("sm_%d", card->info.card_arch));
     add_properties(arena, card, pci, memory_bytes);
     return card;
 }

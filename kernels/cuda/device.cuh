@@ -7,6 +7,17 @@
 #define KERNEL extern "C" __global__ void
 #define DEVICE static __device__ __forceinline__
 
+/* For a loop that strides over its data. */
+DEVICE size_t first_index()
+{
+    return size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+}
+
+DEVICE size_t grid_threads()
+{
+    return size_t(gridDim.x) * blockDim.x;
+}
+
 DEVICE uint32_t sm_id()
 {
     uint32_t id;

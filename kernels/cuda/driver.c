@@ -73,15 +73,25 @@ static gboolean check_version(GError **error)
                 version / 1000, version % 1000 / 10, TOOLKIT_VERSION);
 }
 
-gboolean driver_open(GError **error)
+static gboolean load(GError **error)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (!library)
         return fail(error, ERROR_NOT_FOUND, "there is no NVIDIA driver (%s)", dlerror());
 #define FIND(name, parameters) find_function(library, #name, (void **)&driver.name, error) &&
-    if (!(DRIVER_FUNCTIONS(FIND) TRUE))
-        return FALSE;
+    return DRIVER_FUNCTIONS(FIND) TRUE;
+}
 
+guint driver_cuda_major(void)
+{
+    int version = 0;
+    return load(NULL) && driver.cuDriverGetVersion(&version) == CUDA_SUCCESS ? version / 1000 : 0;
+}
+
+gboolean driver_open(GError **error)
+{
+    if (!load(error))
+        return FALSE;
     CUresult started = driver.cuInit(0);
     const char *visible = g_getenv("CUDA_VISIBLE_DEVICES");
     if (started == CUDA_ERROR_NO_DEVICE && visible)

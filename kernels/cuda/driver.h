@@ -23,6 +23,7 @@
     X(cuCtxSetCurrent, (CUcontext))                                                                \
     X(cuStreamSynchronize, (CUstream))                                                             \
     X(cuModuleLoadData, (CUmodule *, const void *))                                                \
+    X(cuModuleUnload, (CUmodule))                                                                  \
     X(cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                                 \
     X(cuModuleGetGlobal_v2, (CUdeviceptr *, size_t *, CUmodule, const char *))                     \
     X(cuMemHostAlloc, (void **, size_t, unsigned))                                                 \
@@ -59,6 +60,9 @@ extern Driver driver;
 /* Loads and initialises it. The error says what is wrong with the host, and is
  * ERROR_NOT_FOUND where nothing is broken, and there is just no GPU to be had. */
 gboolean driver_open(GError **error);
+
+/* The newest major version of CUDA that it runs, or 0. Does not initialise it. */
+guint driver_cuda_major(void);
 
 /* Fails with ERROR_UNAVAILABLE if any call so far has failed through a fault of the card or the
  * driver, as against one of a kernel. */

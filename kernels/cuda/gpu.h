@@ -9,6 +9,7 @@
 typedef struct {
     /* What the loaded kernels were compiled for: 70, 75, 80 or 90, and no newer than the card. */
     int arch;
+    int card_arch; /* 90 for sm_90 */
     guint sm_count;
     guint max_threads_per_sm, max_blocks_per_sm;
     gsize shared_per_sm, max_shared_per_block;
@@ -16,6 +17,7 @@ typedef struct {
     /* A power of two, far beyond any cache, of which two fit in memory with room to spare. */
     gsize stream_bytes;
     double pin_rate; /* GB/s; 0 if the driver does not tell */
+    double peak_ghz;
     guint sm_ids[MAX_SM_IDS];
 } GpuInfo;
 
@@ -61,6 +63,11 @@ typedef struct {
 GpuStream gpu_stream(Trial *trial);
 GpuWindow gpu_stream_next(GpuStream *stream, gsize bytes);
 
+/* Enough noise to push all else out of L2. Each gpu_flush_l2() reads it. */
+GpuPointer gpu_alloc_flusher(Trial *trial);
+void gpu_flush_l2(Trial *trial, GpuPointer flusher);
+
+void gpu_write(Trial *trial, GpuPointer target, const void *data, gsize bytes);
 /* Fills the start of a __constant__ variable of the benchmark's .cu file. */
 void gpu_write_constant(Trial *trial, const char *name, const void *data, gsize bytes);
 /* A copy on the host. */
@@ -73,6 +80,8 @@ guint32 gpu_sum(Trial *trial, GpuPointer source, gsize bytes);
 typedef struct {
     guint blocks, threads;
     gsize shared_bytes;
+    /* The y and z sides of the grid and of a block, or 0. The counts above are of the whole. */
+    guint grid_yz[2], block_yz[2];
 } GpuShape;
 
 typedef struct {
@@ -81,10 +90,11 @@ typedef struct {
     GpuShape shape;
     guint max_resident_blocks;    /* on one SM */
     guint registers, local_bytes; /* of a thread */
+    gsize shared_bytes;           /* of a block, static and dynamic */
     guint timed_threads;          /* of a block; all of them, unless the benchmark lowers it */
 } GpuKernel;
 
-enum { GPU_MAX_ARGS = 10 };
+enum { GPU_MAX_ARGS = 16 };
 typedef struct {
     guint64 values[GPU_MAX_ARGS];
 } GpuArgs;
@@ -108,6 +118,8 @@ void gpu_launch(Trial *trial, const GpuKernel *kernel, GpuArgs args);
 
 /* Seconds, between two events. */
 double gpu_time(Trial *trial, const GpuKernel *kernel, GpuArgs args);
+/* The same of several launches in a row, for each. */
+double gpu_time_each(Trial *trial, const GpuKernel *kernel, GpuArgs args, guint64 launches);
 /* The same of the driver's own copy. */
 double gpu_time_copy(Trial *trial, GpuPointer to, GpuPointer from, gsize bytes);
 

@@ -1,16 +1,6 @@
 /* The kernels that the harness itself launches. */
 #include "kernels/cuda/device.cuh"
 
-DEVICE size_t first_index()
-{
-    return size_t(blockIdx.x) * blockDim.x + threadIdx.x;
-}
-
-DEVICE size_t grid_threads()
-{
-    return size_t(gridDim.x) * blockDim.x;
-}
-
 KERNEL fill_noise(uint4 *vectors, size_t count)
 {
     for (size_t i = first_index(); i < count; i += grid_threads())

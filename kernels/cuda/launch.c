@@ -49,7 +49,10 @@ static CUresult launch(CUfunction function, GpuShape shape, GpuArgs args)
     void *parameters[GPU_MAX_ARGS];
     for (int i = 0; i < GPU_MAX_ARGS; i++)
         parameters[i] = &args.values[i];
-    return driver.cuLaunchKernel(function, shape.blocks, 1, 1, shape.threads, 1, 1,
+    guint grid_y = MAX(shape.grid_yz[0], 1), grid_z = MAX(shape.grid_yz[1], 1);
+    guint block_y = MAX(shape.block_yz[0], 1), block_z = MAX(shape.block_yz[1], 1);
+    return driver.cuLaunchKernel(function, shape.blocks / grid_y / grid_z, grid_y, grid_z,
+                                 shape.threads / block_y / block_z, block_y, block_z,
                                  shape.shared_bytes, NULL, parameters, NULL);
 }
 
@@ -66,19 +69,27 @@ gboolean launch_harness_kernel(const char *name, GpuShape shape, GpuArgs args, G
            driver_check(launch(function, shape, args), name, error);
 }
 
+GpuShape launch_helper_shape(void)
+{
+    return SHAPE(gpu_info()->sm_count * HELPER_BLOCKS_PER_SM, HELPER_THREADS);
+}
+
 void launch_helper(Trial *trial, const char *name, GpuArgs args)
 {
-    GpuShape shape = {gpu_info()->sm_count * HELPER_BLOCKS_PER_SM, HELPER_THREADS};
     g_autoptr(GError) error = NULL;
-    if (trial_ok(trial) && !launch_harness_kernel(name, shape, args, &error))
+    if (trial_ok(trial) && !launch_harness_kernel(name, launch_helper_shape(), args, &error))
         trial_fail(trial, "%s", error->message);
+}
+
+static gsize shared_bytes(CUfunction function, GpuShape shape)
+{
+    return shape.shared_bytes + attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
 }
 
 static void check_fit(Trial *trial, CUfunction function, GpuShape shape)
 {
-    gsize shared = shape.shared_bytes + attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
     guint max_threads = attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-    if (shared > gpu_info()->max_shared_per_block)
+    if (shared_bytes(function, shape) > gpu_info()->max_shared_per_block)
         trial_unsupported(trial, "a block may have only %zu KiB of shared memory",
                           gpu_info()->max_shared_per_block / KiB);
     if (shape.threads > max_threads)
@@ -97,10 +108,14 @@ GpuKernel gpu_kernel(Trial *trial, GpuShape shape, const char *name_format, ...)
     g_autofree char *spelled = g_strdup_vprintf(name_format, args);
     va_end(args);
     const char *name = keep(trial, g_strdelimit(spelled, ".-", '_'), strlen(spelled));
+    return launch_prepare(trial, benchmark_module, name, shape);
+}
 
+GpuKernel launch_prepare(Trial *trial, CUmodule module, const char *name, GpuShape shape)
+{
     CUfunction function = NULL;
     int resident = 0;
-    if (CUDA_IN(trial, cuModuleGetFunction, &function, benchmark_module, name))
+    if (CUDA_IN(trial, cuModuleGetFunction, &function, module, name))
         check_fit(trial, function, shape);
     gboolean ready =
         CUDA_IN(trial, cuFuncSetAttribute, function,
@@ -115,6 +130,7 @@ GpuKernel gpu_kernel(Trial *trial, GpuShape shape, const char *name_format, ...)
                        .max_resident_blocks = resident,
                        .registers = attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS),
                        .local_bytes = attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+                       .shared_bytes = shared_bytes(function, shape),
                        .timed_threads = shape.threads};
 }
 
@@ -136,7 +152,7 @@ void gpu_write_constant(Trial *trial, const char *name, const void *data, gsize 
 {
     CUdeviceptr address = 0;
     (void)CUDA_IN(trial, cuModuleGetGlobal_v2, &address, NULL, benchmark_module, name);
-    (void)CUDA_IN(trial, cuMemcpyHtoD_v2, address, data, bytes);
+    gpu_write(trial, address, data, bytes);
 }
 
 void gpu_require_resident(Trial *trial, const GpuKernel *kernel, guint blocks)
@@ -156,12 +172,23 @@ void gpu_require_resident(Trial *trial, const GpuKernel *kernel, guint blocks)
         trial_unsupported(trial, "an SM has too few registers for this many threads");
 }
 
+double launch_resident_blocks(const GpuKernel *kernel)
+{
+    double launched = ceil(kernel->shape.blocks / (double)gpu_info()->sm_count);
+    return MIN(launched, kernel->max_resident_blocks);
+}
+
+double launch_occupancy(const GpuKernel *kernel, double resident_blocks)
+{
+    double threads = resident_blocks * ceil(kernel->timed_threads / (double)WARP) * WARP;
+    return round(1e3 * threads / gpu_info()->max_threads_per_sm) / 1e3;
+}
+
 void launch_record_resources(Trial *trial, const GpuKernel *kernel, double resident_blocks)
 {
     if (!trial_ok(trial))
         return;
-    double threads = resident_blocks * ceil(kernel->timed_threads / (double)WARP) * WARP;
     trial_fact(trial, "registers", kernel->registers);
     trial_fact(trial, "local_bytes", kernel->local_bytes);
-    trial_fact(trial, "occupancy", round(1e3 * threads / gpu_info()->max_threads_per_sm) / 1e3);
+    trial_fact(trial, "occupancy", launch_occupancy(kernel, resident_blocks));
 }

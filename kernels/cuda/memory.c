@@ -2,7 +2,7 @@
  * n-th buffer reuses the n-th of the trial before whenever that is large enough. */
 #include "kernels/cuda/parts.h"
 
-enum { MAX_BUFFERS = 16, FLUSHED_L2S = 4 };
+enum { MAX_BUFFERS = 2 * GPU_MAX_ARGS + 8, FLUSHED_L2S = 4 };
 
 typedef struct {
     CUdeviceptr address;
@@ -33,6 +33,11 @@ static void release(Buffer *buffer)
 void memory_end_trial(void)
 {
     buffers_in_use = 0;
+}
+
+void memory_give_back(GpuPointer latest)
+{
+    buffers_in_use -= latest != 0;
 }
 
 GpuPointer gpu_alloc(Trial *trial, gsize bytes)
@@ -67,6 +72,16 @@ GpuPointer gpu_alloc_noise(Trial *trial, gsize bytes)
     gsize flushed = MIN(bytes, FLUSHED_L2S * gpu_info()->l2_bytes);
     gpu_sum(trial, buffer + bytes - flushed, flushed);
     return buffer;
+}
+
+GpuPointer gpu_alloc_flusher(Trial *trial)
+{
+    return gpu_alloc_noise(trial, FLUSHED_L2S * gpu_info()->l2_bytes);
+}
+
+void gpu_flush_l2(Trial *trial, GpuPointer flusher)
+{
+    gpu_sum(trial, flusher, FLUSHED_L2S * gpu_info()->l2_bytes);
 }
 
 GpuStream gpu_stream(Trial *trial)
@@ -118,6 +133,11 @@ GpuPointer gpu_tensor_map(Trial *trial, GpuPointer buffer, gsize bytes, gsize bo
     return made ? copy : 0;
 }
 
+void gpu_write(Trial *trial, GpuPointer target, const void *data, gsize bytes)
+{
+    (void)CUDA_IN(trial, cuMemcpyHtoD_v2, target, data, bytes);
+}
+
 const void *gpu_read(Trial *trial, GpuPointer source, gsize bytes)
 {
     void *copy = trial_scratch(trial, bytes);
@@ -130,6 +150,6 @@ guint32 gpu_sum(Trial *trial, GpuPointer source, gsize bytes)
     GpuPointer total = gpu_alloc_zeros(trial, sizeof(guint32));
     launch_helper(trial, "sum_words", ARGS(source, bytes / 16, total));
     const guint32 *sum = gpu_read(trial, total, sizeof(guint32));
-    buffers_in_use -= total != 0;
+    memory_give_back(total);
     return *sum;
 }

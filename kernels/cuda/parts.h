@@ -13,11 +13,19 @@ gboolean launch_load_modules(const char *source_name, char **hash, GError **erro
 int launch_code_arch(void);
 gboolean launch_harness_kernel(const char *name, GpuShape shape, GpuArgs args, GError **error);
 /* With enough threads to fill the card, for a kernel that strides over its data. */
+GpuShape launch_helper_shape(void);
 void launch_helper(Trial *trial, const char *name, GpuArgs args);
+GpuKernel launch_prepare(Trial *trial, CUmodule module, const char *name, GpuShape shape);
+/* On an SM, as the kernel is launched. */
+double launch_resident_blocks(const GpuKernel *kernel);
+/* The share of an SM's threads that they make up. */
+double launch_occupancy(const GpuKernel *kernel, double resident_blocks);
 void launch_record_resources(Trial *trial, const GpuKernel *kernel, double resident_blocks);
 
 /* memory.c */
 void memory_open(NvmlCard *card);
+/* What the last gpu_alloc() returned, for the next one to use again. */
+void memory_give_back(GpuPointer latest);
 void memory_end_trial(void);
 
 /* tenants.c */
@@ -25,5 +33,7 @@ Tenants tenants_find(Arena *arena, const char *uuid, gboolean has_context, char 
 
 /* timing.c */
 gboolean timing_open(NvmlCard *card, GError **error);
+/* After a pause, such as a compilation, in which the card may have slowed its clock. */
+void timing_wake(Trial *trial);
 /* NULL if the trial timed nothing. */
 Pb__Telemetry *timing_end_trial(Arena *arena);

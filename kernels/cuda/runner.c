@@ -1,6 +1,7 @@
 /* gpufarm-runner-cuda: the harness, on an NVIDIA GPU. */
 #include "common/error.h"
 #include "kernels/cuda/parts.h"
+#include "kernels/user/measure.h"
 
 #include <string.h>
 
@@ -57,6 +58,8 @@ static void discover(Arena *arena, const Pb__RunnerRequest *request, Pb__Invento
         g_setenv("CUDA_VISIBLE_DEVICES", request->device, TRUE);
     else
         list_hidden_devices(arena, inventory);
+    if (request->allow_kernels && !request->device)
+        user_kernel_offer(arena, inventory);
     if (inventory->n_hidden_devices > 0)
         return;
     GError *error = NULL;
@@ -114,6 +117,8 @@ static gboolean open_card(Arena *arena, const char *uuid, const Entry *entry, Pb
     arena_adopt(arena, run->kernel_hash);
     if (!loaded)
         return FALSE;
+    if (entry && entry->benchmark->kernel)
+        user_kernel_sign(arena, run);
     memory_open(card->nvml);
     info = card->info;
     info.arch = launch_code_arch();
@@ -122,7 +127,9 @@ static gboolean open_card(Arena *arena, const char *uuid, const Entry *entry, Pb
 
 static void begin_trial(Trial *trial, const Benchmark *benchmark)
 {
-    gpu_require(trial, benchmark->min_arch, benchmark->name);
+    /* A user's kernel is compiled for the card itself, and ours for its generation. */
+    if (benchmark->min_arch > (benchmark->kernel ? info.card_arch : info.arch))
+        trial_unsupported(trial, "%s needs sm_%d or newer", benchmark->name, benchmark->min_arch);
 }
 
 static gboolean end_trial(Trial *trial, Arena *arena, Pb__Telemetry **telemetry, GError **error)
@@ -142,7 +149,7 @@ static Tenants find_tenants(Arena *arena, const char *uuid, char **who)
 
 int main(void)
 {
-    static const Backend BACKEND = {ENTRIES,     0.0025,    discover,    open_card,
-                                    begin_trial, end_trial, find_tenants};
+    static const Backend BACKEND = {ENTRIES,     0.0025,    discover,     open_card,
+                                    begin_trial, end_trial, find_tenants, user_kernel_adopt};
     return harness_serve(&BACKEND, "gpufarm-runner-cuda");
 }

@@ -52,6 +52,13 @@ gboolean timing_open(NvmlCard *card, GError **error)
            await_steady_clock(error);
 }
 
+void timing_wake(Trial *trial)
+{
+    g_autoptr(GError) error = NULL;
+    if (trial_ok(trial) && !await_steady_clock(&error))
+        trial_fail(trial, "%s", error->message);
+}
+
 /* Waits for the card, and returns the probe that the last kernel to write one left. */
 static Probe await_probe(Trial *trial)
 {
@@ -108,11 +115,16 @@ static double stop_events(Trial *trial)
 
 double gpu_time(Trial *trial, const GpuKernel *kernel, GpuArgs args)
 {
-    double launched = ceil(kernel->shape.blocks / (double)gpu_info()->sm_count);
-    launch_record_resources(trial, kernel, MIN(launched, kernel->max_resident_blocks));
+    launch_record_resources(trial, kernel, launch_resident_blocks(kernel));
+    return gpu_time_each(trial, kernel, args, 1);
+}
+
+double gpu_time_each(Trial *trial, const GpuKernel *kernel, GpuArgs args, guint64 launches)
+{
     start_events(trial);
-    gpu_launch(trial, kernel, args);
-    return stop_events(trial);
+    for (guint64 i = 0; i < launches; i++)
+        gpu_launch(trial, kernel, args);
+    return stop_events(trial) / (double)launches;
 }
 
 double gpu_time_copy(Trial *trial, GpuPointer to, GpuPointer from, gsize bytes)

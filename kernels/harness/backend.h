@@ -31,6 +31,8 @@ typedef struct {
     gboolean (*end_trial)(Trial *trial, Arena *arena, Pb__Telemetry **telemetry, GError **error);
     /* Asked before `open` and after each trial; sets *who if there are any. May be NULL. */
     Tenants (*find_tenants)(Arena *arena, const char *uuid, char **who);
+    /* Entries like those above, for a user's kernel alone. May be NULL. */
+    const Entry *(*adopt_kernel)(Arena *arena, const Pb__Kernel *kernel, GError **error);
 } Backend;
 
 /* The whole of a runner's main(): answers the request on standard input. */

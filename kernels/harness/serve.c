@@ -16,19 +16,6 @@ typedef struct {
     char *who;
 } Errand;
 
-static const Pb__RunnerRequest *read_request(Arena *arena, GError **error)
-{
-    guint8 header[WIRE_FRAME_HEADER_BYTES];
-    if (isatty(STDIN_FILENO) || fread(header, sizeof header, 1, stdin) != 1) {
-        fail(error, ERROR_INPUT, "gpufarm starts this program itself; try `gpufarm run quick`");
-        return NULL;
-    }
-    gsize length = MIN(wire_frame_length(header), (gsize)WIRE_MAX_MESSAGE_BYTES);
-    guint8 *body = arena_alloc(arena, length);
-    return wire_unpack(arena, &pb__runner_request__descriptor, body, fread(body, 1, length, stdin),
-                       error);
-}
-
 static gboolean emit(FILE *events, Pb__RunnerEvent event, GError **error)
 {
     g_autoptr(GBytes) frame = wire_pack_frame(&event.base);
@@ -69,10 +56,22 @@ static gboolean discover(const Errand *errand, GError **error)
     return emit(errand->events, EVENT(inventory, INVENTORY, &inventory), error);
 }
 
-static const Entry *find_entry(const Backend *backend, const Pb__Experiment *experiment,
+static const Entry *adopt_kernel(const Errand *errand, const Pb__Kernel *kernel, GError **error)
+{
+    if (errand->request->allow_kernels && errand->backend->adopt_kernel)
+        return errand->backend->adopt_kernel(errand->arena, kernel, error);
+    fail(error, ERROR_INPUT, "this agent was not started with --allow-kernels");
+    return NULL;
+}
+
+static const Entry *find_entry(const Errand *errand, const Pb__Experiment *experiment,
                                GError **error)
 {
-    for (const Entry *entry = backend->entries; entry->benchmark; entry++)
+    const Entry *entry = experiment->kernel ? adopt_kernel(errand, experiment->kernel, error)
+                                            : errand->backend->entries;
+    if (!entry)
+        return NULL;
+    for (; entry->benchmark; entry++)
         if (g_str_equal(entry->benchmark->name, experiment->benchmark) &&
             g_str_equal(entry->benchmark->version, experiment->version))
             return entry;
@@ -85,18 +84,14 @@ static const Entry *find_entry(const Backend *backend, const Pb__Experiment *exp
 static gboolean check_experiment(const Benchmark *benchmark, const Pb__Experiment *experiment,
                                  GError **error)
 {
-    gboolean understood = experiment->base.n_unknown_fields == 0;
     for (gsize i = 0; i < experiment->n_points; i++) {
-        const Pb__Point *point = experiment->points[i];
         g_autoptr(Arena) arena = arena_new();
-        if (!trial_new(arena, benchmark, point, 0, error))
+        if (!trial_new(arena, benchmark, experiment->points[i], 0, error))
             return FALSE;
-        understood &= point->base.n_unknown_fields == 0;
-        for (gsize p = 0; p < point->n_params; p++)
-            understood &= point->params[p]->base.n_unknown_fields == 0;
     }
-    return understood || fail(error, ERROR_INPUT,
-                              "the experiment holds settings that are newer than this runner");
+    return wire_is_understood(&experiment->base) ||
+           fail(error, ERROR_INPUT,
+                "the experiment holds settings that are newer than this runner");
 }
 
 static void look_for_tenants(Errand *errand)
@@ -159,7 +154,7 @@ static gboolean measure_point(Errand *errand, const Entry *entry, const Pb__Poin
 static gboolean measure(Errand *errand, GError **error)
 {
     const Pb__Experiment *experiment = errand->request->experiment;
-    const Entry *entry = find_entry(errand->backend, experiment, error);
+    const Entry *entry = find_entry(errand, experiment, error);
     if (!entry || !check_experiment(entry->benchmark, experiment, error))
         return blame(errand, PB__TROUBLE__CAUSE__REQUEST, error);
     gboolean ok = open_device(errand, entry, error);
@@ -171,7 +166,8 @@ static gboolean measure(Errand *errand, GError **error)
 static gboolean serve(const Backend *backend, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    const Pb__RunnerRequest *request = read_request(arena, error);
+    const Pb__RunnerRequest *request =
+        wire_read_request(arena, &pb__runner_request__descriptor, error);
     if (!request)
         return FALSE;
     if (request->protocol != RUNNER_PROTOCOL)

@@ -16,6 +16,7 @@ static const double SHORTEST_ROUND_S = 1e-3;
 typedef struct {
     double values[MAX_SAMPLES];
     gsize count;
+    gboolean exact;
     double limit;
     const char *limit_name;
 } Samples;
@@ -47,6 +48,15 @@ static gboolean read_param(const Param *param, const Pb__Field *field, gint64 *v
         if (g_str_equal(param->choices[*value], field->text))
             return TRUE;
     return FALSE;
+}
+
+static gboolean check_kernel_point(Trial *trial, const Pb__Point *point, GError **error)
+{
+    const Pb__Kernel *kernel = trial->benchmark->kernel;
+    gboolean fits = point->n_params == kernel->n_params;
+    for (gsize i = 0; fits && i < kernel->n_params; i++)
+        fits = trial_param_text(trial, kernel->params[i]->name) != NULL;
+    return fits || fail(error, ERROR_INPUT, "a point's parameters are not the kernel's");
 }
 
 static gboolean read_point(Trial *trial, const Pb__Point *point, GError **error)
@@ -87,7 +97,8 @@ Trial *trial_new(Arena *arena, const Benchmark *benchmark, const Pb__Point *poin
     result->params = point->params;
     result->n_params = point->n_params;
     result->status = PB__RESULT__STATUS__MEASURED;
-    return read_point(trial, point, error) ? trial : NULL;
+    return (benchmark->kernel ? check_kernel_point : read_point)(trial, point, error) ? trial
+                                                                                      : NULL;
 }
 
 gint64 trial_param(const Trial *trial, const char *name)
@@ -104,13 +115,25 @@ const char *trial_choice(const Trial *trial, const char *name)
     return benchmark_param(trial->benchmark, name)->choices[index];
 }
 
+const char *trial_param_text(const Trial *trial, const char *name)
+{
+    for (gsize i = 0; i < trial->result->n_params; i++) {
+        const Pb__Field *field = trial->result->params[i];
+        if (g_str_equal(field->name, name) && field->value_case == PB__FIELD__VALUE_TEXT)
+            return field->text;
+        if (g_str_equal(field->name, name) && field->value_case == PB__FIELD__VALUE_INTEGER)
+            return arena_adopt(trial->arena, g_strdup_printf("%" G_GINT64_FORMAT, field->integer));
+    }
+    return NULL;
+}
+
 gboolean trial_ok(const Trial *trial)
 {
     return trial->result->status == PB__RESULT__STATUS__MEASURED;
 }
 
 G_GNUC_PRINTF(3, 0)
-static void give_up(Trial *trial, Pb__Result__Status status, const char *format, va_list args)
+static void set_outcome(Trial *trial, Pb__Result__Status status, const char *format, va_list args)
 {
     if (!trial_ok(trial))
         return;
@@ -123,7 +146,7 @@ void trial_unsupported(Trial *trial, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    give_up(trial, PB__RESULT__STATUS__UNSUPPORTED, format, args);
+    set_outcome(trial, PB__RESULT__STATUS__UNSUPPORTED, format, args);
     va_end(args);
 }
 
@@ -131,7 +154,16 @@ void trial_fail(Trial *trial, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    give_up(trial, PB__RESULT__STATUS__FAILED, format, args);
+    set_outcome(trial, PB__RESULT__STATUS__FAILED, format, args);
+    va_end(args);
+}
+
+void trial_warn(Trial *trial, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (!trial->result->reason)
+        set_outcome(trial, PB__RESULT__STATUS__MEASURED, format, args);
     va_end(args);
 }
 
@@ -194,6 +226,17 @@ void trial_record(Trial *trial, const char *metric, double value)
         samples->values[samples->count++] = figure_round(value);
 }
 
+void trial_record_exact(Trial *trial, const char *metric, double value)
+{
+    *samples_of(trial, metric) = (Samples){{figure_round(value)}, .count = 1, .exact = TRUE};
+}
+
+double trial_median(const Trial *trial, const char *metric)
+{
+    const Samples *samples = samples_of(trial, metric);
+    return samples->count ? median_interval(samples->values, samples->count).value : 0;
+}
+
 void trial_limit(Trial *trial, const char *metric, double most, const char *limit_name)
 {
     Samples *samples = samples_of(trial, metric);
@@ -239,7 +282,7 @@ static gboolean needs_more_samples(const Trial *trial)
     gboolean needed = trial->warm_rounds < MIN_ROUNDS;
     for (gsize m = 0; trial->benchmark->metrics[m].name && !needed; m++) {
         const Samples *samples = &trial->samples[m];
-        if (samples->count == 0 || samples->count == MAX_SAMPLES)
+        if (samples->exact || samples->count == 0 || samples->count == MAX_SAMPLES)
             continue;
         needed = samples->count < MIN_SAMPLES ||
                  (in_time &&
@@ -286,15 +329,17 @@ static void add_figure(Trial *trial, const Metric *metric, Samples *samples, gbo
     figure->value = figure_round(median.value);
     figure->low = median.low;
     figure->high = median.high;
-    figure->has_low = figure->has_high = TRUE;
+    figure->has_low = figure->has_high = !samples->exact;
     figure->samples = samples->values;
-    figure->n_samples = samples->count;
+    figure->n_samples = samples->exact ? 0 : samples->count;
     if (!is_within(median, 2 * trial->precision))
         ARENA_APPEND(trial->arena, figure, flags, PB__FIGURE__FLAG__NOISY);
     if (throttled)
         ARENA_APPEND(trial->arena, figure, flags, PB__FIGURE__FLAG__THROTTLED);
     if (trial->had_tenant)
         ARENA_APPEND(trial->arena, figure, flags, PB__FIGURE__FLAG__TENANT);
+    if (trial->result->reason)
+        ARENA_APPEND(trial->arena, figure, flags, PB__FIGURE__FLAG__DOUBTFUL);
     ARENA_APPEND(trial->arena, trial->result, figures, figure);
 }
 
@@ -306,9 +351,11 @@ Pb__Result *trial_conclude(Trial *trial, Pb__Telemetry *telemetry)
     for (gsize m = 0; trial->benchmark->metrics[m].name; m++)
         if (trial->samples[m].count > 0)
             add_figure(trial, &trial->benchmark->metrics[m], &trial->samples[m], throttled);
-    if (result->n_figures == 0 || !trial->checked)
-        trial_fail(trial, "the benchmark %s",
-                   trial->checked ? "gave no sample" : "checked nothing");
+    /* Nobody but its author knows what a user's kernel should give. */
+    if (!trial->checked && !trial->benchmark->kernel)
+        trial_fail(trial, "the benchmark checked nothing");
+    if (result->n_figures == 0)
+        trial_fail(trial, "the benchmark gave no sample");
     if (!trial_ok(trial))
         result->n_figures = 0;
     result->telemetry = telemetry;

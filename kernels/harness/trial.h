@@ -12,6 +12,8 @@ typedef struct Trial Trial;
 /* A number, or the index of a choice. */
 gint64 trial_param(const Trial *trial, const char *name);
 const char *trial_choice(const Trial *trial, const char *name);
+/* For a user's kernel, whose parameters no descriptor declares. NULL if the point lacks it. */
+const char *trial_param_text(const Trial *trial, const char *name);
 
 /* TRUE while the harness wants another round. The first rounds warm up, and are not kept. */
 gboolean trial_next_round(Trial *trial);
@@ -25,6 +27,10 @@ void trial_took(Trial *trial, double seconds);
 
 /* One sample. A round may give several of each metric. */
 void trial_record(Trial *trial, const char *metric, double value);
+/* A figure that is counted and not timed, and so has no samples. */
+void trial_record_exact(Trial *trial, const char *metric, double value);
+/* Of the samples so far; 0 if there is none. */
+double trial_median(const Trial *trial, const char *metric);
 /* Fails the trial if the metric's median is above what the hardware can do. */
 void trial_limit(Trial *trial, const char *metric, double most, const char *limit_name);
 /* Fails the trial if the kernel's output is not what the host worked out. */
@@ -37,6 +43,8 @@ void trial_fact_text(Trial *trial, const char *name, const char *value);
 /* The reason names the limit of the hardware that stands in the way. */
 void trial_unsupported(Trial *trial, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void trial_fail(Trial *trial, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Keeps the figures, and flags them as doubtful. The first warning stands. */
+void trial_warn(Trial *trial, const char *format, ...) G_GNUC_PRINTF(2, 3);
 gboolean trial_ok(const Trial *trial);
 
 /* Zero-filled host memory that lasts as long as the trial. */

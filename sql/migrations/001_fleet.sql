@@ -11,6 +11,7 @@ CREATE TABLE farm.tokens (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name text NOT NULL,
     role text NOT NULL CHECK (role IN ('viewer', 'submitter', 'admin', 'join')),
+    kernels boolean NOT NULL, -- whether its jobs may bring their own
     -- An API token's SHA-256, or a join token's public key. Neither gives the token back.
     fingerprint text NOT NULL UNIQUE,
     created_at timestamptz NOT NULL DEFAULT now(),

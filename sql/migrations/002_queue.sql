@@ -7,6 +7,12 @@ CREATE TABLE farm.benchmarks (
     PRIMARY KEY (name, version)
 );
 
+-- Users' own. Only the coordinator works out a hash, so what is under it never changes.
+CREATE TABLE farm.kernels (
+    hash text PRIMARY KEY,
+    definition jsonb NOT NULL -- a Kernel
+);
+
 -- No key into the catalogue: imports bring benchmarks of their own.
 CREATE TABLE farm.points (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -55,6 +61,8 @@ CREATE TABLE farm.experiments (
     version text NOT NULL,
     kind text NOT NULL,
     exclusive boolean NOT NULL,
+    kernel_hash text REFERENCES farm.kernels,
+    needs jsonb NOT NULL, -- what an agent must have among its benchmarks
     point_ids integer[] NOT NULL, -- in the order of measuring
     point_count integer NOT NULL GENERATED ALWAYS AS (cardinality(point_ids)) STORED
 );
@@ -102,6 +110,15 @@ BEGIN ATOMIC
     VALUES ('each', 'device ' || d.uuid), ('per-model', 'model ' || d.model), ('any', 'any ' || d.kind);
 END;
 
+-- What keeps a device from an experiment with these needs, if anything does.
+CREATE FUNCTION farm.obstacle_to(needs jsonb, d farm.fleet_devices) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN coalesce(d.obstacle, CASE
+    WHEN d.benchmarks @> needs THEN NULL
+    WHEN needs ? 'kernel' AND NOT d.benchmarks ? 'kernel'
+        THEN 'closed to users'' kernels, which take --allow-kernels, NVRTC and Landlock'
+    ELSE (SELECT format('without version %s of %s', value, key) FROM jsonb_each_text(needs)) END);
+
 -- The experiments whose tasks a device may take from its queues.
 CREATE FUNCTION farm.experiments_for(d farm.fleet_devices) RETURNS TABLE (id bigint, exclusive boolean)
 LANGUAGE sql STABLE
@@ -109,7 +126,7 @@ BEGIN ATOMIC
     SELECT e.id, e.exclusive
     FROM farm.experiments e
     JOIN farm.jobs j ON j.id = e.job_id
-    WHERE e.kind = d.kind AND d.benchmarks ->> e.benchmark = e.version
+    WHERE e.kind = d.kind AND d.benchmarks @> e.needs
       AND (j.spread = 'each' OR farm.selects(j.selector, d))
       AND (now() >= j.opened_at + j.deadline) IS NOT TRUE;
 END;

@@ -80,7 +80,8 @@ CREATE VIEW public.measurements AS
 SELECT f.id, f.time, r.job_id AS job, r.uuid AS run, r.host, d.uuid AS device, r.model, r.arch,
        r.driver, r.toolkit, p.benchmark, p.version, p.params, s.metric, s.unit, f.value, f.low,
        f.high, farm.flags_of(f.flags, r.recorded, r.excluded) AS flags, s.better, f.samples,
-       x.sm_clock_mhz, x.memory_clock_mhz, x.temperature_c, x.power_w, x.throttle_reasons, x.facts
+       x.sm_clock_mhz, x.memory_clock_mhz, x.temperature_c, x.power_w, x.throttle_reasons, x.facts,
+       x.reason AS warning
 FROM farm.figures f
 JOIN farm.series s ON s.id = f.series_id
 JOIN farm.points p ON p.id = s.point_id
@@ -93,6 +94,12 @@ SELECT r.uuid AS run, r.time, r.job_id AS job, r.host, d.uuid AS device, d.kind,
        r.driver, r.toolkit, r.kernel_hash, r.gpufarm_version, r.properties, r.recorded, r.excluded
 FROM farm.runs r
 JOIN farm.devices d ON d.id = r.device_id;
+
+-- The files of users' kernels. The first of each is the one that was compiled.
+CREATE VIEW public.sources AS
+SELECT k.hash AS kernel_hash, k.definition ->> 'entry' AS entry, f.place::integer, f.file ->> 'name' AS file,
+       array_to_string(ARRAY(SELECT jsonb_array_elements_text(f.file -> 'lines')), E'\n') AS source
+FROM farm.kernels k, jsonb_array_elements(k.definition -> 'files') WITH ORDINALITY AS f(file, place);
 
 -- Points that have no figure, and why.
 CREATE VIEW public.unmeasured AS
@@ -127,7 +134,9 @@ BEGIN ATOMIC
     WHERE farm.matches(p.benchmark, filter -> 'benchmark')
       AND (filter -> 'param' IS NULL OR NOT EXISTS (
               SELECT FROM jsonb_each(filter -> 'param') AS wanted
-              WHERE (wanted.value ? lower((p.params ->> wanted.key) COLLATE "C")) IS NOT TRUE));
+              WHERE NOT EXISTS (SELECT FROM jsonb_each_text(p.params) AS own
+                                WHERE lower(own.key COLLATE "C") = wanted.key
+                                  AND wanted.value ? lower(own.value COLLATE "C"))));
 END;
 
 CREATE FUNCTION farm.in_period(moment timestamptz, filter jsonb) RETURNS boolean

@@ -91,13 +91,9 @@ BEGIN ATOMIC
              FROM (SELECT obstacle, max(able_until) AS latest,
                           min(concat(host, ' is ' || obstacle, ' (' || reason || ')')) AS example,
                           concat(', and likewise ' || nullif(count(*) - 1, 0) || ' more') AS others
-                   FROM (SELECT d.host, d.reason, CASE WHEN fit THEN d.able_until END AS able_until,
-                                coalesce(d.obstacle, CASE WHEN NOT fit THEN
-                                    format('without version %s of %s', e.version, e.benchmark) END)
-                                    AS obstacle
-                         FROM farm.candidates(waiting.queue, e.kind, j) d,
-                         LATERAL (SELECT d.benchmarks @> jsonb_build_object(e.benchmark, e.version))
-                             AS offer(fit)) device
+                   FROM (SELECT d.host, d.reason, farm.obstacle_to(e.needs, d) AS obstacle,
+                                CASE WHEN d.benchmarks @> e.needs THEN d.able_until END AS able_until
+                         FROM farm.candidates(waiting.queue, e.kind, j) d) device
                    GROUP BY obstacle) alike) verdict
     WHERE j.id = job;
 END;

@@ -27,7 +27,8 @@ WITH chosen AS MATERIALIZED ( -- or the planner may run the LIMIT again for each
 SELECT attempt.id AS attempt, e.job_id AS job, $2 AS device, e.exclusive,
        (1000 * extract(epoch FROM j.timeout))::bigint AS timeout_ms,
        ceil(1000 * extract(epoch FROM j.opened_at + j.deadline - now()))::bigint AS deadline_ms,
-       jsonb_build_object('benchmark', e.benchmark, 'version', e.version, 'points', (
+       jsonb_build_object('benchmark', e.benchmark, 'version', e.version,
+           'kernel', (SELECT definition FROM farm.kernels WHERE hash = e.kernel_hash), 'points', (
            SELECT jsonb_agg(jsonb_build_object('params', p.params) ORDER BY listed.place)
            FROM unnest(e.point_ids) WITH ORDINALITY AS listed(id, place)
            JOIN farm.points p USING (id)

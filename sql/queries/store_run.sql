@@ -4,8 +4,13 @@
 WITH given AS (
     SELECT run.*, d.id AS device_id
     FROM jsonb_to_record($1::jsonb) AS run(id uuid, time_us bigint, host text, device jsonb,
-        toolkit text, kernel_hash text, gpufarm_version text, recorded boolean, excluded text)
+        toolkit text, kernel_hash text, gpufarm_version text, recorded boolean, excluded text,
+        kernel jsonb)
     JOIN farm.devices d ON d.uuid = run.device ->> 'uuid'
+), kernel AS (
+    INSERT INTO farm.kernels (hash, definition)
+    SELECT kernel_hash, kernel FROM given WHERE kernel IS NOT NULL
+    ON CONFLICT DO NOTHING
 ), added AS (
     INSERT INTO farm.runs (uuid, time, device_id, attempt_id, job_id, host, model, arch, driver,
                            toolkit, kernel_hash, gpufarm_version, properties, recorded, excluded)

@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(json_t) options = take_option(data, &size);
     g_autoptr(GBytes) text = g_bytes_new(data, size);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Spec) spec = spec_read("spec", text, options, &error);
+    g_autoptr(Spec) spec = spec_read(&(SpecText){"spec", text}, options, &error);
     g_assert_true(!spec != !error);
     if (spec) {
         g_autoptr(json_t) selector = targets_expand(&spec->targets);

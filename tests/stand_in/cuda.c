@@ -218,6 +218,7 @@ static int succeed(void)
     return SUCCESS;
 }
 SAME_AS(succeed, cuCtxSetCurrent);
+SAME_AS(succeed, cuModuleUnload);
 SAME_AS(succeed, cuFuncSetAttribute);
 SAME_AS(succeed, cuOccupancyMaxActiveBlocksPerMultiprocessor);
 SAME_AS(succeed, cuEventCreate);

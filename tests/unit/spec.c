@@ -13,7 +13,7 @@ static Spec *parse(const char *text, const char *overrides, GError **error)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
     g_autoptr(json_t) options = json_of(overrides);
-    return spec_read("a.yaml", bytes, options, error);
+    return spec_read(&(SpecText){"a.yaml", bytes}, options, error);
 }
 
 static json_t *points_of(const Spec *spec)
@@ -137,7 +137,7 @@ static void test_alias_bombs(void)
 static void expect_built_in(const char *name)
 {
     GError *error = NULL;
-    g_autoptr(Spec) spec = spec_read(name, NULL, NULL, &error);
+    g_autoptr(Spec) spec = spec_read(&(SpecText){name}, NULL, &error);
     g_assert_no_error(error);
     g_assert_cmpuint(spec->experiments->len, >, 0);
 }

@@ -1,0 +1,13 @@
+/* The host's side of buffers.cu. */
+#pragma once
+
+#include "kernels/cuda/gpu.h"
+#include "kernels/user/elements.h"
+
+/* Sets the buffer's address. */
+void buffer_make(Trial *trial, Buffer *buffer);
+/* The elements that are no longer as they were filled. */
+guint64 buffer_count_changes(Trial *trial, const Buffer *buffer);
+/* Those that are further from the baseline's than `tolerance`, times the larger of it and 1. */
+Findings buffer_compare(Trial *trial, const Buffer *buffer, const Buffer *baseline,
+                        double tolerance);

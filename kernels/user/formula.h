@@ -1,0 +1,20 @@
+/* Sizes that follow from parameters and from the card: "ceil(n / block)", "sms * 4", "2 * 64MiB".
+ */
+#pragma once
+
+#include <glib.h>
+
+enum { MAX_FORMULA_BYTES = 200 };
+
+/* What a formula may name: the text of each value, by name. Letter case does not matter. */
+typedef GHashTable Names;
+Names *names_new(void);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Names, g_hash_table_unref)
+
+void names_set(Names *names, const char *name, const char *value);
+/* Leaves a name that is already there as it is, so that a user's names hide ours. */
+void names_offer(Names *names, const char *name, double value);
+const char *names_get(Names *names, const char *name);
+
+/* Has + - * / %, parentheses, and ceil, floor, min and max. Division is exact. */
+gboolean formula_evaluate(const char *text, Names *names, double *value, GError **error);

@@ -1,0 +1,218 @@
+#include "kernels/user/measure.h"
+
+#include "common/error.h"
+#include "common/text.h"
+#include "kernels/user/buffers.h"
+#include "kernels/user/compile.h"
+#include "kernels/user/variant.h"
+
+/* 128 lanes, and an FMA counts as two. No card has more without tensor cores or packed types. */
+enum { MOST_LAUNCHES_IN_A_ROW = 256, MOST_OPERATIONS_AN_SM_AND_CYCLE = 256 };
+
+static struct {
+    Arena *arena;
+    const Pb__Kernel *kernel;
+    char *toolkit;
+    GHashTable *code; /* by its macros */
+    Entry entries[2];
+} adopted;
+
+static const Pb__Compiled *try_compiler(Arena *arena)
+{
+    Pb__Compilation job = PB__COMPILATION__INIT;
+    job.cuda_major = driver_cuda_major();
+    return compile_apart(arena, &job);
+}
+
+void user_kernel_offer(Arena *arena, Pb__Inventory *inventory)
+{
+    /* With no driver there is no GPU, and a note says so already. */
+    const Pb__Compiled *answer = driver_cuda_major() ? try_compiler(arena) : NULL;
+    if (answer && answer->reason) {
+        g_autofree char *note = g_strconcat("users' kernels cannot run: ", answer->reason, NULL);
+        ARENA_APPEND(arena, inventory, notes, wire_text(arena, note));
+    } else if (answer) {
+        Pb__OfferedBenchmark *offer = wire_new(arena, &pb__offered_benchmark__descriptor);
+        offer->name = KERNEL_OFFER;
+        offer->version = KERNEL_METHOD;
+        ARENA_APPEND(arena, inventory, benchmarks, offer);
+    }
+}
+
+static const Pb__Compiled *code_for(Names *names)
+{
+    const Pb__Kernel *kernel = adopted.kernel;
+    g_auto(GStrv) macros = g_new0(char *, kernel->n_params + 1);
+    Pb__Compilation job = PB__COMPILATION__INIT;
+    for (gsize i = 0; i < kernel->n_params; i++) {
+        const char *name = kernel->params[i]->name;
+        if (kernel->params[i]->defined)
+            macros[job.n_macros++] = g_strconcat(name, "=", names_get(names, name), NULL);
+    }
+    g_autofree char *key = g_strjoinv("\n", macros);
+    if (!g_hash_table_contains(adopted.code, key)) {
+        job.cuda_major = driver_cuda_major();
+        job.kernel = (Pb__Kernel *)kernel;
+        job.macros = macros;
+        job.has_arch = TRUE;
+        job.arch = gpu_info()->card_arch;
+        g_hash_table_insert(adopted.code, g_strdup(key),
+                            (gpointer)compile_apart(adopted.arena, &job));
+    }
+    return g_hash_table_lookup(adopted.code, key);
+}
+
+static Names *names_of_point(const Trial *trial)
+{
+    Names *names = names_new();
+    for (gsize i = 0; i < adopted.kernel->n_params; i++) {
+        const char *name = adopted.kernel->params[i]->name;
+        names_set(names, name, trial_param_text(trial, name));
+    }
+    return names;
+}
+
+static gboolean is_output(gsize arg)
+{
+    return adopted.kernel->args[arg]->role == PB__KERNEL__ARG__ROLE__OUTPUT;
+}
+
+static void look_for_output(Trial *trial, const Variant *variant)
+{
+    guint64 written = 0;
+    for (gsize i = 0; i < adopted.kernel->n_args; i++)
+        if (is_output(i))
+            written += buffer_count_changes(trial, &variant->buffers[i]);
+    trial_fact(trial, "elements_written", (double)written);
+    if (written == 0)
+        trial_warn(trial, "the kernel wrote none of its outputs, so the compiler may have removed "
+                          "the work that was to be timed");
+}
+
+static void compare_output(Trial *trial, const char *name, const Buffer *ours, const Buffer *theirs,
+                           double tolerance)
+{
+    if (ours->count != theirs->count)
+        trial_fail(trial, "%s cannot be checked, since the baseline's has another size", name);
+    Findings wrong = buffer_compare(trial, ours, theirs, tolerance);
+    if (wrong.count > 0)
+        trial_fail(trial,
+                   "wrong output: %s[%llu] is %.9g, and %.9g in the baseline; %llu of its "
+                   "%" G_GUINT64_FORMAT " elements differ",
+                   name, ~wrong.first, wrong.value, wrong.expected, wrong.count, ours->count);
+}
+
+/* The baseline is this point with the check's values in place of its own. */
+static void check_against_baseline(Trial *trial, const Variant *variant,
+                                   const Pb__Kernel__Check *check)
+{
+    g_auto(Variant) baseline = {trial, names_of_point(trial), "in the baseline, "};
+    for (gsize i = 0; i < check->n_against; i++) {
+        const char *value;
+        g_autofree char *name = text_split_pair(check->against[i], &value, NULL);
+        if (name)
+            names_set(baseline.names, name, value);
+    }
+    variant_set_up(&baseline, adopted.kernel, code_for(baseline.names));
+    variant_run_once(&baseline);
+    double tolerance = variant_evaluate(variant, "tolerance", check->tolerance);
+    for (gsize i = 0; i < adopted.kernel->n_args; i++)
+        if (is_output(i))
+            compare_output(trial, adopted.kernel->args[i]->name, &variant->buffers[i],
+                           &baseline.buffers[i], tolerance);
+    trial_fact_text(trial, "output", "agrees with the baseline");
+}
+
+static void record_resources(Trial *trial, const GpuKernel *kernel)
+{
+    trial_record_exact(trial, "registers", kernel->registers);
+    trial_record_exact(trial, "local_bytes", kernel->local_bytes);
+    trial_record_exact(trial, "shared_bytes", (double)kernel->shared_bytes);
+    trial_record_exact(trial, "occupancy",
+                       100 * launch_occupancy(kernel, launch_resident_blocks(kernel)));
+    trial_fact(trial, "blocks", kernel->shape.blocks);
+    trial_fact(trial, "threads", kernel->shape.threads);
+}
+
+static void sample(Trial *trial, const Variant *variant, double bytes, double operations)
+{
+    GpuPointer flusher = gpu_alloc_flusher(trial);
+    while (trial_next_round(trial)) {
+        gpu_flush_l2(trial, flusher);
+        double cold_s = gpu_time_each(trial, &variant->kernel, variant->args, 1);
+        double warm_s = gpu_time_each(trial, &variant->kernel, variant->args,
+                                      trial_repeats(trial, MOST_LAUNCHES_IN_A_ROW));
+        trial_record(trial, "time", 1e6 * warm_s);
+        trial_record(trial, "cold_time", 1e6 * cold_s);
+        if (bytes > 0) {
+            trial_record(trial, "bandwidth", bytes / warm_s / 1e9);
+            trial_record(trial, "cold_bandwidth", bytes / cold_s / 1e9);
+        }
+        if (operations > 0)
+            trial_record(trial, "rate", operations / warm_s / 1e9);
+    }
+}
+
+static void hold_to_physics(Trial *trial, double bytes, gboolean wide_arithmetic)
+{
+    const GpuInfo *gpu = gpu_info();
+    /* What was written may still be in L2 when the kernel ends. */
+    double least_traffic = (bytes - (double)gpu->l2_bytes) / trial_median(trial, "cold_time") / 1e3;
+    if (gpu->pin_rate > 0 && least_traffic > gpu->pin_rate)
+        trial_warn(trial,
+                   "from a cold cache it beats the memory's pin rate of %.0f GB/s, so it "
+                   "moves fewer bytes than the spec says",
+                   gpu->pin_rate);
+    double peak = MOST_OPERATIONS_AN_SM_AND_CYCLE * gpu->sm_count * gpu->peak_ghz;
+    if (peak > 0 && !wide_arithmetic && trial_median(trial, "rate") > peak)
+        trial_warn(trial,
+                   "it beats the card's limit of %.0f G operations a second, so it does "
+                   "fewer than the spec says",
+                   peak);
+}
+
+static void measure(Trial *trial)
+{
+    const Pb__Kernel *kernel = adopted.kernel;
+    g_auto(Variant) variant = {trial, names_of_point(trial), ""};
+    const Pb__Compiled *code = code_for(variant.names);
+    variant_set_up(&variant, kernel, code);
+    double bytes = kernel->bytes ? variant_evaluate(&variant, "bytes", kernel->bytes) : 0;
+    double operations =
+        kernel->operations ? variant_evaluate(&variant, "operations", kernel->operations) : 0;
+    variant_run_once(&variant);
+    if (!trial_ok(trial))
+        return;
+    look_for_output(trial, &variant);
+    if (kernel->check)
+        check_against_baseline(trial, &variant, kernel->check);
+    record_resources(trial, &variant.kernel);
+    timing_wake(trial);
+    sample(trial, &variant, bytes, operations);
+    hold_to_physics(trial, bytes, code->wide_arithmetic);
+}
+
+const Entry *user_kernel_adopt(Arena *arena, const Pb__Kernel *kernel, GError **error)
+{
+    if (!kernel_check(kernel, error))
+        return NULL;
+    const Pb__Compiled *answer = try_compiler(arena);
+    if (answer->reason || !g_str_equal(kernel->method, KERNEL_METHOD)) {
+        fail(error, ERROR_INPUT, "%s",
+             answer->reason ? answer->reason : "this runner measures users' kernels another way");
+        return NULL;
+    }
+    adopted.arena = arena;
+    adopted.kernel = kernel;
+    adopted.toolkit = answer->toolkit;
+    adopted.code = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    adopted.entries[0] = (Entry){kernel_benchmark(arena, kernel), measure, "user_buffers"};
+    return adopted.entries;
+}
+
+void user_kernel_sign(Arena *arena, Pb__Run *run)
+{
+    run->kernel = (Pb__Kernel *)adopted.kernel;
+    run->kernel_hash = arena_adopt(arena, kernel_hash(adopted.kernel));
+    run->toolkit = adopted.toolkit;
+}
