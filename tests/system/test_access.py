@@ -167,7 +167,7 @@ def test_slips_with_tokens_are_explained_without_the_secret(farm):
 
     assert "gfjoin1" not in refusal(f"--join-token-file={join}")
     assert "--role join" in refusal(f"--join-token-file={farm.dir}/api-token")
-    assert "takes one name" in refusal("--host=")
+    assert "the value is empty" in refusal("--host=")
     assert "takes one name" in refusal("--host=gpu[1-2]")
     (farm.dir / "agent-a/identity").write_text("[identity]\nsecret_key hunter2\n")
     said = refusal()
