@@ -59,11 +59,12 @@ class Allocation:
 def allocate(slurm, farm, tmp_path):
     """Submits the script, as a user whose home folder all nodes share."""
 
-    def submit(*sbatch_options, port=None, env=None):
+    def submit(*sbatch_options, agent=(), port=None, env=None):
         script = ROOT / "deploy/slurm/agents.sbatch"
         address = f"--coordinator=127.0.0.1:{port or farm.port('agents')}"
         token = f"--join-token-file={farm.dir}/join-token"
-        return Allocation(slurm, tmp_path, *sbatch_options, script, address, token, env=env or {})
+        command = *sbatch_options, script, address, token, *agent
+        return Allocation(slurm, tmp_path, *command, env=env or {})
 
     yield submit
     slurm.cancel_all()
@@ -95,6 +96,13 @@ def test_an_agent_that_fails_does_not_end_the_others(farm, allocate, tmp_path):
     allocation = allocate("--nodes=2", env={"GPUFARM_IDLE_LIMIT": "5s"})
     assert allocation.end() == "FAILED"
     assert "is damaged" in allocation.log and "the idle limit is reached" in allocation.log
+
+
+@needs_cuda_runner
+def test_the_script_can_check_each_node_instead(farm, allocate, gpus):
+    allocation = allocate("--nodes=2", "--gpus-per-node=1", agent=["--check"], env=gpus.env)
+    assert allocation.end() == "COMPLETED"
+    assert allocation.log.count("the farm admits") == 2 and farm.count("farm.agents") == 0
 
 
 @needs_cuda_runner
