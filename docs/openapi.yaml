@@ -82,6 +82,10 @@ paths:
       parameters:
         - {name: name, in: query, required: true, schema: {type: string}}
         - {name: role, in: query, schema: {$ref: "#/components/schemas/Role", default: viewer}}
+        - name: allow_kernels
+          in: query
+          description: Its jobs may bring their own kernels. An admin's always may.
+          schema: {type: boolean}
         - name: expires
           in: query
           description: A length of time, or `never`. By default 7d for a join token, else never.
@@ -200,6 +204,7 @@ paths:
       security: [token: [submitter]]
       parameters:
         - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/file"
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/param"
         - $ref: "#/components/parameters/spread"
@@ -286,6 +291,7 @@ paths:
           description: A time of day or a date, in UTC unless it has an offset. By default, now.
           schema: {type: string, examples: ["02:00"]}
         - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/file"
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/param"
         - $ref: "#/components/parameters/spread"
@@ -591,6 +597,11 @@ components:
       in: query
       description: With no body, a suite or a benchmark. With one, its name in errors.
       schema: {type: string, examples: [quick]}
+    file:
+      name: file
+      in: query
+      description: "`SIZE:NAME`, for each file of a kernel. Their bytes follow the spec's, in this order."
+      schema: {$ref: "#/components/schemas/Texts"}
     name: {name: name, in: query, schema: {type: string, maxLength: 200}}
     spread: {name: spread, in: query, schema: {$ref: "#/components/schemas/Spread"}}
     repeats: {name: repeats, in: query, schema: {type: integer, minimum: 1, maximum: 1000}}
@@ -659,8 +670,9 @@ components:
         application/json:
           schema:
             type: object
-            required: [name, role]
+            required: [name, role, kernels]
             properties:
+              kernels: {type: boolean}
               name: {type: string}
               role: {$ref: "#/components/schemas/Role"}
     NewSession:
@@ -697,8 +709,9 @@ components:
         application/json:
           schema:
             type: object
-            required: [id, name, role, expires, token]
+            required: [id, name, role, kernels, expires, token]
             properties:
+              kernels: {type: boolean}
               id: {type: integer}
               name: {type: string}
               role: {$ref: "#/components/schemas/Role"}
@@ -788,11 +801,12 @@ components:
           schema:
             type: object
             allOf: [$ref: "#/components/schemas/WatchedJob"]
-            required: [beside_tenant, tasks, unmeasured]
+            required: [beside_tenant, tasks, unmeasured, warnings]
             properties:
               beside_tenant: {type: integer, description: Measured beside another process.}
               tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
-              unmeasured: {type: array, items: {$ref: "#/components/schemas/Unmeasured"}}
+              unmeasured: {type: array, items: {$ref: "#/components/schemas/Reason"}}
+              warnings: {type: array, items: {$ref: "#/components/schemas/Reason"}}
     TaskCount:
       description: How many tasks it applied to.
       content:
@@ -1014,7 +1028,7 @@ components:
     Direction: {type: string, enum: [better, worse, different]}
     Flags:
       type: array
-      items: {type: string, enum: [noisy, throttled, tenant, recorded, excluded]}
+      items: {type: string, enum: [noisy, throttled, tenant, doubtful, recorded, excluded]}
     Fields:
       description: Named values, in base units.
       type: object
@@ -1022,8 +1036,9 @@ components:
 
     Token:
       type: object
-      required: [id, name, role, state, created, expires, agents]
+      required: [id, name, role, kernels, state, created, expires, agents]
       properties:
+        kernels: {type: boolean, description: Its jobs may bring their own.}
         id: {type: integer}
         name: {type: string}
         role: {$ref: "#/components/schemas/Role"}
@@ -1115,9 +1130,10 @@ components:
           type: array
           items:
             type: object
-            required: [benchmark, kind, points, tasks, unserved, devices]
+            required: [benchmark, version, kind, points, tasks, unserved, devices]
             properties:
               benchmark: {type: string}
+              version: {type: string}
               kind: {$ref: "#/components/schemas/Kind"}
               points: {type: integer}
               tasks: {type: integer}
@@ -1185,11 +1201,11 @@ components:
         interruptions: {type: integer, description: Attempts that a host spoilt.}
         error: {type: [string, "null"]}
         waiting: {type: [string, "null"], description: Why it is queued.}
-    Unmeasured:
+    Reason:
       type: object
       required: [status, benchmark, model, points, reason, example]
       properties:
-        status: {type: string, enum: [unsupported, failed]}
+        status: {type: string, enum: [measured, unsupported, failed]}
         benchmark: {type: string}
         model: {type: string}
         points: {type: integer}
@@ -1289,7 +1305,7 @@ components:
       allOf: [$ref: "#/components/schemas/Figure"]
       required: [kind, better, kernel_hash, gpufarm_version, properties, excluded, sm_clock_mhz,
         memory_clock_mhz, temperature_c, power_w, throttle_reasons, facts, samples, in_fleet,
-        command, command_remark]
+        command, command_remark, warning, kernel]
       properties:
         kind: {$ref: "#/components/schemas/Kind"}
         better: {$ref: "#/components/schemas/Better"}
@@ -1309,6 +1325,10 @@ components:
         in_fleet: {type: boolean, description: An agent offers the device.}
         command: {type: [string, "null"]}
         command_remark: {type: [string, "null"]}
+        warning: {type: [string, "null"], description: Why it is flagged doubtful.}
+        kernel:
+          type: [object, "null"]
+          description: A user's own, as the message Kernel of proto/record.proto.
     Run:
       type: object
       allOf: [$ref: "#/components/schemas/Origin"]

@@ -39,7 +39,7 @@ endif()
 # The protocols in Python, for the scripted runner and the scripted agent.
 file(GLOB protocols ${PROJECT_SOURCE_DIR}/proto/*.proto)
 add_custom_command(
-    OUTPUT proto/agent_pb2.py proto/record_pb2.py proto/runner_pb2.py
+    OUTPUT proto/agent_pb2.py proto/compiler_pb2.py proto/record_pb2.py proto/runner_pb2.py
     COMMAND ${PROTOC} -I${PROJECT_SOURCE_DIR} --python_out=. ${protocols}
     DEPENDS ${protocols})
 add_custom_target(python-protocols ALL DEPENDS proto/agent_pb2.py)

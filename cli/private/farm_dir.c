@@ -174,6 +174,10 @@ static int try_port(int wanted)
 
 gboolean farm_dir_port_is_free(const FarmDir *farm, Port port)
 {
+    /* Asked twice for any port, the system may well give the same one. */
+    for (Port other = 0; other < PORT_COUNT; other++)
+        if (other != port && farm->ports[other] == farm->ports[port])
+            return FALSE;
     return try_port(farm->ports[port]) != 0;
 }
 

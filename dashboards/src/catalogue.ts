@@ -31,9 +31,9 @@ export class Catalogue {
     return this.benchmarks.find((benchmark) => benchmark.name === name);
   }
 
-  /** Neither ours, nor worked out from ours by the report. */
+  /** Neither measured by our harness, nor worked out from that by the report. */
   isImported(name: string): boolean {
-    return !this.describe(name) && !name.startsWith("report.");
+    return !this.describe(name) && !/^(report|kernel)\./.test(name);
   }
 
   /** In the order in which the farm first met them, which new results do not change. */
@@ -54,14 +54,13 @@ export class Catalogue {
     return !gist ? param : gist.startsWith(param) ? gist : `${param}: ${gist}`;
   }
 
-  isSize(param: string): boolean {
-    return this.sizes.has(param);
+  /** An import's parameters are taken to be like ours of the same name, but a kernel's are not. */
+  show(benchmark: string, param: string, value: Value): string {
+    const isSize = this.sizes.has(param) && !benchmark.startsWith("kernel.");
+    return typeof value === "number" && isSize ? bytes(value) : String(value);
   }
 
-  readonly show = (param: string, value: Value): string =>
-    typeof value === "number" && this.isSize(param) ? bytes(value) : String(value);
-
-  showAll(params: Params): string {
-    return pairs(params, this.show);
+  showAll(benchmark: string, params: Params): string {
+    return pairs(params, (param, value) => this.show(benchmark, param, value));
   }
 }

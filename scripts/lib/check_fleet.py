@@ -1,22 +1,15 @@
-"""How a farm behaves on this machine's first GPU: at a deadline, beside another process, and idle."""
+"""A farm on this machine's first GPU: at a deadline, beside another process, and idle."""
 
 import ctypes
-import json
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
-SHORT_JOB = """
-experiments:
-  - {benchmark: latency.global, params: {footprint: [8MiB, 256MiB]}}
-  - {benchmark: bandwidth.dram, params: {operation: read}}
-"""
+from checked_farm import SHORT_JOB, Farm, check, private_farm
+
 LONG_JOB = "latency.global", "--param=footprint=512MiB..1GiB+1MiB"
-NORMAL = 0.01
 
 
 def be_a_tenant() -> None:
@@ -40,12 +33,6 @@ def tenant() -> Iterator[None]:
         yield
 
 
-def check(holds: object, what: str) -> None:
-    print("ok    " if holds else "FAILED", what, flush=True)
-    if not holds:
-        sys.exit(1)
-
-
 def wait_until(condition: Callable[[], object], what: str) -> None:
     deadline = time.monotonic() + 60
     while not (held := condition()) and time.monotonic() < deadline:
@@ -58,29 +45,6 @@ def gpu_processes() -> int:
     return len(subprocess.check_output(command).splitlines())
 
 
-class Farm:
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
-
-    def run(self, *args: str, spec: str = "") -> str:
-        command = ["gpufarm", *args, f"--dir={self.folder}"]
-        done = subprocess.run(command, input=spec, capture_output=True, text=True)
-        for line in done.stderr.splitlines():
-            print("      ", line)
-        return done.stdout
-
-    def json(self, *args: str, spec: str = "") -> Any:
-        return json.loads(self.run(*args, "--format=json", spec=spec))
-
-    def results(self, job: dict[str, Any]) -> list[dict[str, Any]]:
-        rows = self.json("results", f"--job={job['id']}")
-        return [row for row in rows if not row["benchmark"].startswith("report.")]
-
-    def figures(self) -> list[float]:
-        rows = self.results(self.json("submit", "-", "--wait", spec=SHORT_JOB))
-        return [row["value"] for row in rows if row["metric"] in ("cycles", "bandwidth")]
-
-
 def check_limits(farm: Farm) -> None:
     before = farm.figures()
     for limit in "deadline", "timeout":
@@ -91,9 +55,7 @@ def check_limits(farm: Farm) -> None:
             job["measured"] and job["missing"] and limit in job["tasks"][0]["error"],
             f"a {limit} of 3 s stops a task after {took:.1f} s and {job['measured']} points",
         )
-        after = farm.figures()
-        drift = max(abs(new / old - 1) for new, old in zip(after, before, strict=True))
-        check(drift < NORMAL, f"the next task gives {after}, within {drift:.2%} of {before}")
+        farm.check_as_before(before)
 
 
 def check_busy_gpu(farm: Farm) -> None:
@@ -124,19 +86,13 @@ def check_arriving_tenant(farm: Farm) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as parent:
-        subprocess.run(["chmod", "755", parent], check=True)
-        farm = Farm(f"{parent}/farm")
-        try:
-            farm.run("up", "--detach")
-            check_limits(farm)
-            check_busy_gpu(farm)
-            check_arriving_tenant(farm)
-            job = farm.json("submit", "full", "--kind=gpu", "--wait")
-            check(job["state"] == "done" and not job["beside_tenant"], "alone, nothing is flagged")
-            check(gpu_processes() == 0, "an idle agent shows no process in nvidia-smi")
-        finally:
-            farm.run("down")
+    with private_farm() as farm:
+        check_limits(farm)
+        check_busy_gpu(farm)
+        check_arriving_tenant(farm)
+        job = farm.json("submit", "full", "--kind=gpu", "--wait")
+        check(job["state"] == "done" and not job["beside_tenant"], "alone, nothing is flagged")
+        check(gpu_processes() == 0, "an idle agent shows no process in nvidia-smi")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from support.programs import wait_until
 from support.result_files import store
 from support.scripted_agent import ScriptedAgent
 from support.scripted_rig import HANG, gpu, sweep
+from support.user_kernels import SOURCE, kernel_spec
 
 SPEC = """name: from the page
 experiments:
@@ -58,6 +59,18 @@ def test_a_job_says_why_it_waits_and_what_failed_and_a_device_is_drained(
     assert "is drained (a new fan)" in page.rows("Tasks")[1][-1]
     page.click("Fleet").click("Resume host").click("Resume host", "dialog")
     assert farm.wait_for_job(1)["measured"] == 1
+
+
+def test_a_users_kernel_shows_with_its_warning_and_its_source(browser, new_farm, new_rig, tmp_path):
+    farm = new_farm("--allow-kernels", env=new_rig(gpu(["doubtful"]), reason="it is idle").env)
+    farm.cli("submit", kernel_spec(tmp_path, defines={"FACTOR": 2, "tile": [64, 128]}), "--wait")
+    page = browser.sign_in(farm).open("job?id=1")
+    assert [row[-1] for row in page.rows("Warnings")] == ["it is idle"]
+    marks = page.click("kernel.scale").marks("kernel.scale: time by tile")
+    assert [(round(mark["x"]), round(mark["y"])) for mark in marks] == [(64, 100), (128, 100)]
+    assert "flagged doubtful: 1" in page.text and "another method" not in page.text
+    assert page.open("history?result=1").one("pre").text == SOURCE.strip()
+    assert "it is idle" in page.text and "tile = 64 B" not in page.text
 
 
 def test_history_marks_a_change_and_fleet_picks_out_the_slow_card(browser, bare_farm, context):

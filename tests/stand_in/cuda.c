@@ -1,5 +1,6 @@
 #include "kernels/harness/patterns.h"
 #include "kernels/harness/records.h"
+#include "kernels/user/elements.h"
 #include "tests/stand_in/world.h"
 
 #include <stdio.h>
@@ -148,7 +149,7 @@ int cuStreamSynchronize(void *stream)
 
 int cuModuleGetFunction(const char **function, void *module, const char *name)
 {
-    points_begun += g_str_equal(name, "fill_ramp");
+    points_begun += g_str_equal(name, "fill_ramp") || g_str_has_prefix(name, "_Z");
     *function = g_intern_string(name);
     return SUCCESS;
 }
@@ -160,11 +161,19 @@ int cuFuncGetAttribute(int *value, int attribute, const char *function)
     return SUCCESS;
 }
 
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks)
+{
+    *blocks = 1;
+    return SUCCESS;
+}
+
 int cuLaunchKernel(const char *kernel, unsigned blocks, unsigned blocks_y, unsigned blocks_z,
                    unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared,
                    void *stream, void ***arguments, void *extra)
 {
     guint32 *words = *arguments[0];
+    if (g_str_equal(kernel, "find_changes"))
+        ((Findings *)*arguments[1])->count = world_number(context_on, "changes");
     if (g_str_equal(kernel, "roll_call"))
         memset(words, 1, SM_COUNT);
     if (g_str_equal(kernel, "count_clock"))
@@ -220,7 +229,6 @@ static int succeed(void)
 SAME_AS(succeed, cuCtxSetCurrent);
 SAME_AS(succeed, cuModuleUnload);
 SAME_AS(succeed, cuFuncSetAttribute);
-SAME_AS(succeed, cuOccupancyMaxActiveBlocksPerMultiprocessor);
 SAME_AS(succeed, cuEventCreate);
 SAME_AS(succeed, cuEventRecord);
 

@@ -25,7 +25,7 @@ def gpu(*plays, model=MODEL):
 
     A play has an action for each point: "measure" (also once the play runs out),
     "unsupported", "failed", "nan", "crash", "quit", "rubbish", "out of turn",
-    "misdated", "bulky", a cause of Trouble ("occupied", "device", "request"), or
+    "misdated", "bulky", "doubtful", a cause of Trouble ("occupied", "device", "request"), or
     "wait GATE", which measures once the test has opened that gate.
     """
     return {"model": model, "plays": plays}

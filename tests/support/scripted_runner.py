@@ -11,6 +11,7 @@ import struct
 import sys
 import time
 import uuid
+from hashlib import sha256
 from pathlib import Path
 
 from proto import record_pb2, runner_pb2
@@ -90,7 +91,8 @@ def result_for(request, point, action):
         result.status = result.Status.Value(action.upper())
         result.reason = SCRIPT["reason"]
     else:
-        metric = SCRIPT["benchmarks"][experiment.benchmark]["metrics"][0]
+        known = SCRIPT["benchmarks"].get(experiment.benchmark)
+        metric = known["metrics"][0] if known else dict(name="time", unit="us", better="lower")
         result.status = result.MEASURED
         result.figures.add(
             metric=metric["name"],
@@ -99,6 +101,9 @@ def result_for(request, point, action):
             value=float("nan") if action == "nan" else 100,
             samples=[100] * 4000 if action == "bulky" else [],
         )
+    if action == "doubtful":
+        result.reason = SCRIPT["reason"]
+        result.figures[0].flags.append(record_pb2.Figure.DOUBTFUL)
     return result
 
 
@@ -107,7 +112,11 @@ def open_device(request):
         if (FOLDER / f"{request.device} {cause}").exists():
             leave(cause)
     device = describe(request.device)
-    emit(run=dict(id=str(uuid.uuid4()), time_us=now_us(), host=request.host, device=device))
+    run = dict(id=str(uuid.uuid4()), time_us=now_us(), host=request.host, device=device)
+    if request.experiment.HasField("kernel"):
+        kernel = request.experiment.kernel
+        run.update(kernel=kernel, kernel_hash=sha256(kernel.SerializeToString()).hexdigest())
+    emit(run=run)
 
 
 def measure(request):
@@ -123,11 +132,12 @@ def measure(request):
     note("end", request)
 
 
-def discover():
+def discover(request):
     offers = [
         dict(name=name, version=known["version"], exclusive=name in SCRIPT["exclusive"])
         for name, known in SCRIPT["benchmarks"].items()
     ]
+    offers += [dict(name="kernel", version="1")] * request.allow_kernels
     emit(inventory=dict(devices=map(describe, SCRIPT["devices"]), benchmarks=offers))
 
 
@@ -138,4 +148,4 @@ if __name__ == "__main__":
     elif asked.probe:
         open_device(asked)
     else:
-        discover()
+        discover(asked)

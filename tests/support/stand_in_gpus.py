@@ -23,7 +23,8 @@ class StandInGpus:
 
     The group "driver" takes init_error, cuda_version, nvml_lacks (names of functions) and
     nvml_hides ("own", "others"). A device takes lost, load_error and fault (CUDA errors),
-    fault_in_point, tenants, tenants_in_point, displays and throttling.
+    fault_in_point, tenants, tenants_in_point, displays, throttling and changes (the elements that
+    a user's kernel seems to write; nothing runs it).
     """
 
     def __init__(self, folder, count):

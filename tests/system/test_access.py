@@ -1,5 +1,6 @@
 """Who is let in, to do what, and how fast."""
 
+import hashlib
 import re
 import stat
 from contextlib import closing
@@ -185,7 +186,8 @@ def test_a_session_has_its_tokens_role_and_ends_with_it_or_after_a_day(farm):
     assert old["GPUFARM_TOKEN"] not in str(farm.sql("SELECT * FROM farm.sessions"))
     farm.sql(
         "UPDATE farm.sessions SET expires_at = expires_at - interval '1 day'"
-        "    WHERE expires_at = (SELECT min(expires_at) FROM farm.sessions)"
+        "    WHERE fingerprint = %s",
+        hashlib.sha256(old["GPUFARM_TOKEN"].encode()).hexdigest(),
     )
     assert "expired" in farm.cli("jobs", env=old, status=1).stderr
     farm.cli("jobs", env=young)

@@ -85,6 +85,17 @@ def test_busy_ports_are_left_to_their_owners(farm):
         assert farm.json("submit", *ONE_POINT)["state"] == "done"
 
 
+def test_two_services_never_keep_one_port(bare_farm):
+    bare_farm.down()
+    ini = bare_farm.dir / "farm.ini"
+    ini.write_text(
+        ini.read_text().replace(f"={bare_farm.port('agents')}", f"={bare_farm.port('api')}")
+    )
+    assert bare_farm.port("agents") == bare_farm.port("api")
+    bare_farm.up("--no-agent")
+    assert len({bare_farm.port(name) for name in PORTS}) == 3
+
+
 def test_farms_that_start_at_once_find_ports_of_their_own(unborn):
     farms = [unborn("one"), unborn("two")]
     with ThreadPoolExecutor() as pool:

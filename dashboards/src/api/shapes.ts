@@ -106,6 +106,8 @@ export interface FigureDetail extends Figure {
   samples: number[] | null;
   command: string | null;
   command_remark: string | null;
+  warning: string | null;
+  kernel: { files: { name: string; lines?: string[] }[] } | null;
 }
 
 export interface Finding extends Series {
@@ -191,17 +193,21 @@ export interface Task extends Progress {
   waiting: string | null;
 }
 
+export interface Reason {
+  status: string;
+  benchmark: string;
+  model: string;
+  points: number;
+  example: Params;
+  reason: string;
+}
+
 export interface JobTasks extends Job {
   obstacles: string[];
   beside_tenant: number;
   tasks: Task[];
-  unmeasured: {
-    status: string;
-    benchmark: string;
-    model: string;
-    points: number;
-    reason: string;
-  }[];
+  unmeasured: Reason[];
+  warnings: Reason[];
 }
 
 export interface Plan {

@@ -80,7 +80,7 @@ function plotOf(
     params: pairs(one.params),
     flags: one.flags.join(" "),
   }));
-  const point = catalogue.showAll(first.params);
+  const point = catalogue.showAll(first.benchmark, first.params);
   const select = ({ id }: Figure) => change({ result: id });
   return figure(
     {

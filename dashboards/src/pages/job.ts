@@ -1,11 +1,11 @@
 import { linkTo } from "../address";
 import { post } from "../api/client";
-import type { JobTasks, Plan } from "../api/shapes";
-import { count, deviceName, moment, number, sentence } from "../format";
+import type { JobTasks, Plan, Reason } from "../api/shapes";
+import { count, deviceName, moment, number, pairs, sentence } from "../format";
 import { action } from "../ui/actions";
 import { box, type Content, h } from "../ui/dom";
 import { badge, card } from "../ui/notices";
-import { facts, pagedTable } from "../ui/table";
+import { type Column, facts, pagedTable } from "../ui/table";
 import { live, may, type Page } from "../view";
 import { progress } from "./jobs";
 
@@ -57,6 +57,18 @@ function summaryOf(job: JobTasks, mayAct: boolean): Content {
   );
 }
 
+function reasonsOf(title: string, reasons: Reason[]): Content {
+  const columns: Column<Reason>[] = [
+    { title: "Benchmark", cell: ({ benchmark }) => benchmark },
+    { title: "Model", cell: ({ model }) => model },
+    { title: "Status", cell: ({ status }) => badge(status === "measured" ? "doubtful" : status) },
+    { title: "Points", numeric: true, cell: ({ points }) => number(points) },
+    { title: "The first", cell: ({ example }) => pairs(example) },
+    { title: "Reason", cell: ({ reason }) => box("lines", reason) },
+  ];
+  return reasons.length > 0 && card(title, pagedTable(title, columns, reasons));
+}
+
 function jobOf(job: JobTasks, mayAct: boolean): Content {
   return [
     summaryOf(job, mayAct),
@@ -87,21 +99,8 @@ function jobOf(job: JobTasks, mayAct: boolean): Content {
         job.tasks,
       ),
     ),
-    job.unmeasured.length > 0 &&
-      card(
-        "Points without a figure",
-        pagedTable(
-          "Unmeasured",
-          [
-            { title: "Benchmark", cell: ({ benchmark }) => benchmark },
-            { title: "Model", cell: ({ model }) => model },
-            { title: "Status", cell: ({ status }) => badge(status) },
-            { title: "Points", numeric: true, cell: ({ points }) => number(points) },
-            { title: "Reason", cell: ({ reason }) => reason },
-          ],
-          job.unmeasured,
-        ),
-      ),
+    reasonsOf("Warnings", job.warnings),
+    reasonsOf("Points without a figure", job.unmeasured),
   ];
 }
 

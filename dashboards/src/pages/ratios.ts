@@ -60,7 +60,8 @@ function tableOf(
     { title: "Benchmark", cell: ([row]) => row.benchmark },
     {
       title: "Point",
-      cell: ([row]) => h("span", { className: "point" }, catalogue.showAll(row.params)),
+      cell: ([row]) =>
+        h("span", { className: "point" }, catalogue.showAll(row.benchmark, row.params)),
     },
     { title: "Metric", cell: ([row]) => row.metric },
     valueColumn(baseline),

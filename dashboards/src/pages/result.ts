@@ -23,9 +23,12 @@ export async function resultDetail(id: number, catalogue: Catalogue): Promise<Co
         samples(result, catalogue.look("model", result.model)),
       )
     : card("Samples", aside("None were kept for this figure."));
+  const sources = result.kernel?.files.map(({ name, lines }) =>
+    card(name, h("pre", {}, lines?.join("\n"))),
+  );
   return box(
     "pair",
-    plot,
+    box("stack", plot, sources),
     card(
       `Result ${id}`,
       facts([
@@ -39,8 +42,9 @@ export async function resultDetail(id: number, catalogue: Catalogue): Promise<Co
         ],
         [
           "Point",
-          `${result.benchmark} version ${result.version}, ${catalogue.showAll(result.params)}`,
+          `${result.benchmark} version ${result.version}, ${catalogue.showAll(result.benchmark, result.params)}`,
         ],
+        ["Warning", result.warning],
         ["When", moment(result.time)],
         [
           "Job",

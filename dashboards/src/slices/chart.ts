@@ -41,7 +41,7 @@ function curveNamer(rows: Valued[], slice: Slice, catalogue: Catalogue): (row: V
     const remarks = [
       models && row.model,
       versions && `version ${row.version}`,
-      catalogue.showAll(Object.fromEntries(loose)),
+      catalogue.showAll(row.benchmark, Object.fromEntries(loose)),
       catalogue.isImported(row.benchmark)
         ? `${row.benchmark}, another method`
         : recorded.has(row.group) && (measuredHere.has(row.group) ? "partly recorded" : "recorded"),
@@ -55,7 +55,7 @@ function tipOf(row: Valued, curve: string, catalogue: Catalogue): string {
   return [
     quantity(row.value, row.unit) + (reach && ` (${reach})`),
     curve,
-    catalogue.showAll(row.params),
+    catalogue.showAll(row.benchmark, row.params),
     [count(row.devices, "device"), count(row.runs, "run"), ...row.flags].join(", "),
   ].join("\n");
 }
@@ -92,7 +92,7 @@ export function chartOf(
     rows
       .filter((row) => !split || row.params[split] === value)
       .map((row) => {
-        const part = split ? catalogue.showAll({ [split]: value as Value }) : "";
+        const part = split ? catalogue.showAll(row.benchmark, { [split]: value as Value }) : "";
         const curve = together ? part : nameOf(row);
         if (!legend.has(curve)) legend.set(curve, together ? otherLook(place) : lookOf(row));
         return {
@@ -112,7 +112,7 @@ export function chartOf(
     legend,
     x: {
       label: catalogue.axisTitle(slice.benchmark, slice.x),
-      show: (value) => catalogue.show(slice.x, value),
+      show: (value) => catalogue.show(slice.benchmark, slice.x, value),
     },
     yLabel: axisLabel(rows[0] as Valued),
   };

@@ -125,7 +125,7 @@ export function choosePins(
     ).sort(byValue);
     const choices = values.map((value) => ({
       value: String(value),
-      label: catalogue.show(name, value),
+      label: catalogue.show(rows[0]?.benchmark ?? "", name, value),
     }));
     return dropdown(name, `at.${name}`, choices, String(pins[name]), { result: null });
   });

@@ -10,7 +10,7 @@ import { card, emptyState } from "../ui/notices";
 import { chartOf, dataOf } from "./chart";
 import { fetchValues, type Scope, type Slice, type Valued } from "./slice";
 
-const DOUBTFUL_FLAGS = ["throttled", "noisy"];
+const DOUBTFUL_FLAGS = ["throttled", "noisy", "doubtful"];
 
 export interface Extras {
   levels?: Level[];
@@ -25,7 +25,7 @@ function noteOf(
   catalogue: Catalogue,
   { levelsOf, asHeatMap }: Extras,
 ): string {
-  const pins = catalogue.showAll(slice.pins);
+  const pins = catalogue.showAll(slice.benchmark, slice.pins);
   const better = rows[0]?.better;
   const doubts = DOUBTFUL_FLAGS.map((flag) => [
     flag,

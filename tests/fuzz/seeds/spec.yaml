@@ -15,3 +15,16 @@ targets:
 experiments:
   - &first {benchmark: latency.global, params: {footprint: 4KiB..64KiB*1.5, operator: [ca, cg]}}
   - *first
+  - kernel: scale<T, 2>
+    source: "__global__ void scale() {}"
+    needs: sm_80
+    options: [--use_fast_math]
+    defines: {T: [float, double], N: 1..4*2}
+    params: {n: 1KiB}
+    block: [64, 128]
+    grid: {x: "ceil(n / block)", y: "max(sms, -N % 3)"}
+    args:
+      out: {output: float, count: n * (2 + resident), fill: index, below: 7}
+      n: {scalar: int, value: n}
+    bytes: 4MiB - n
+    check: {against: {N: 1}, tolerance: 1e-6}
