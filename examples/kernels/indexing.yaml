@@ -1,4 +1,5 @@
 # Afterwards: gpufarm compare --benchmark kernel.indexing --by param:INDEX --baseline CONSTANT
+repeats: 3
 experiments:
   - kernel: indexing
     file: indexing.cu

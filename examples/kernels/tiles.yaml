@@ -1,4 +1,5 @@
 # Afterwards: gpufarm compare --benchmark kernel.tiles --by param:COPY --baseline PLAIN
+repeats: 3
 experiments:
   - kernel: tiles
     file: tiles.cu

@@ -29,7 +29,7 @@ def check_examples(farm: Farm) -> None:
         check(job["state"] == "done", f"the example {name} is done")
         print(farm.run("results", f"--job={job['id']}"))
         print(farm.run("compare", f"--job={job['id']}", f"--by=param:{param}", "--metric=time"))
-    constant, run_time = values(farm, jobs["indexing"], "local_bytes")
+    constant, run_time = values(farm, jobs["indexing"], "local_bytes")[:2]
     check(constant == 0 < run_time, "only the run-time index takes local memory")
     check(not jobs["indexing"]["warnings"] + jobs["tiles"]["warnings"], "two draw no warning")
     [warning] = jobs["unstored"]["warnings"]

@@ -27,7 +27,7 @@ def said(gpus, spec, status=1, **env):
 
 
 def figures(gpus, spec):
-    return json.loads(gpufarm("run", spec, "--format=json", env=gpus.env).stdout)
+    return json.loads(gpufarm("run", spec, "--repeats=1", "--format=json", env=gpus.env).stdout)
 
 
 @pytest.mark.parametrize("name", ["indexing", "tiles", "unstored"])
