@@ -102,10 +102,14 @@ static json_t *step_row(const json_t *input, Scale scale, Step step)
 
 static void scan_series(Changes *changes, json_t *input)
 {
-    g_autoptr(json_t) alone = json_pack("[O]", input);
-    Scale scale = scale_for(alone);
-    gsize count;
-    g_autofree double *places = scale_places(scale, input, &count);
+    const json_t *numbers = json_object_get(input, "values");
+    gsize count = json_array_size(numbers);
+    g_autofree double *values = g_new(double, count);
+    for (gsize i = 0; i < count; i++)
+        values[i] = json_number_value(json_array_get(numbers, i));
+    Card history = {.runs = count, .values = values};
+    Scale scale = scale_for(&(Cards){(gpointer[]){&history}, 1});
+    g_autofree double *places = scale_places(scale, &history);
     changes->tally.judged += count >= STEPS_LEAST_POINTS;
     changes->tally.inconclusive += count < STEPS_LEAST_POINTS;
     g_autoptr(GArray) steps = steps_find(places, count, scale.least_noise, FALSE_ALARMS);

@@ -21,17 +21,17 @@ static const char *const FAMILY_KEYS[] = {"benchmark", "params", "metric", "unit
 struct Comparison {
     CompareOptions options;
     const char *baseline;
-    json_t *groups; /* by name */
-    json_t *family, *rows;
+    json_t *groups;    /* by name */
+    GPtrArray *family; /* of Sides */
+    json_t *rows;
     Regressions *regressions; /* NULL with no gate */
 };
 
 /* One method version of the family at hand. */
 typedef struct {
-    json_t *versions; /* of the family; each has the input rows of each group */
-    json_t *groups;   /* of this version */
+    GHashTable *sides; /* by group */
     const json_t *sample;
-    json_t *baseline; /* its measured rows */
+    Cards *baseline; /* those with figures */
 } Series;
 
 Comparison *comparison_new(CompareOptions options, GError **error)
@@ -40,9 +40,10 @@ Comparison *comparison_new(CompareOptions options, GError **error)
     if (json_array_size(options.groups) > 0 && !(baseline = baseline_choose(&options, error)))
         return NULL;
     Comparison *comparison = g_new(Comparison, 1);
-    *comparison = (Comparison){
-        options,      baseline,     json_object(),
-        json_array(), json_array(), options.gated ? regressions_new(options.limit) : NULL};
+    *comparison =
+        (Comparison){options,       baseline,
+                     json_object(), g_ptr_array_new_with_free_func((GDestroyNotify)side_free),
+                     json_array(),  options.gated ? regressions_new(options.limit) : NULL};
     json_t *group;
     gsize i;
     json_array_foreach (options.groups, i, group)
@@ -54,7 +55,7 @@ void comparison_free(Comparison *comparison)
 {
     g_clear_pointer(&comparison->regressions, regressions_free);
     json_decref(comparison->groups);
-    json_decref(comparison->family);
+    g_ptr_array_unref(comparison->family);
     json_decref(comparison->rows);
     g_free(comparison);
 }
@@ -62,6 +63,12 @@ void comparison_free(Comparison *comparison)
 static gboolean is_by(const Comparison *comparison, const char *grouping)
 {
     return g_str_equal(comparison->options.by, grouping);
+}
+
+static const Cards *cards_of(const Series *series, const char *group)
+{
+    const Side *side = g_hash_table_lookup(series->sides, group);
+    return side ? side->cards : NULL;
 }
 
 static gboolean is_expected(const Comparison *comparison, const Series *series, const char *group)
@@ -88,9 +95,9 @@ static void set_count(json_t *row, const char *key, gsize count)
 
 static json_t *add_row(Comparison *comparison, const Series *series, const char *group)
 {
-    const json_t *own = json_array_get(json_object_get(series->groups, group), 0);
+    const Side *own = g_hash_table_lookup(series->sides, group);
     json_t *row = json_object();
-    json_copy_members(row, own ? own : series->sample, SERIES_KEYS);
+    json_copy_members(row, own ? own->series : series->sample, SERIES_KEYS);
     json_object_update_new(
         row,
         json_pack(
@@ -106,30 +113,25 @@ static json_t *add_row(Comparison *comparison, const Series *series, const char 
     return row;
 }
 
-static void set_reach(json_t *row, const json_t *measured)
-{
-    double lowest = INFINITY, highest = -INFINITY;
-    const json_t *input;
-    gsize i;
-    json_array_foreach (measured, i, input) {
-        lowest = MIN(lowest, json_number_at(input, "lowest"));
-        highest = MAX(highest, json_number_at(input, "highest"));
-    }
-    json_object_set_new(row, "lowest", json_figure(lowest));
-    json_object_set_new(row, "highest", json_figure(highest));
-}
-
-static void set_side(json_t *row, const json_t *measured, Scale scale, const Devices *devices)
+static void set_side(json_t *row, const Cards *measured, Scale scale, const Devices *devices)
 {
     double centre = moments_of(devices->centres, devices->count).mean;
+    double lowest = INFINITY, highest = -INFINITY;
+    Flags flags = 0;
+    for (gsize i = 0; i < measured->len; i++) {
+        lowest = MIN(lowest, card_at(measured, i)->lowest);
+        highest = MAX(highest, card_at(measured, i)->highest);
+        flags |= card_at(measured, i)->flags;
+    }
     json_object_set_new(row, "value", json_figure(scale_value(scale, centre)));
-    json_object_set_new(row, "flags", rows_flags(measured));
-    set_reach(row, measured);
+    json_object_set_new(row, "lowest", json_figure(lowest));
+    json_object_set_new(row, "highest", json_figure(highest));
+    json_object_set_new(row, "flags", flags_to_json(flags));
     set_count(row, "devices", devices->count);
     set_count(row, "runs", devices->runs);
 }
 
-static void set_lone_side(json_t *row, const json_t *measured, const char *verdict)
+static void set_lone_side(json_t *row, const Cards *measured, const char *verdict)
 {
     Scale scale = scale_for(measured);
     g_auto(Devices) devices = devices_of(scale, measured);
@@ -160,7 +162,7 @@ static void set_verdict(json_t *row, const Contrast *contrast)
 static void set_contrast(json_t *row, const Contrast *contrast, const char *by)
 {
     double baseline = scale_value(contrast->scale, contrast->baseline_centre);
-    set_side(row, contrast->rows, contrast->scale, &contrast->side);
+    set_side(row, contrast->cards, contrast->scale, &contrast->side);
     json_object_set_new(row, "baseline_value", json_figure(baseline));
     json_object_set_new(row, "ratio",
                         json_figure(scale_value(contrast->scale, contrast->centre) / baseline));
@@ -169,8 +171,8 @@ static void set_contrast(json_t *row, const Contrast *contrast, const char *by)
     set_count(row, "baseline_runs", contrast->baseline.runs);
     set_verdict(row, contrast);
 
-    g_autoptr(json_t) from = circumstances_usual(contrast->baseline_rows);
-    g_autoptr(json_t) to = circumstances_usual(contrast->rows);
+    g_autoptr(json_t) from = circumstances_usual(contrast->baseline_cards);
+    g_autoptr(json_t) to = circumstances_usual(contrast->cards);
     g_autofree char *differs = circumstances_changed(from, to, by);
     set_text(row, "differs", differs);
 }
@@ -178,83 +180,87 @@ static void set_contrast(json_t *row, const Contrast *contrast, const char *by)
 /* The baseline's cards are expected again in a later period, and in a job that has any of them.
  * Elsewhere the groups are other cards, or a rollout that may not be over. */
 static json_t *find_missing_devices(const Comparison *comparison, const Series *series,
-                                    const json_t *inputs)
+                                    const Cards *cards)
 {
     json_t *missing = json_object();
+    for (gsize i = 0; i < cards_count(cards); i++)
+        if (card_is_missing(card_at(cards, i)))
+            json_object_set(missing, card_at(cards, i)->device, json_true());
+    if (!is_by(comparison, "time") && !is_by(comparison, "job"))
+        return missing;
     g_autoptr(json_t) absent = json_object();
-    const json_t *input;
-    gsize i;
-    json_array_foreach (series->baseline, i, input)
-        json_object_set(absent, json_text_at(input, "device"), json_true());
-    json_array_foreach (inputs, i, input) {
-        json_object_del(absent, json_text_at(input, "device"));
-        if (row_is_missing(input))
-            json_object_set(missing, json_text_at(input, "device"), json_true());
-    }
-    gboolean shares_cards = json_object_size(absent) < json_array_size(series->baseline);
-    if (is_by(comparison, "time") || (is_by(comparison, "job") && shares_cards))
+    for (gsize i = 0; i < series->baseline->len; i++)
+        json_object_set(absent, card_at(series->baseline, i)->device, json_true());
+    for (gsize i = 0; i < cards_count(cards); i++)
+        json_object_del(absent, card_at(cards, i)->device);
+    if (is_by(comparison, "time") || json_object_size(absent) < series->baseline->len)
         json_object_update(missing, absent);
     return missing;
 }
 
 /* Why a group has no figure for the series. */
-static char *explain_absence(const Series *series, const char *group, gboolean *unsupported)
+static char *explain_absence(const Comparison *comparison, const Series *series, const char *group,
+                             gboolean *unsupported)
 {
-    const json_t *inputs = json_object_get(series->groups, group), *input;
-    gsize i;
-    *unsupported = FALSE;
-    json_array_foreach (inputs, i, input)
-        if (row_is_missing(input))
-            return g_strjoin(": ", json_text_at(input, "status"), json_text_at(input, "reason"),
-                             NULL);
-    *unsupported = inputs != NULL;
-    if (inputs)
-        return g_strjoin(": ", "unsupported", json_text_at(json_array_get(inputs, 0), "reason"),
-                         NULL);
-    const char *version;
-    json_t *groups;
-    json_object_foreach (series->versions, version, groups)
-        if (json_object_get(groups, group))
-            return g_strdup_printf("measured with method version %s", version);
+    const Cards *cards = cards_of(series, group);
+    const Card *missing = cards_find_missing(cards);
+    *unsupported = cards && !missing;
+    if (cards) {
+        const Card *telling = missing ? missing : card_at(cards, 0);
+        return g_strjoin(": ", telling->status, telling->reason, NULL);
+    }
+    for (guint i = 0; i < comparison->family->len; i++) {
+        const json_t *other = ((const Side *)comparison->family->pdata[i])->series;
+        if (g_str_equal(json_text_at(other, "group"), group))
+            return g_strdup_printf("measured with method version %s",
+                                   json_text_at(other, "version"));
+    }
     return g_strdup("not measured");
 }
 
 /* These two tell whether a gate should hold the row as missing data. The shipped examples are
  * not the farm's to complete. */
 
-static gboolean set_absent(json_t *row, const Series *series, const char *group)
+static gboolean is_example(const Cards *measured)
+{
+    return measured->len > 0 && card_at(measured, 0)->flags & FLAG_RECORDED;
+}
+
+static gboolean set_absent(json_t *row, const Comparison *comparison, const Series *series,
+                           const char *group)
 {
     gboolean unsupported;
-    g_autofree char *reason = explain_absence(series, group, &unsupported);
+    g_autofree char *reason = explain_absence(comparison, series, group, &unsupported);
     set_text(row, "verdict", unsupported ? "unsupported" : "missing");
     set_text(row, "reason", reason);
-    return !unsupported && !row_has_flag(json_array_get(series->baseline, 0), "recorded");
+    return !unsupported && !is_example(series->baseline);
 }
 
 static gboolean set_unmatched(json_t *row, const Comparison *comparison, const Series *series,
-                              const json_t *measured)
+                              const Cards *measured)
 {
     gboolean unsupported;
-    g_autofree char *absence = explain_absence(series, comparison->baseline, &unsupported);
+    g_autofree char *absence =
+        explain_absence(comparison, series, comparison->baseline, &unsupported);
     set_lone_side(row, measured, "unmatched");
     json_object_set_new(row, "reason", json_sprintf("the baseline: %s", absence));
     return !unsupported && is_expected(comparison, series, comparison->baseline) &&
-           !row_has_flag(row, "recorded");
+           !is_example(measured);
 }
 
 static void add_group(Comparison *comparison, const Series *series, const char *group)
 {
-    const json_t *inputs = json_object_get(series->groups, group);
-    g_autoptr(json_t) measured = rows_measured(inputs);
+    const Cards *cards = cards_of(series, group);
+    g_autoptr(Cards) measured = cards_measured(cards);
     json_t *row = add_row(comparison, series, group);
-    g_autoptr(json_t) missing = find_missing_devices(comparison, series, inputs);
+    g_autoptr(json_t) missing = find_missing_devices(comparison, series, cards);
     set_count(row, "missing_devices", json_object_size(missing));
 
     g_auto(Contrast) contrast = {0};
     gboolean lacks_data = json_object_size(missing) > 0;
-    if (json_array_size(measured) == 0) {
-        lacks_data = set_absent(row, series, group);
-    } else if (json_array_size(series->baseline) == 0) {
+    if (measured->len == 0) {
+        lacks_data = set_absent(row, comparison, series, group);
+    } else if (series->baseline->len == 0) {
         lacks_data |= set_unmatched(row, comparison, series, measured);
     } else if (g_str_equal(group, comparison->baseline)) {
         set_lone_side(row, measured, "baseline");
@@ -266,23 +272,38 @@ static void add_group(Comparison *comparison, const Series *series, const char *
     if (lacks_data)
         json_object_update(comparison->options.missing_devices, missing);
     if (comparison->regressions)
-        regressions_add(comparison->regressions, row, contrast.rows ? &contrast : NULL, lacks_data);
+        regressions_add(comparison->regressions, row, contrast.cards ? &contrast : NULL,
+                        lacks_data);
 }
 
-static void compare_series(Comparison *comparison, json_t *versions, json_t *groups)
+static const char *version_of(const Comparison *comparison, const Side *side)
 {
-    const json_t *baseline_inputs = json_object_get(groups, comparison->baseline), *some;
-    g_autoptr(json_t) baseline = rows_measured(baseline_inputs);
-    some = baseline_inputs ? baseline_inputs : json_object_iter_value(json_object_iter(groups));
-    Series series = {versions, groups, json_array_get(some, 0), baseline};
-    if (baseline_inputs)
-        add_group(comparison, &series, comparison->baseline);
+    return is_by(comparison, "version") ? "" : json_text_at(side->series, "version");
+}
 
+static void compare_version(Comparison *comparison, const char *version)
+{
+    g_autoptr(GHashTable) sides = g_hash_table_new(g_str_hash, g_str_equal);
+    Series series = {sides};
+    for (guint i = 0; i < comparison->family->len; i++) {
+        Side *side = comparison->family->pdata[i];
+        const char *group = json_text_at(side->series, "group");
+        if (!g_str_equal(version_of(comparison, side), version))
+            continue;
+        g_hash_table_insert(sides, (gpointer)group, side);
+        if (!series.sample || g_str_equal(group, comparison->baseline))
+            series.sample = side->series;
+    }
+    g_autoptr(Cards) baseline = series.baseline =
+        cards_measured(cards_of(&series, comparison->baseline));
+    if (cards_of(&series, comparison->baseline))
+        add_group(comparison, &series, comparison->baseline);
     const char *group;
-    json_t *unused, *candidates = json_array_size(baseline) ? comparison->groups : groups;
-    json_object_foreach (candidates, group, unused)
+    json_t *unused;
+    json_object_foreach (comparison->groups, group, unused)
         if (!g_str_equal(group, comparison->baseline) &&
-            (json_object_get(groups, group) || is_expected(comparison, &series, group)))
+            (cards_of(&series, group) ||
+             (baseline->len > 0 && is_expected(comparison, &series, group))))
             add_group(comparison, &series, group);
 }
 
@@ -290,26 +311,27 @@ static void compare_family(Comparison *comparison)
 {
     g_autoptr(json_t) versions = json_object();
     gboolean supported = FALSE;
-    json_t *input, *groups;
-    gsize i;
-    json_array_foreach (comparison->family, i, input) {
-        const char *version = is_by(comparison, "version") ? "" : json_text_at(input, "version");
-        groups = json_member(versions, version, json_object);
-        json_array_append(json_member(groups, json_text_at(input, "group"), json_array), input);
-        supported |= row_is_measured(input) || row_is_missing(input);
+    for (guint i = 0; i < comparison->family->len; i++) {
+        const Side *side = comparison->family->pdata[i];
+        json_object_set(versions, version_of(comparison, side), json_true());
+        for (gsize c = 0; c < side->cards->len; c++)
+            supported |=
+                card_at(side->cards, c)->runs > 0 || card_is_missing(card_at(side->cards, c));
     }
     const char *version;
-    json_object_foreach (supported ? versions : NULL, version, groups)
-        compare_series(comparison, versions, groups);
-    json_array_clear(comparison->family);
+    json_t *unused;
+    json_object_foreach (supported ? versions : NULL, version, unused)
+        compare_version(comparison, version);
+    g_ptr_array_set_size(comparison->family, 0);
 }
 
-void comparison_add(Comparison *comparison, json_t *input)
+void comparison_add(Comparison *comparison, Side *side)
 {
-    const json_t *held = json_array_get(comparison->family, 0);
-    if (held && !rows_agree(held, input, FAMILY_KEYS))
+    const Side *held = comparison->family->len ? comparison->family->pdata[0] : NULL;
+    if (held && !rows_agree(held->series, side->series, FAMILY_KEYS))
         compare_family(comparison);
-    json_array_append(comparison->family, input);
+    side_sort(side);
+    g_ptr_array_add(comparison->family, side);
 }
 
 gsize comparison_row_count(const Comparison *comparison)

@@ -1,8 +1,9 @@
-/* Sets groups of figures side by side, series by series. It is fed a row at a time, and keeps only
+/* Sets groups of figures side by side, series by series. It is fed a side at a time, and keeps only
  * the inputs of one series. docs/verdicts.md has the method and the fields of the answer. */
 #pragma once
 
 #include "analysis/gate.h"
+#include "analysis/verdict/side.h"
 
 typedef struct {
     const char *by; /* "model", "driver", "param", "time" and so on */
@@ -22,12 +23,9 @@ Comparison *comparison_new(CompareOptions options, GError **error);
 void comparison_free(Comparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 
-/* An input is a device's figures for a series and group: benchmark, version, params, metric, unit,
- * better, model (null where models are compared with each other), scope, group, device, flags,
- * circumstances, and `values` with one for each run and their intervals' `lowest` and `highest`, or
- * else `status` and `reason`; with both, it has failed since. Inputs that agree on benchmark,
- * params, metric, unit and model must come together. */
-void comparison_add(Comparison *comparison, json_t *input);
+/* Takes the side over. Those that agree on benchmark, params, metric, unit and model must come
+ * together. */
+void comparison_add(Comparison *comparison, Side *side);
 gsize comparison_row_count(const Comparison *comparison);
 
 /* {"rows": [...], "baseline": its name}. Fills the tally if there is a gate. */

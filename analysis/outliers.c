@@ -28,7 +28,6 @@ typedef struct {
 
 struct Outliers {
     double min_size;
-    json_t *peers;      /* the inputs of the series and model at hand */
     GHashTable *models; /* of tables of Devices, by UUID */
     json_t *too_few;    /* by model */
     double tests;
@@ -49,7 +48,6 @@ Outliers *outliers_new(double min_size)
     Outliers *outliers = g_new(Outliers, 1);
     *outliers = (Outliers){
         .min_size = min_size,
-        .peers = json_array(),
         .models = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                         (GDestroyNotify)g_hash_table_unref),
         .too_few = json_object(),
@@ -59,19 +57,21 @@ Outliers *outliers_new(double min_size)
 
 void outliers_free(Outliers *outliers)
 {
-    json_decref(outliers->peers);
     json_decref(outliers->too_few);
     g_hash_table_unref(outliers->models);
     g_free(outliers);
 }
 
-static Device *device_of(Outliers *outliers, const json_t *input)
+static GHashTable *devices_of_model(Outliers *outliers, const char *model)
 {
-    const char *model = json_text_at(input, "group"), *uuid = json_text_at(input, "device");
     if (!g_hash_table_contains(outliers->models, model))
         g_hash_table_insert(outliers->models, g_strdup(model),
                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, device_free));
-    GHashTable *devices = g_hash_table_lookup(outliers->models, model);
+    return g_hash_table_lookup(outliers->models, model);
+}
+
+static Device *device_of(GHashTable *devices, const char *uuid)
+{
     Device *device = g_hash_table_lookup(devices, uuid);
     if (!device) {
         device = g_new(Device, 1);
@@ -90,7 +90,9 @@ static double two_sided_chance(const Stray *stray, int worse_side)
 
 /* One series on the devices of one model. */
 typedef struct {
-    const json_t *inputs;
+    const json_t *series;
+    const Cards *cards;
+    GHashTable *model; /* its Devices */
     Scale scale;
     Devices devices;
     json_t *usual; /* their circumstances, once they are needed */
@@ -98,34 +100,32 @@ typedef struct {
 
 static json_t *stray_row(Peers *peers, const Stray *stray, double chance)
 {
-    const json_t *input = json_array_get(peers->inputs, stray->index);
-    const json_t *own = json_object_get(input, "circumstances");
+    const Card *card = card_at(peers->cards, stray->index);
+    g_autoptr(json_t) own = circumstances_usual(&(Cards){(gpointer *)&card, 1});
     if (!peers->usual)
-        peers->usual = circumstances_usual(peers->inputs);
+        peers->usual = circumstances_usual(peers->cards);
     g_autofree char *cause = circumstances_unlike_peers(own, peers->usual);
-    g_autoptr(json_t) alone = json_pack("[O]", input);
     double value = scale_value(peers->scale, peers->devices.centres[stray->index]);
     double peer_value = scale_value(peers->scale, stray->centre);
 
-    json_t *row = json_pack("{s:s, s:s?, s:s}", "device", json_text_at(input, "device"), "host",
-                            json_text_at(own, "host"), "model", json_text_at(input, "group"));
-    json_copy_members(row, input, SERIES_KEYS);
+    json_t *row = json_pack("{s:s, s:s?, s:s}", "device", card->device, "host", card->host, "model",
+                            json_text_at(peers->series, "group"));
+    json_copy_members(row, peers->series, SERIES_KEYS);
     json_object_update_new(
-        row, json_pack("{s:o, s:o, s:o, s:o, s:o, s:s, s:I, s:I, s:s?, s:o}", "value",
-                       json_figure(value), "peer_value", json_figure(peer_value), "ratio",
-                       json_figure(value / peer_value), "distance", json_figure(stray->deviations),
-                       "p", json_figure(chance), "verdict", row_verdict(input, stray->deviations),
-                       "peers", (json_int_t)peers->devices.count - 1, "runs",
-                       (json_int_t)json_array_size(json_object_get(input, "values")), "cause",
-                       cause, "flags", rows_flags(alone)));
+        row,
+        json_pack("{s:o, s:o, s:o, s:o, s:o, s:s, s:I, s:I, s:s?, s:o}", "value",
+                  json_figure(value), "peer_value", json_figure(peer_value), "ratio",
+                  json_figure(value / peer_value), "distance", json_figure(stray->deviations), "p",
+                  json_figure(chance), "verdict", row_verdict(peers->series, stray->deviations),
+                  "peers", (json_int_t)peers->devices.count - 1, "runs", (json_int_t)card->runs,
+                  "cause", cause, "flags", flags_to_json(card->flags)));
     return row;
 }
 
 static void consider(Outliers *outliers, Peers *peers, const Stray *stray)
 {
-    const json_t *input = json_array_get(peers->inputs, stray->index);
-    Device *device = device_of(outliers, input);
-    double chance = two_sided_chance(stray, row_worse_side(input));
+    Device *device = device_of(peers->model, card_at(peers->cards, stray->index)->device);
+    double chance = two_sided_chance(stray, row_worse_side(peers->series));
     double distance = peers->devices.centres[stray->index] - stray->centre;
     /* The count of tests only grows, so what fails here would fail at the end. */
     gboolean candidate = chance * device->tests <= FALSE_ALARMS;
@@ -147,10 +147,10 @@ static void consider(Outliers *outliers, Peers *peers, const Stray *stray)
 static void count_tests(Outliers *outliers, const Peers *peers)
 {
     const Devices *devices = &peers->devices;
-    int worse_side = row_worse_side(json_array_get(peers->inputs, 0));
+    int worse_side = row_worse_side(peers->series);
     double median = median_of(devices->centres, devices->count);
     for (gsize i = 0; i < devices->count; i++) {
-        Device *device = device_of(outliers, json_array_get(peers->inputs, i));
+        Device *device = device_of(peers->model, card_at(peers->cards, i)->device);
         device->tests++;
         if (worse_side && peers->scale.logarithmic) {
             device->losses += worse_side * (devices->centres[i] - median);
@@ -161,11 +161,12 @@ static void count_tests(Outliers *outliers, const Peers *peers)
     outliers->tally.judged++;
 }
 
-static void search_peers(Outliers *outliers, const json_t *inputs)
+static void search_peers(Outliers *outliers, const json_t *series, const Cards *cards)
 {
-    Scale scale = scale_for(inputs);
-    g_auto(Devices) devices = devices_of(scale, inputs);
-    Peers peers = {inputs, scale, devices, NULL};
+    Scale scale = scale_for(cards);
+    g_auto(Devices) devices = devices_of(scale, cards);
+    Peers peers = {series, cards, devices_of_model(outliers, json_text_at(series, "group")), scale,
+                   devices};
     count_tests(outliers, &peers);
 
     /* A device with fewer runs than its peers may lie farther out than they do. */
@@ -179,11 +180,10 @@ static void search_peers(Outliers *outliers, const json_t *inputs)
     json_decref(peers.usual);
 }
 
-static void note_too_few(Outliers *outliers, const json_t *inputs)
+static void note_too_few(Outliers *outliers, const char *model, gint64 peers)
 {
-    const char *model = json_text_at(json_array_get(inputs, 0), "group");
     const json_t *so_far = json_object_get(outliers->too_few, model);
-    json_int_t devices = MAX(json_integer_at(so_far, "devices"), (gint64)json_array_size(inputs));
+    json_int_t devices = MAX(json_integer_at(so_far, "devices"), peers);
     json_object_set_new(outliers->too_few, model,
                         json_pack("{s:s, s:I, s:i, s:I}", "model", model, "devices", devices,
                                   "needed", STRAYS_LEAST_SAMPLE, "series",
@@ -191,23 +191,15 @@ static void note_too_few(Outliers *outliers, const json_t *inputs)
     outliers->tally.inconclusive++;
 }
 
-static void take_peers(Outliers *outliers)
+void outliers_add(Outliers *outliers, Side *side)
 {
-    g_autoptr(json_t) measured = rows_measured(outliers->peers);
-    if (json_array_size(measured) >= STRAYS_LEAST_SAMPLE)
-        search_peers(outliers, measured);
-    else if (json_array_size(measured) > 0)
-        note_too_few(outliers, measured);
-    json_array_clear(outliers->peers);
-}
-
-void outliers_add(Outliers *outliers, json_t *input)
-{
-    const json_t *held = json_array_get(outliers->peers, 0);
-    if (held && !(rows_agree(held, input, SERIES_KEYS) &&
-                  rows_agree(held, input, (const char *[]){"group", NULL})))
-        take_peers(outliers);
-    json_array_append(outliers->peers, input);
+    side_sort(side);
+    g_autoptr(Cards) measured = cards_measured(side->cards);
+    if (measured->len >= STRAYS_LEAST_SAMPLE)
+        search_peers(outliers, side->series, measured);
+    else if (measured->len > 0)
+        note_too_few(outliers, json_text_at(side->series, "group"), measured->len);
+    side_free(side);
 }
 
 gsize outliers_row_count(const Outliers *outliers)
@@ -277,7 +269,6 @@ static int farthest_first(const json_t *a, const json_t *b)
 
 json_t *outliers_finish(Outliers *outliers, Tally *tally)
 {
-    take_peers(outliers);
     g_autoptr(GPtrArray) models = values_of(outliers->models);
     g_autoptr(GPtrArray) devices = g_ptr_array_new();
     for (guint i = 0; i < models->len; i++)

@@ -45,20 +45,17 @@ double median_of(const double *values, gsize count)
 
 double student_quantile(double coverage, double degrees_of_freedom)
 {
-    /* With t = sqrt(df) tan(angle), the density is proportional to cos(angle)^(df - 1) over a
-     * finite range, which a plain sum integrates well. */
-    enum { STEPS = 1000 };
-    double df = degrees_of_freedom;
-    double step = MIN(G_PI_2, 8 / sqrt(df)) / STEPS;
+    /* Newton's method. The tail is convex from 0 on, so no step overshoots. */
+    enum { MOST_STEPS = 100 };
+    double df = degrees_of_freedom, t = 0, step = 1;
     int sign;
-    double whole = sqrt(G_PI) / 2 * exp(lgamma_r(df / 2, &sign) - lgamma_r((df + 1) / 2, &sign));
-    double remaining = coverage * whole, angle = 0;
-    for (int i = 0; i < STEPS && remaining > 0; i++) {
-        double slice = pow(cos(angle + step / 2), df - 1) * step;
-        angle += step * MIN(remaining / slice, 1);
-        remaining -= slice;
+    double peak = exp(lgamma_r((df + 1) / 2, &sign) - lgamma_r(df / 2, &sign)) / sqrt(df * G_PI);
+    for (int i = 0; i < MOST_STEPS && step > 1e-6 * t; i++) {
+        double density = peak * pow(1 + t * t / df, -(df + 1) / 2);
+        step = (student_tail(t, df) - (1 - coverage) / 2) / density;
+        t += step;
     }
-    return sqrt(df) * tan(angle);
+    return t;
 }
 
 /* The regularised incomplete beta function, as a continued fraction by Lentz's method. It

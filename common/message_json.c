@@ -31,7 +31,7 @@ static json_t *value_to_json(const ProtobufCFieldDescriptor *field, const void *
     }
 }
 
-static json_t *fields_to_json(Pb__Field *const *fields, gsize count)
+json_t *fields_to_json(Pb__Field *const *fields, gsize count)
 {
     json_t *object = json_object();
     for (gsize i = 0; i < count; i++) {

@@ -83,7 +83,7 @@ static gboolean load_options(Options *options, char **argv, GError **error)
 static gboolean prepare_database(const char *url, const Options *options, CurvePair *farm_key,
                                  GError **error)
 {
-    g_autoptr(Db) db = db_new(url, "0");
+    g_autoptr(Db) db = db_new(url, DB_PATIENT);
     g_autoptr(json_t) catalogue = catalogue_to_json();
     g_autofree char *descriptors = json_to_text(catalogue);
     return db_migrate(db, error) && db_run(db, "store_catalogue", DB_ARGS(descriptors), error) &&

@@ -42,48 +42,70 @@ static gboolean is_reading(const Trait *trait)
     return trait->least_share > 0 || trait->least_amount > 0;
 }
 
-static json_t *trait_of(const json_t *row, const Trait *trait)
+static json_t *median_reading(const Cards *cards, int which)
 {
-    return json_object_get(json_object_get(row, "circumstances"), trait->name);
-}
-
-static json_t *median_reading(const json_t *rows, const Trait *trait)
-{
-    g_autofree double *readings = g_new(double, json_array_size(rows));
+    g_autofree double *readings = g_new(double, cards->len);
     gsize count = 0;
-    for (gsize i = 0; i < json_array_size(rows); i++)
-        if (json_is_number(trait_of(json_array_get(rows, i), trait)))
-            readings[count++] = json_number_value(trait_of(json_array_get(rows, i), trait));
+    for (gsize i = 0; i < cards->len; i++)
+        if (!isnan(card_at(cards, i)->readings[which]))
+            readings[count++] = card_at(cards, i)->readings[which];
     return count ? json_real(median_of(readings, count)) : NULL;
 }
 
-static json_t *commonest_value(const json_t *rows, const Trait *trait)
+/* A value, and how many cards have it. A fleet has few different ones. */
+typedef struct {
+    gconstpointer value;
+    gsize cards;
+} Vote;
+
+static void vote(GArray *votes, Vote cast, GEqualFunc equal)
 {
-    g_autoptr(json_t) counts = json_object();
-    json_t *commonest = NULL;
-    gint64 most = 0;
-    for (gsize i = 0; i < json_array_size(rows); i++) {
-        json_t *value = trait_of(json_array_get(rows, i), trait);
-        if (!value)
-            continue;
-        g_autofree char *key = json_to_key(value);
-        gint64 count = json_integer_at(counts, key) + 1;
-        json_object_set_new(counts, key, json_integer(count));
-        if (count > most) {
-            most = count;
-            commonest = value;
-        }
-    }
-    return json_incref(commonest);
+    guint i = 0;
+    while (i < votes->len && !equal(g_array_index(votes, Vote, i).value, cast.value))
+        i++;
+    if (i < votes->len)
+        g_array_index(votes, Vote, i).cards += cast.cards;
+    else if (cast.value)
+        g_array_append_val(votes, cast);
 }
 
-json_t *circumstances_usual(const json_t *rows)
+/* Empties the votes. */
+static gpointer count_votes(GArray *votes)
 {
-    json_t *usual = json_object();
+    Vote most = {0};
+    for (guint i = 0; i < votes->len; i++)
+        if (g_array_index(votes, Vote, i).cards > most.cards)
+            most = g_array_index(votes, Vote, i);
+    g_array_set_size(votes, 0);
+    return (gpointer)most.value;
+}
+
+static gboolean is_same_json(gconstpointer a, gconstpointer b)
+{
+    return json_equal(a, b);
+}
+
+json_t *circumstances_usual(const Cards *cards)
+{
+    static const char *const READINGS[] = {"sm_clock_mhz", "memory_clock_mhz", "temperature_c"};
+    g_autoptr(GArray) setups = g_array_new(FALSE, FALSE, sizeof(Vote));
+    g_autoptr(GArray) votes = g_array_new(FALSE, FALSE, sizeof(Vote));
+    for (gsize i = 0; i < cards->len; i++) {
+        const Card *card = card_at(cards, i);
+        vote(setups, (Vote){card->setup, 1}, g_direct_equal);
+        if (card->throttle_reasons)
+            vote(votes, (Vote){card->throttle_reasons, 1}, g_str_equal);
+    }
+    json_t *usual = json_pack("{s:s*}", "throttle_reasons", count_votes(votes));
+    for (int which = 0; which < READING_COUNT; which++)
+        json_object_set_new(usual, READINGS[which], median_reading(cards, which));
     for (const Trait *trait = TRAITS; trait < TRAITS + G_N_ELEMENTS(TRAITS); trait++) {
-        json_t *value = (is_reading(trait) ? median_reading : commonest_value)(rows, trait);
-        if (value)
-            json_object_set_new(usual, trait->name, value);
+        for (guint i = 0; i < setups->len; i++) {
+            Vote setup = g_array_index(setups, Vote, i);
+            vote(votes, (Vote){json_object_get(setup.value, trait->name), setup.cards},
+                 is_same_json);
+        }
+        json_object_set(usual, trait->name, count_votes(votes));
     }
     return usual;
 }

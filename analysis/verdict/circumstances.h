@@ -1,13 +1,13 @@
 /* What was true of a device and its software when a figure was taken, and how two such sets differ.
- * A set is the object that farm.circumstances() gives. What either side does not tell is no
+ * A set is an object, as figure_circumstances.sql gives it. What either side does not tell is no
  * difference. */
 #pragma once
 
-#include "common/json.h"
+#include "analysis/verdict/side.h"
 
-/* What is usual in the rows' `circumstances`: the median of a reading, and otherwise the commonest
+/* What is usual among cards with figures: the median of a reading, and otherwise the commonest
  * value. */
-json_t *circumstances_usual(const json_t *rows);
+json_t *circumstances_usual(const Cards *cards);
 
 /* "driver 550.1 -> 580.2; sm_clock_mhz 1980 -> 1410", or NULL if nothing differs. `except` names
  * one to pass over, or is NULL. */

@@ -3,32 +3,29 @@
 #include "analysis/statistics.h"
 
 #include <math.h>
+#include <string.h>
 
 /* With fewer pairs, Student's t asks for so much that a tenth's loss would not show. */
 enum { ENOUGH_PAIRS = 4 };
 
 /* Pairs the sides if half of the smaller one or more is on both, as after a partial rollout. */
-static void choose_rows(Contrast *contrast, json_t *rows, json_t *baseline_rows)
+static void choose_cards(Contrast *contrast, Cards *cards, Cards *baseline_cards)
 {
-    g_autoptr(json_t) by_device = json_object();
-    g_autoptr(json_t) shared = json_array();
-    g_autoptr(json_t) partners = json_array();
-    json_t *row;
-    gsize i;
-    json_array_foreach (baseline_rows, i, row)
-        json_object_set(by_device, json_text_at(row, "device"), row);
-    json_array_foreach (rows, i, row) {
-        json_t *partner = json_object_get(by_device, json_text_at(row, "device"));
-        if (partner) {
-            json_array_append(shared, row);
-            json_array_append(partners, partner);
+    g_autoptr(Cards) shared = g_ptr_array_new();
+    g_autoptr(Cards) partners = g_ptr_array_new();
+    for (gsize i = 0, j = 0; i < cards->len && j < baseline_cards->len;) {
+        int order = strcmp(card_at(cards, i)->device, card_at(baseline_cards, j)->device);
+        if (order == 0) {
+            g_ptr_array_add(shared, cards->pdata[i]);
+            g_ptr_array_add(partners, baseline_cards->pdata[j]);
         }
+        i += order <= 0;
+        j += order >= 0;
     }
-    gsize smaller = MIN(json_array_size(rows), json_array_size(baseline_rows));
-    gsize pairs = json_array_size(shared);
+    gsize smaller = MIN(cards->len, baseline_cards->len), pairs = shared->len;
     contrast->paired = pairs >= MIN(smaller, 2) && 2 * pairs >= smaller;
-    contrast->rows = json_incref(contrast->paired ? shared : rows);
-    contrast->baseline_rows = json_incref(contrast->paired ? partners : baseline_rows);
+    contrast->cards = g_ptr_array_ref(contrast->paired ? shared : cards);
+    contrast->baseline_cards = g_ptr_array_ref(contrast->paired ? partners : baseline_cards);
 }
 
 static double repeats(const Contrast *contrast)
@@ -87,15 +84,15 @@ static void estimate_from_devices(Contrast *contrast, Moments a, Moments b)
     contrast->degrees_of_freedom = freedom;
 }
 
-Contrast contrast_of(json_t *rows, json_t *baseline_rows)
+Contrast contrast_of(Cards *cards, Cards *baseline_cards)
 {
     Contrast contrast = {0};
-    choose_rows(&contrast, rows, baseline_rows);
-    g_autoptr(json_t) both = json_copy(contrast.rows);
-    json_array_extend(both, contrast.baseline_rows);
+    choose_cards(&contrast, cards, baseline_cards);
+    g_autoptr(Cards) both = g_ptr_array_copy(contrast.cards, NULL, NULL);
+    g_ptr_array_extend(both, contrast.baseline_cards, NULL, NULL);
     contrast.scale = scale_for(both);
-    contrast.side = devices_of(contrast.scale, contrast.rows);
-    contrast.baseline = devices_of(contrast.scale, contrast.baseline_rows);
+    contrast.side = devices_of(contrast.scale, contrast.cards);
+    contrast.baseline = devices_of(contrast.scale, contrast.baseline_cards);
     Moments side = moments_of(contrast.side.centres, contrast.side.count);
     Moments baseline = moments_of(contrast.baseline.centres, contrast.baseline.count);
     contrast.centre = side.mean;
@@ -114,8 +111,8 @@ Contrast contrast_of(json_t *rows, json_t *baseline_rows)
 
 void contrast_clear(Contrast *contrast)
 {
-    json_decref(contrast->rows);
-    json_decref(contrast->baseline_rows);
+    g_clear_pointer(&contrast->cards, g_ptr_array_unref);
+    g_clear_pointer(&contrast->baseline_cards, g_ptr_array_unref);
     devices_clear(&contrast->side);
     devices_clear(&contrast->baseline);
 }

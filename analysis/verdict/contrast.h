@@ -8,8 +8,8 @@
 #include "analysis/verdict/scale.h"
 
 typedef struct {
-    /* The rows that count. If paired, those of the cards on both sides, in the same order. */
-    json_t *rows, *baseline_rows;
+    /* Those that count. If paired, the ones on both sides, in the same order. */
+    Cards *cards, *baseline_cards;
     gboolean paired, by_runs;
     Scale scale;
     Devices side, baseline;
@@ -18,8 +18,8 @@ typedef struct {
     double error, degrees_of_freedom;
 } Contrast;
 
-/* Each side has a measured row for each of its devices, and at least one. */
-Contrast contrast_of(json_t *rows, json_t *baseline_rows);
+/* Each side has one card or more, all with figures, in the order of their devices' names. */
+Contrast contrast_of(Cards *cards, Cards *baseline_cards);
 void contrast_clear(Contrast *contrast);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Contrast, contrast_clear)
 

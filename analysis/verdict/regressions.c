@@ -20,7 +20,7 @@ static const double GROSS_EXCESS = 0.1, GROSS_DEVIATIONS = 4;
 typedef struct {
     json_t *row, *device;
     double chance;
-} Card;
+} SlowCard;
 
 struct Regressions {
     double limit;
@@ -42,7 +42,7 @@ Regressions *regressions_new(double limit)
         .tested = g_ptr_array_new(),
         .if_none = g_array_new(FALSE, FALSE, sizeof(double)),
         .if_limit = g_array_new(FALSE, FALSE, sizeof(double)),
-        .cards = g_array_new(FALSE, FALSE, sizeof(Card)),
+        .cards = g_array_new(FALSE, FALSE, sizeof(SlowCard)),
     };
     return regressions;
 }
@@ -50,7 +50,7 @@ Regressions *regressions_new(double limit)
 void regressions_free(Regressions *regressions)
 {
     for (guint i = 0; i < regressions->cards->len; i++)
-        json_decref(g_array_index(regressions->cards, Card, i).device);
+        json_decref(g_array_index(regressions->cards, SlowCard, i).device);
     g_ptr_array_unref(regressions->rows);
     g_ptr_array_unref(regressions->tested);
     g_array_unref(regressions->if_none);
@@ -128,8 +128,8 @@ static void suspect_cards(const Regressions *regressions, json_t *row, const Con
         if (!is_gross(regressions, row, contrast->scale, card_rise(contrast, i), noise))
             continue;
         set_gate(row, "suspect");
-        json_array_append(json_object_get(row, "regressed_devices"),
-                          json_object_get(json_array_get(contrast->rows, i), "device"));
+        json_array_append_new(json_object_get(row, "regressed_devices"),
+                              json_string(card_at(contrast->cards, i)->device));
     }
 }
 
@@ -152,8 +152,8 @@ static void test_cards(Regressions *regressions, json_t *row, const Contrast *co
         if (side * stray.deviations < 0 || side * rise < 0 ||
             !scale_reaches(contrast->scale, rise, regressions->limit))
             continue;
-        json_t *device = json_object_get(json_array_get(contrast->rows, stray.index), "device");
-        Card card = {row, json_incref(device), stray.chance * sides_tested(row)};
+        g_autoptr(json_t) device = json_string(card_at(contrast->cards, stray.index)->device);
+        SlowCard card = {row, json_incref(device), stray.chance * sides_tested(row)};
         g_array_append_val(regressions->cards, card);
     }
 }
@@ -203,7 +203,7 @@ static void mark_sides(const Regressions *regressions)
 static void mark_cards(const Regressions *regressions)
 {
     for (guint i = 0; i < regressions->cards->len; i++) {
-        Card card = g_array_index(regressions->cards, Card, i);
+        SlowCard card = g_array_index(regressions->cards, SlowCard, i);
         if (card.chance * regressions->pairs > CARD_FALSE_ALARMS)
             continue;
         set_regression(card.row);

@@ -17,52 +17,6 @@ gboolean rows_agree(const json_t *a, const json_t *b, const char *const *keys)
     return TRUE;
 }
 
-gboolean row_is_measured(const json_t *row)
-{
-    return json_array_size(json_object_get(row, "values")) > 0;
-}
-
-gboolean row_is_missing(const json_t *row)
-{
-    const char *status = json_text_at(row, "status");
-    return g_strcmp0(status, "failed") == 0 || g_strcmp0(status, "tenant") == 0;
-}
-
-json_t *rows_measured(const json_t *rows)
-{
-    json_t *measured = json_array(), *row;
-    gsize i;
-    json_array_foreach (rows, i, row)
-        if (row_is_measured(row))
-            json_array_append(measured, row);
-    return measured;
-}
-
-json_t *rows_flags(const json_t *rows)
-{
-    g_autoptr(json_t) seen = json_object();
-    json_t *flags = json_array(), *row, *flag;
-    gsize i, j;
-    json_array_foreach (rows, i, row) {
-        json_array_foreach (json_object_get(row, "flags"), j, flag) {
-            if (!json_object_get(seen, json_string_value(flag)))
-                json_array_append(flags, flag);
-            json_object_set(seen, json_string_value(flag), flag);
-        }
-    }
-    return flags;
-}
-
-gboolean row_has_flag(const json_t *row, const char *flag)
-{
-    const json_t *one;
-    gsize i;
-    json_array_foreach (json_object_get(row, "flags"), i, one)
-        if (g_str_equal(json_string_value(one), flag))
-            return TRUE;
-    return FALSE;
-}
-
 int row_worse_side(const json_t *row)
 {
     const char *better = json_text_at(row, "better");

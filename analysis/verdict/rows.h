@@ -8,16 +8,6 @@ extern const char *const SERIES_KEYS[];
 
 gboolean rows_agree(const json_t *a, const json_t *b, const char *const *keys);
 
-/* Whether the input row has figures. One without says why in `status` and `reason`. */
-gboolean row_is_measured(const json_t *row);
-/* Whether it has none, though its device supports the point, or has failed since its last. */
-gboolean row_is_missing(const json_t *row);
-json_t *rows_measured(const json_t *rows);
-
-/* Each flag of any of the rows, once. */
-json_t *rows_flags(const json_t *rows);
-gboolean row_has_flag(const json_t *row, const char *flag);
-
 /* 1 if a rise in the row's metric is for the worse, -1 if a fall is, and 0 if it has no better
  * side. */
 int row_worse_side(const json_t *row);

@@ -4,15 +4,13 @@
 
 #include <math.h>
 
-Scale scale_for(const json_t *rows)
+Scale scale_for(const Cards *cards)
 {
     double lowest = INFINITY, highest = -INFINITY, mean = 0, count = 0;
     gboolean whole = TRUE;
-    const json_t *row, *number;
-    gsize i, j;
-    json_array_foreach (rows, i, row) {
-        json_array_foreach (json_object_get(row, "values"), j, number) {
-            double value = json_number_value(number);
+    for (gsize i = 0; i < cards->len; i++) {
+        for (gsize run = 0; run < card_at(cards, i)->runs; run++) {
+            double value = card_at(cards, i)->values[run];
             lowest = MIN(lowest, value);
             highest = MAX(highest, value);
             whole &= value == round(value);
@@ -36,13 +34,11 @@ double scale_value(Scale scale, double place)
     return scale.logarithmic ? exp(place) : place * scale.largest;
 }
 
-double *scale_places(Scale scale, const json_t *row, gsize *count)
+double *scale_places(Scale scale, const Card *card)
 {
-    const json_t *values = json_object_get(row, "values");
-    *count = json_array_size(values);
-    double *places = g_new(double, *count);
-    for (gsize i = 0; i < *count; i++)
-        places[i] = scale_place(scale, json_number_value(json_array_get(values, i)));
+    double *places = g_new(double, card->runs);
+    for (gsize i = 0; i < card->runs; i++)
+        places[i] = scale_place(scale, card->values[i]);
     return places;
 }
 
@@ -56,13 +52,13 @@ gboolean scale_reaches(Scale scale, double distance, double share)
     return fabs(distance) >= scale_distance(scale, copysign(share, distance));
 }
 
-Devices devices_of(Scale scale, const json_t *rows)
+Devices devices_of(Scale scale, const Cards *cards)
 {
-    gsize count = json_array_size(rows);
+    gsize count = cards->len;
     Devices devices = {count, 0, g_new0(double, count), g_new0(double, count), 0};
     for (gsize i = 0; i < count; i++) {
-        gsize runs;
-        g_autofree double *places = scale_places(scale, json_array_get(rows, i), &runs);
+        gsize runs = card_at(cards, i)->runs;
+        g_autofree double *places = scale_places(scale, card_at(cards, i));
         devices.runs += runs;
         devices.centres[i] = median_of(places, runs);
         /* A median of three or more varies up to pi/2 times as much as a mean. */

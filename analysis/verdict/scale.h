@@ -1,7 +1,7 @@
 /* The scale on which a series is judged. On it, a distance of 0.01 is about 1%. */
 #pragma once
 
-#include "common/json.h"
+#include "analysis/verdict/side.h"
 
 typedef struct {
     /* Logarithms if every value is above zero, and otherwise shares of the largest. */
@@ -12,13 +12,13 @@ typedef struct {
     double least_noise;
 } Scale;
 
-/* For the `values` of one row or more. */
-Scale scale_for(const json_t *rows);
+/* For the values of one card or more. */
+Scale scale_for(const Cards *cards);
 
 double scale_place(Scale scale, double value);
 double scale_value(Scale scale, double place);
-/* The places of a row's `values`. Free with g_free(). */
-double *scale_places(Scale scale, const json_t *row, gsize *count);
+/* The places of a card's values. Free with g_free(). */
+double *scale_places(Scale scale, const Card *card);
 
 /* The distance that a rise by `share` covers; a fall is a negative share. */
 double scale_distance(Scale scale, double share);
@@ -35,7 +35,7 @@ typedef struct {
     double squares;
 } Devices;
 
-/* `rows` has a measured row for each device. */
-Devices devices_of(Scale scale, const json_t *rows);
+/* Of cards that all have figures. */
+Devices devices_of(Scale scale, const Cards *cards);
 void devices_clear(Devices *devices);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Devices, devices_clear)

@@ -4,15 +4,26 @@
 #include "coordinator/api/arguments.h"
 #include "coordinator/api/verdict.h"
 
-static gssize take(gpointer changes, Db *db, const json_t *inputs, GError **error)
+static gboolean take(Changes *changes, Db *db, const json_t *inputs, GError **error)
 {
     g_autoptr(json_t) wanted = changes_scan(changes, inputs);
     g_autofree char *ids = json_to_text(wanted);
     g_autoptr(json_t) figures = db_rows(db, "figure_circumstances", DB_ARGS(ids), error);
-    if (!figures)
-        return -1;
-    changes_explain(changes, figures);
-    return (gssize)changes_row_count(changes);
+    if (figures)
+        changes_explain(changes, figures);
+    return figures && verdict_check_size(changes_row_count(changes), error);
+}
+
+/* Through a cursor, since each batch leads to a query of its own. */
+static gboolean feed(Changes *changes, Db *db, const char *filter, GError **error)
+{
+    for (gboolean ok = db_run(db, "changes_inputs", DB_ARGS(filter), error); ok;) {
+        g_autoptr(json_t) inputs = db_rows(db, "fetch_inputs", DB_NO_ARGS, error);
+        if (json_array_size(inputs) == 0)
+            return inputs != NULL;
+        ok = take(changes, db, inputs, error);
+    }
+    return FALSE;
 }
 
 static json_t *reach(Verdict *verdict, GError **error)
@@ -24,7 +35,7 @@ static json_t *reach(Verdict *verdict, GError **error)
         !argument_flag(call, "each", &each, error))
         return NULL;
     g_autoptr(Changes) changes = changes_new(min_size, each);
-    if (!verdict_feed(call->db, "changes_inputs", DB_ARGS(verdict->filter), take, changes, error))
+    if (!feed(changes, call->db, verdict->filter, error))
         return NULL;
     g_autoptr(json_t) reply = changes_finish(changes, &verdict->tally);
     return verdict_count_missing(verdict, error) ? g_steal_pointer(&reply) : NULL;

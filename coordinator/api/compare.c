@@ -6,11 +6,10 @@
 #include "coordinator/api/arguments.h"
 #include "coordinator/api/nearest.h"
 #include "coordinator/api/periods.h"
+#include "coordinator/api/sides.h"
 #include "coordinator/api/verdict.h"
 
 #include <string.h>
-
-enum { LATEST_RUNS = 5 };
 
 typedef struct {
     const char *by;
@@ -69,12 +68,13 @@ static gboolean fail_for_param(Db *db, const char *param, GError **error)
            fail(error, ERROR_INPUT, "none of these figures has a parameter '%.80s'%s", param, hint);
 }
 
-static gboolean find_groups(Verdict *verdict, Grouping grouping, json_t *groups, json_t *left_out,
-                            GError **error)
+static gboolean find_groups(Verdict *verdict, const SideQuery *query, json_t *groups,
+                            json_t *left_out, GError **error)
 {
     Db *db = verdict->call->db;
     g_autoptr(json_t) rows =
-        db_rows(db, "compare_groups", DB_ARGS(verdict->filter, grouping.by, grouping.param), error);
+        db_rows(db, side_query_is_about_now(query) ? "latest_groups" : "compare_groups",
+                DB_ARGS(verdict->filter, query->by, query->param), error);
     json_t *row;
     gsize i;
     json_array_foreach (rows, i, row) {
@@ -84,22 +84,20 @@ static gboolean find_groups(Verdict *verdict, Grouping grouping, json_t *groups,
         else if (json_integer_at(row, "figures") > 0)
             json_array_append_new(left_out,
                                   json_pack("{s:s, s:s+, s:O}", "cause", "ungrouped", "reason",
-                                            "no ", grouping.param ? grouping.param : grouping.by,
+                                            "no ", query->param ? query->param : query->by,
                                             "figures", json_object_get(row, "figures")));
-        if (json_is_string(name) && g_str_equal(grouping.by, "job"))
+        if (json_is_string(name) && g_str_equal(query->by, "job"))
             json_array_append(verdict->jobs, name);
     }
-    if (grouping.param && json_array_size(rows) > 0 && json_array_size(groups) == 0)
-        return fail_for_param(db, grouping.param, error);
+    if (query->param && json_array_size(rows) > 0 && json_array_size(groups) == 0)
+        return fail_for_param(db, query->param, error);
     return rows != NULL;
 }
 
-static gssize take(gpointer comparison, Db *db G_GNUC_UNUSED, const json_t *inputs,
-                   GError **error G_GNUC_UNUSED)
+static gsize take(gpointer comparison, Side *side)
 {
-    for (gsize i = 0; i < json_array_size(inputs); i++)
-        comparison_add(comparison, json_array_get(inputs, i));
-    return (gssize)comparison_row_count(comparison);
+    comparison_add(comparison, side);
+    return comparison_row_count(comparison);
 }
 
 static json_t *reach(Verdict *verdict, GError **error)
@@ -108,20 +106,21 @@ static json_t *reach(Verdict *verdict, GError **error)
     Grouping grouping;
     gint64 runs;
     if (!read_grouping(call, &grouping, error) ||
-        !verdict_read_runs(call, LATEST_RUNS, &runs, error))
+        !verdict_read_runs(call, LATEST_RUNS_KEPT, &runs, error))
         return NULL;
     g_autoptr(json_t) groups = json_array();
     g_autoptr(json_t) left_out = json_array();
     CompareOptions options = {grouping.by, groups, argument_text(call, "baseline"), verdict->gated,
                               .missing_devices = verdict->gaps.devices};
-    gboolean ready = argument_share(call, "fail_on_regression", &options.limit, error) &&
-                     (g_str_equal(grouping.by, "time")
-                          ? use_periods(verdict, &options, error)
-                          : find_groups(verdict, grouping, groups, left_out, error));
+    SideQuery query = {verdict->filter, grouping.by, grouping.param, TRUE, runs};
+    gboolean ready =
+        argument_share(call, "fail_on_regression", &options.limit, error) &&
+        (g_str_equal(grouping.by, "time") ? use_periods(verdict, &options, error)
+                                          : find_groups(verdict, &query, groups, left_out, error));
     g_autoptr(Comparison) comparison = ready ? comparison_new(options, error) : NULL;
-    DbArgs args = DB_ARGS(verdict->filter, grouping.by, grouping.param, "true",
-                          runs ? DB_INTEGER(runs) : NULL);
-    if (!comparison || !verdict_feed(call->db, "compare_inputs", args, take, comparison, error))
+    g_autoptr(GHashTable) setups = NULL;
+    query.filter = verdict->filter;
+    if (!comparison || !sides_read(call->db, &query, take, comparison, &setups, error))
         return NULL;
     json_t *reply = comparison_finish(comparison, &verdict->tally);
     json_object_update_new(reply, json_pack("{s:s, s:s?, s:O}", "by", grouping.by, "param",

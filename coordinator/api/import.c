@@ -1,66 +1,90 @@
 /* POST /api/v1/import: stores a file of results, all or nothing. */
 #include "common/error.h"
-#include "common/message_json.h"
 #include "common/record.h"
+#include "common/wire.h"
 #include "coordinator/api/arguments.h"
 #include "coordinator/db/store.h"
 #include "formats/formats.h"
 
 enum { BATCH_RESULTS = 500, MOST_HELD_BYTES = 2 * MiB };
 
+/* Results of one run that are not yet stored. */
+typedef struct {
+    Pb__Run *run;
+    GPtrArray *results;
+    GArray *lines; /* of gsize */
+} Batch;
+
 typedef struct {
     Db *db;
     Source source;
     gboolean recorded;
-    /* What is not yet stored: for each run, the run, results and their lines. A sorted spreadsheet
-     * changes run with every row, and storing row by row would be slow. */
-    json_t *batches;
+    /* A sorted spreadsheet changes run with every row, and storing row by row would be slow. */
+    GPtrArray *batches;
+    GHashTable *batches_by_run;
+    Arena *arena;
     gsize held_bytes;
     ImportCounts counts;
 } Import;
 
+static void batch_clear(gpointer data)
+{
+    const Batch *batch = data;
+    g_ptr_array_unref(batch->results);
+    g_array_unref(batch->lines);
+}
+
+static void hold_nothing(Import *import)
+{
+    g_ptr_array_set_size(import->batches, 0);
+    g_hash_table_remove_all(import->batches_by_run);
+    g_clear_pointer(&import->arena, arena_free);
+    import->held_bytes = 0;
+}
+
 static gboolean flush(Import *import, GError **error)
 {
-    const char *key;
-    const json_t *batch;
-    json_object_foreach (import->batches, key, batch) {
+    for (guint i = 0; i < import->batches->len; i++) {
+        const Batch *batch = import->batches->pdata[i];
         gsize culprit = 0;
-        if (!store_imported(import->db, json_object_get(batch, "run"),
-                            json_object_get(batch, "results"), &import->counts, &culprit, error)) {
-            const json_t *line = json_array_get(json_object_get(batch, "lines"), culprit);
-            return source_fail_at(&import->source, json_integer_value(line), error);
-        }
+        if (!store_imported(import->db, batch->run, batch->results, &import->counts, &culprit,
+                            error))
+            return source_fail_at(&import->source, g_array_index(batch->lines, gsize, culprit),
+                                  error);
     }
-    json_object_clear(import->batches);
-    import->held_bytes = 0;
+    hold_nothing(import);
     return TRUE;
 }
 
-static json_t *run_to_store(const Import *import, const Pb__Run *run)
+static Batch *batch_for(Import *import, const Pb__Run *run)
 {
-    json_t *json = message_to_json(&run->base);
+    g_autofree char *key = g_strconcat(run->id, run->device->uuid, NULL);
+    Batch *batch = g_hash_table_lookup(import->batches_by_run, key);
+    if (batch)
+        return batch;
+    import->arena = import->arena ? import->arena : arena_new();
+    batch = arena_alloc(import->arena, sizeof *batch);
+    *batch = (Batch){wire_copy(import->arena, &run->base), g_ptr_array_new(),
+                     g_array_new(FALSE, FALSE, sizeof(gsize))};
     if (import->recorded)
-        json_object_set_new(json, "recorded", json_true());
+        batch->run->has_recorded = batch->run->recorded = TRUE;
     if (!run->host)
-        json_object_set_new(json, "host", json_string(import->source.host));
-    return json;
+        batch->run->host = (char *)import->source.host;
+    g_ptr_array_add(import->batches, batch);
+    g_hash_table_insert(import->batches_by_run, arena_strdup(import->arena, key), batch);
+    import->held_bytes += pb__run__get_packed_size(run);
+    return batch;
 }
 
 static gboolean add_result(const Pb__Run *run, const Pb__Result *result, gsize line, gpointer data,
                            GError **error)
 {
     Import *import = data;
-    g_autofree char *key = g_strconcat(run->id, run->device->uuid, NULL);
-    json_t *batch = json_member(import->batches, key, json_object);
-    if (!json_object_get(batch, "run")) {
-        json_object_set_new(batch, "run", run_to_store(import, run));
-        import->held_bytes += pb__run__get_packed_size(run);
-    }
-    json_t *results = json_member(batch, "results", json_array);
-    json_array_append_new(results, message_to_json(&result->base));
-    json_array_append_new(json_member(batch, "lines", json_array), json_integer((json_int_t)line));
+    const Batch *batch = batch_for(import, run);
+    g_ptr_array_add(batch->results, wire_copy(import->arena, &result->base));
+    g_array_append_val(batch->lines, line);
     import->held_bytes += pb__result__get_packed_size(result);
-    return (json_array_size(results) < BATCH_RESULTS && import->held_bytes < MOST_HELD_BYTES) ||
+    return (batch->results->len < BATCH_RESULTS && import->held_bytes < MOST_HELD_BYTES) ||
            flush(import, error);
 }
 
@@ -82,7 +106,8 @@ static gboolean read_time(const char *text, gint64 *time_us, GError **error)
 json_t *handle_import(const Call *call, GError **error)
 {
     const char *name = argument_text(call, "source");
-    g_autoptr(json_t) batches = json_object();
+    g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func(batch_clear);
+    g_autoptr(GHashTable) batches_by_run = g_hash_table_new(g_str_hash, g_str_equal);
     Import import = {
         .db = call->db,
         .source = {.name = name ? name : "body",
@@ -92,6 +117,7 @@ json_t *handle_import(const Call *call, GError **error)
                    .decimal = argument_text(call, "decimal"),
                    .dates = argument_text(call, "dates")},
         .batches = batches,
+        .batches_by_run = batches_by_run,
     };
     if (!argument_flag(call, "recorded", &import.recorded, error) ||
         !read_time(argument_text(call, "time"), &import.source.time_us, error) ||
@@ -100,6 +126,7 @@ json_t *handle_import(const Call *call, GError **error)
     gboolean ok = db_run(call->db, "lock_imports", DB_NO_ARGS, error) &&
                   formats_read(call->body, &import.source, add_result, &import, error) &&
                   flush(&import, error);
+    hold_nothing(&import);
     if (!db_finish(call->db, ok, error))
         return NULL;
     return json_pack("{s:I, s:I, s:I}", "added", (json_int_t)import.counts.added, "already_known",

@@ -2,6 +2,7 @@
 #include "analysis/report.h"
 #include "common/text.h"
 #include "coordinator/api/filters.h"
+#include "coordinator/api/sides.h"
 #include "coordinator/api/verdict.h"
 
 json_t *handle_health(const Call *call, GError **error)
@@ -37,10 +38,12 @@ json_t *handle_report(const Call *call, GError **error)
     if (by && (grouping = text_lookup("grouping", by, REPORT_GROUPINGS, error)) < 0)
         return NULL;
     g_autofree char *filter = argument_filter(call, error);
-    g_autoptr(json_t) inputs =
-        filter && verdict_begin(call->db, error)
-            ? db_rows(call->db, "report_inputs", DB_ARGS(filter, REPORT_GROUPINGS[grouping]), error)
-            : NULL;
+    g_autoptr(json_t) inputs = filter && verdict_begin(call->db, error)
+                                   ? db_rows(call->db, "report_inputs",
+                                             DB_ARGS(filter, REPORT_GROUPINGS[grouping],
+                                                     filter_is_about_now(filter) ? "t" : "f"),
+                                             error)
+                                   : NULL;
     g_autoptr(json_t) report = inputs ? report_build(inputs) : NULL;
     gboolean ok = report && verdict_add_left_out(call, filter, TRUE, report, error) &&
                   (json_array_size(inputs) > 0 || explain_no_match(call, report, error));

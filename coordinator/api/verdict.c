@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "coordinator/api/filters.h"
+#include "coordinator/api/sides.h"
 
 enum { MOST_ROWS = 100000 };
 
@@ -23,22 +24,11 @@ gboolean verdict_read_runs(const Call *call, gint64 usual, gint64 *runs, GError 
     return argument_count(call, "runs", runs, error);
 }
 
-gboolean verdict_feed(Db *db, const char *query, DbArgs args, TakeInputs take, gpointer analysis,
-                      GError **error)
+gboolean verdict_check_size(gsize rows, GError **error)
 {
-    if (!db_run(db, query, args, error))
-        return FALSE;
-    for (;;) {
-        g_autoptr(json_t) inputs = db_rows(db, "fetch_inputs", DB_NO_ARGS, error);
-        if (json_array_size(inputs) == 0)
-            return inputs != NULL;
-        gssize rows = take(analysis, db, inputs, error);
-        if (rows < 0)
-            return FALSE;
-        if (rows > MOST_ROWS)
-            return fail(error, ERROR_INPUT,
-                        "the answer has more than %d rows; narrow it with filters", MOST_ROWS);
-    }
+    return rows <= MOST_ROWS ||
+           fail(error, ERROR_INPUT, "the answer has more than %d rows; narrow it with filters",
+                MOST_ROWS);
 }
 
 gboolean verdict_add_left_out(const Call *call, const char *filter, gboolean with_recorded,
@@ -67,9 +57,10 @@ gboolean verdict_count_missing(Verdict *verdict, GError **error)
 static gboolean add_unmatched(const VerdictKind *kind, Verdict *verdict, json_t *reply,
                               GError **error)
 {
-    json_t *unmatched =
-        db_rows(verdict->call->db, "list_unmatched",
-                DB_ARGS(verdict->filter, kind->with_recorded ? "true" : "false"), error);
+    json_t *unmatched = db_rows(verdict->call->db, "list_unmatched",
+                                DB_ARGS(verdict->filter, kind->with_recorded ? "true" : "false",
+                                        filter_is_about_now(verdict->filter) ? "true" : "false"),
+                                error);
     verdict->gaps.unmatched = json_array_size(unmatched);
     return json_object_set_new(reply, "unmatched", unmatched) == 0;
 }

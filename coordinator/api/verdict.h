@@ -1,5 +1,5 @@
-/* What the routes for compare, outliers and changes share. Each reads its inputs through a cursor,
- * so that a coordinator holds one batch of them and not the farm's history. */
+/* What the routes for compare, outliers and changes share. Each reads its inputs as they come,
+ * so that a coordinator holds a few of them and not the farm's history. */
 #pragma once
 
 #include "analysis/gate.h"
@@ -35,12 +35,8 @@ gboolean verdict_begin(Db *db, GError **error);
  * the call has a period. */
 gboolean verdict_read_runs(const Call *call, gint64 usual, gint64 *runs, GError **error);
 
-/* Takes a batch of inputs, and returns how many rows the answer has so far; negative on error. */
-typedef gssize (*TakeInputs)(gpointer analysis, Db *db, const json_t *inputs, GError **error);
-
-/* Opens the query's cursor, and feeds it to `take`. */
-gboolean verdict_feed(Db *db, const char *query, DbArgs args, TakeInputs take, gpointer analysis,
-                      GError **error);
+/* Refuses an answer that has grown too large to hold. */
+gboolean verdict_check_size(gsize rows, GError **error);
 
 /* For a verdict that does not count them itself: fills in the devices that a gate is missing. */
 gboolean verdict_count_missing(Verdict *verdict, GError **error);

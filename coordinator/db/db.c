@@ -24,21 +24,27 @@ enum {
     OID_JSONB = 3802,
 };
 
+typedef enum { TEXT, BINARY } Format;
+
 enum { SLOW_QUERY_MS = 1000 };
 
 static int slow_queries_abandoned;
 
 struct Db {
-    char *url, *lock_timeout;
+    char *url;
+    DbManner manner;
     PGconn *connection;
+    GHashTable *prepared; /* the names of queries, on this connection */
     guint connections;
     gboolean in_transaction;
 };
 
-Db *db_new(const char *url, const char *lock_timeout)
+Db *db_new(const char *url, DbManner manner)
 {
     Db *db = g_new(Db, 1);
-    *db = (Db){.url = g_strdup(url), .lock_timeout = g_strdup(lock_timeout)};
+    *db = (Db){.url = g_strdup(url),
+               .manner = manner,
+               .prepared = g_hash_table_new(g_str_hash, g_str_equal)};
     return db;
 }
 
@@ -46,7 +52,7 @@ void db_free(Db *db)
 {
     PQfinish(db->connection);
     g_free(db->url);
-    g_free(db->lock_timeout);
+    g_hash_table_unref(db->prepared);
     g_free(db);
 }
 
@@ -54,7 +60,7 @@ GAsyncQueue *db_pool_new(const char *url, int size)
 {
     GAsyncQueue *pool = g_async_queue_new_full((GDestroyNotify)db_free);
     for (int i = 0; i < size; i++)
-        g_async_queue_push(pool, db_new(url, "0"));
+        g_async_queue_push(pool, db_new(url, DB_PATIENT));
     return pool;
 }
 
@@ -122,23 +128,28 @@ static void await_input(PGconn *connection)
         shutdown(socket.fd, SHUT_RDWR);
 }
 
+static PGresult *await_next_result(PGconn *connection)
+{
+    while (PQisBusy(connection)) {
+        await_input(connection);
+        if (!PQconsumeInput(connection))
+            break;
+    }
+    return PQgetResult(connection);
+}
+
 /* The last result of the query that was just sent, or NULL if sending failed. */
 static PGresult *await_result(PGconn *connection)
 {
-    for (PGresult *last = NULL;;) {
-        while (PQconsumeInput(connection) && PQisBusy(connection))
-            await_input(connection);
-        PGresult *next = PQgetResult(connection);
-        if (!next)
-            return last;
+    PGresult *last = NULL;
+    for (PGresult *next; (next = await_next_result(connection)); last = next)
         PQclear(last);
-        last = next;
-    }
+    return last;
 }
 
 static gboolean configure_session(Db *db, GError **error)
 {
-    const char *args[] = {db->lock_timeout};
+    const char *args[] = {db->manner == DB_BRISK ? "t" : "f"};
     g_autoptr(PGresult) result = PQexecParams(db->connection, db_query_text("configure_session"), 1,
                                               NULL, args, NULL, NULL, 0);
     if (!check(db, result, error))
@@ -158,6 +169,7 @@ static gboolean connect_anew(Db *db, GError **error)
     PQfinish(db->connection);
     db->connection = PQconnectdbParams(keys, values, TRUE);
     db->connections++;
+    g_hash_table_remove_all(db->prepared);
     if (PQstatus(db->connection) == CONNECTION_OK ? configure_session(db, error)
                                                   : check(db, NULL, error))
         return TRUE;
@@ -233,18 +245,87 @@ static json_t *rows_to_json(const PGresult *result)
     return rows;
 }
 
+static gboolean prepare(Db *db, const char *query, GError **error)
+{
+    if (g_hash_table_contains(db->prepared, query))
+        return TRUE;
+    PQsendPrepare(db->connection, query, db_query_text(query), 0, NULL);
+    g_autoptr(PGresult) result = await_result(db->connection);
+    return check(db, result, error) &&
+           g_hash_table_add(db->prepared, (gpointer)g_intern_string(query));
+}
+
+static gboolean send_query(Db *db, const char *query, DbArgs args, Format format, GError **error)
+{
+    int count = args.count + args.column_count;
+    g_autofree const char **values = g_new(const char *, count);
+    g_autofree int *lengths = g_new0(int, count), *formats = g_new0(int, count);
+    for (int i = 0; i < count; i++) {
+        const DbColumn *column = i < args.count ? NULL : args.columns[i - args.count];
+        values[i] = column ? (const char *)column->data : args.values[i];
+        lengths[i] = column ? (int)column->len : 0;
+        formats[i] = column ? BINARY : TEXT;
+    }
+    if (!ensure_connected(db, error) || (db->manner == DB_BRISK && !prepare(db, query, error)))
+        return FALSE;
+    if (db->manner == DB_BRISK)
+        PQsendQueryPrepared(db->connection, query, count, values, lengths, formats, format);
+    else
+        PQsendQueryParams(db->connection, db_query_text(query), count, NULL, values, lengths,
+                          formats, format);
+    return TRUE;
+}
+
+static gboolean check_query(const Db *db, const char *query, const PGresult *result, GError **error)
+{
+    return check(db, result, error) ||
+           (error && error_code(*error) == ERROR_FAILED && fail_in(error, "%s.sql", query));
+}
+
 json_t *db_rows(Db *db, const char *query, DbArgs args, GError **error)
 {
-    if (!ensure_connected(db, error))
+    if (!send_query(db, query, args, TEXT, error))
         return NULL;
-    PQsendQueryParams(db->connection, db_query_text(query), args.count, NULL, args.values, NULL,
-                      NULL, 0);
     g_autoptr(PGresult) result = await_result(db->connection);
-    if (check(db, result, error))
-        return rows_to_json(result);
-    if (error && error_code(*error) == ERROR_FAILED)
-        fail_in(error, "%s.sql", query);
-    return NULL;
+    return check_query(db, query, result, error) ? rows_to_json(result) : NULL;
+}
+
+static gboolean hand_over_row(PGresult *stolen, DbRowTaker take, gpointer data, GError **error)
+{
+    int last = PQnfields(stolen) - 1;
+    g_autoptr(json_t) row = json_object();
+    for (int c = 0; c < last; c++) {
+        /* In binary form text is itself, and jsonb is its text after one byte. */
+        Oid type = PQftype(stolen, c);
+        json_object_set_new(
+            row, PQfname(stolen, c),
+            PQgetisnull(stolen, 0, c)
+                ? json_null()
+                : cell_to_json(type, PQgetvalue(stolen, 0, c) + (type == OID_JSONB)));
+    }
+    g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(
+        PQgetvalue(stolen, 0, last), PQgetlength(stolen, 0, last), (GDestroyNotify)PQclear, stolen);
+    return take(row, bytes, data, error);
+}
+
+gboolean db_stream(Db *db, const char *query, DbArgs args, DbRowTaker take, gpointer data,
+                   GError **error)
+{
+    if (!send_query(db, query, args, BINARY, error))
+        return FALSE;
+    PQsetSingleRowMode(db->connection);
+    PGresult *result;
+    while (PQresultStatus(result = await_next_result(db->connection)) == PGRES_SINGLE_TUPLE) {
+        if (!hand_over_row(result, take, data, error)) {
+            /* The quickest way to be rid of the rest. */
+            g_clear_pointer(&db->connection, PQfinish);
+            return FALSE;
+        }
+    }
+    gboolean ok = check_query(db, query, result, error);
+    PQclear(result);
+    PQclear(await_result(db->connection));
+    return ok;
 }
 
 json_t *db_row(Db *db, const char *query, DbArgs args, GError **error)

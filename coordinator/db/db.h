@@ -6,11 +6,19 @@
 #pragma once
 
 #include "common/json.h"
+#include "coordinator/db/column.h"
 
 typedef struct Db Db;
 
-/* `lock_timeout` is in PostgreSQL's form; "0" waits for ever. */
-Db *db_new(const char *url, const char *lock_timeout);
+typedef enum {
+    /* Plans each query for its arguments, and waits for any lock. */
+    DB_PATIENT,
+    /* For many small transactions on rows that keys lead to: plans each query once, by its indexes,
+     * and waits a second at most for a lock. */
+    DB_BRISK,
+} DbManner;
+
+Db *db_new(const char *url, DbManner manner);
 void db_free(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_free)
 
@@ -23,6 +31,8 @@ gboolean db_check_url(const char *url, GError **error);
 typedef struct {
     const char *const *values; /* NULL stands for SQL's NULL */
     int count;
+    DbColumn *const *columns; /* the parameters after those */
+    int column_count;
 } DbArgs;
 
 #define DB_ARGS(...)                                                                               \
@@ -41,6 +51,11 @@ json_t *db_rows(Db *db, const char *query, DbArgs args, GError **error);
 /* The first row; JSON's null if there is none. */
 json_t *db_row(Db *db, const char *query, DbArgs args, GError **error);
 gboolean db_run(Db *db, const char *query, DbArgs args, GError **error);
+/* For more rows than should be held at once. The callback gets the last column apart, which is a
+ * bytea; the others are text or jsonb. It may not use the Db. */
+typedef gboolean (*DbRowTaker)(json_t *row, GBytes *last, gpointer data, GError **error);
+gboolean db_stream(Db *db, const char *query, DbArgs args, DbRowTaker take, gpointer data,
+                   GError **error);
 /* Several statements, without parameters. Gives the rows of the last. */
 json_t *db_script(Db *db, const char *sql, GError **error);
 const char *db_query_text(const char *query);

@@ -2,25 +2,38 @@
 
 #include "analysis/report.h"
 #include "common/error.h"
+#include "common/message_json.h"
+#include "coordinator/db/result_columns.h"
 
 /* Results on their way into one run. */
 typedef struct {
     const char *attempt; /* NULL unless an agent reports them */
     gint64 run_id;
-    const json_t *results;
+    Pb__Result *const *results;
+    gsize count;
     gint64 new_figures;
     gsize culprit;
 } Batch;
 
-static gboolean store_run(Db *db, const json_t *run, Batch *batch, GError **error)
+/* For the queries that only a batch with something new or something known in it needs. */
+static char *results_to_text(const Batch *batch)
 {
-    g_autofree char *text = json_to_text(run);
+    g_autoptr(json_t) results = json_array();
+    for (gsize i = 0; i < batch->count; i++)
+        json_array_append_new(results, message_to_json(&batch->results[i]->base));
+    return json_to_text(results);
+}
+
+static gboolean store_run(Db *db, const Pb__Run *run, Batch *batch, GError **error)
+{
+    g_autoptr(json_t) json = message_to_json(&run->base);
+    g_autofree char *text = json_to_text(json);
     if (!batch->attempt && !db_run(db, "store_device", DB_ARGS(text), error))
         return FALSE;
     g_autoptr(json_t) row = db_row(db, "store_run", DB_ARGS(text, batch->attempt), error);
     if (json_is_null(row))
-        return fail(error, ERROR_INPUT, "the run %s is already stored, for another %s",
-                    json_text_at(run, "id"), batch->attempt ? "attempt" : "device");
+        return fail(error, ERROR_INPUT, "the run %s is already stored, for another %s", run->id,
+                    batch->attempt ? "attempt" : "device");
     batch->run_id = json_integer_at(row, "id");
     return row != NULL;
 }
@@ -36,27 +49,39 @@ static gboolean store_series(Db *db, const char *results, gsize *culprit, GError
                 json_text_at(clash, "series_unit"), json_text_at(clash, "unit"));
 }
 
-static gboolean store_batch(Db *db, Batch *batch, GError **error)
+static gboolean introduce_series(Db *db, Batch *batch, GError **error)
 {
-    g_autofree char *text = json_to_text(batch->results);
+    g_autofree char *text = results_to_text(batch);
     /* A task's points were stored when its job was submitted. */
-    if ((!batch->attempt && !db_run(db, "store_points", DB_ARGS(text), error)) ||
-        !store_series(db, text, &batch->culprit, error))
-        return FALSE;
-    g_autoptr(json_t) counts = db_row(
-        db, "store_results", DB_ARGS(DB_INTEGER(batch->run_id), batch->attempt, text), error);
-    if (!counts)
-        return FALSE;
-    batch->new_figures = json_integer_at(counts, "new_figures");
-    return json_integer_at(counts, "accepted") == (gint64)json_array_size(batch->results) ||
-           fail(error, ERROR_INPUT, "a result is for a point that its task does not have");
+    return (batch->attempt || db_run(db, "store_points", DB_ARGS(text), error)) &&
+           store_series(db, text, &batch->culprit, error);
 }
 
-gboolean store_reported(Db *db, gint64 attempt, const json_t *run, const json_t *results,
-                        GError **error)
+static gboolean store_batch(Db *db, Batch *batch, GError **error)
 {
-    Batch batch = {.attempt = DB_INTEGER(attempt), .results = results};
-    return store_run(db, run, &batch, error) && store_batch(db, &batch, error);
+    g_autoptr(GPtrArray) columns = result_columns_new(batch->results, batch->count);
+    const char *run = DB_INTEGER(batch->run_id);
+    DbArgs args = DB_ARGS(run, batch->attempt);
+    args.columns = (DbColumn **)columns->pdata;
+    args.column_count = (int)columns->len;
+    g_autoptr(json_t) stored = db_row(db, "store_results", args, error);
+    if (json_is_false(json_object_get(stored, "whole"))) {
+        json_decref(stored);
+        stored =
+            introduce_series(db, batch, error) ? db_row(db, "store_results", args, error) : NULL;
+    }
+    if (json_is_false(json_object_get(stored, "whole")))
+        return fail(error, ERROR_INPUT, "a result is for a point that its task does not have");
+    batch->new_figures = json_integer_at(stored, "new_figures");
+    const char *unsettled = json_text_at(stored, "unsettled");
+    return stored && (!unsettled || db_run(db, "rebuild_latest", DB_ARGS(run, unsettled), error));
+}
+
+gboolean store_reported(Db *db, const Pb__Report *report, GError **error)
+{
+    Batch batch = {DB_INTEGER(report->attempt), .results = report->results,
+                   .count = report->n_results};
+    return store_run(db, report->run, &batch, error) && store_batch(db, &batch, error);
 }
 
 gboolean store_derived(Db *db, gint64 attempt, GError **error)
@@ -70,8 +95,15 @@ gboolean store_derived(Db *db, gint64 attempt, GError **error)
     /* With the run and time of the task's last result, so that doing this again adds nothing. */
     const json_t *last = json_array_get(inputs, json_array_size(inputs) - 1);
     g_autoptr(json_t) results = report_derive(inputs, json_integer_at(last, "time_us"));
-    Batch batch = {.run_id = json_integer_at(last, "run_id"), .results = results};
-    if (json_array_size(results) == 0)
+    g_autoptr(Arena) arena = arena_new();
+    Pb__Result **messages = arena_alloc(arena, json_array_size(results) * sizeof(gpointer));
+    Batch batch = {.run_id = json_integer_at(last, "run_id"), .results = messages};
+    for (gsize i = 0; i < json_array_size(results); i++) {
+        messages[batch.count] =
+            message_from_json(arena, &pb__result__descriptor, json_array_get(results, i), NULL);
+        batch.count += messages[batch.count] != NULL;
+    }
+    if (batch.count == 0)
         return TRUE;
     if (!db_mark(db, error))
         return FALSE;
@@ -85,11 +117,11 @@ gboolean store_derived(Db *db, gint64 attempt, GError **error)
     return TRUE;
 }
 
-static gint64 count_figures(const json_t *results)
+static gint64 count_figures(const Batch *batch)
 {
     gsize count = 0;
-    for (gsize i = 0; i < json_array_size(results); i++)
-        count += json_array_size(json_object_get(json_array_get(results, i), "figures"));
+    for (gsize i = 0; i < batch->count; i++)
+        count += batch->results[i]->n_figures;
     return (gint64)count;
 }
 
@@ -97,7 +129,7 @@ static gint64 count_figures(const json_t *results)
  * file, it is a second measurement, which must not be dropped as known. */
 static gboolean check_known(Db *db, Batch *batch, ImportCounts *counts, GError **error)
 {
-    g_autofree char *text = json_to_text(batch->results);
+    g_autofree char *text = results_to_text(batch);
     g_autoptr(json_t) found =
         db_row(db, "store_differences", DB_ARGS(DB_INTEGER(batch->run_id), text), error);
     const char *holder = json_text_at(found, "holder");
@@ -113,12 +145,12 @@ static gboolean check_known(Db *db, Batch *batch, ImportCounts *counts, GError *
     return found && db_run(db, "store_no_empty_run", DB_ARGS(DB_INTEGER(batch->run_id)), error);
 }
 
-gboolean store_imported(Db *db, const json_t *run, const json_t *results, ImportCounts *counts,
+gboolean store_imported(Db *db, const Pb__Run *run, const GPtrArray *results, ImportCounts *counts,
                         gsize *culprit, GError **error)
 {
-    Batch batch = {.results = results};
+    Batch batch = {.results = (Pb__Result **)results->pdata, .count = results->len};
     gboolean ok = store_run(db, run, &batch, error) && store_batch(db, &batch, error);
-    gint64 known = count_figures(results) - batch.new_figures;
+    gint64 known = count_figures(&batch) - batch.new_figures;
     ok = ok && (known == 0 || check_known(db, &batch, counts, error));
     counts->added += batch.new_figures;
     counts->already_known += known;

@@ -1,12 +1,12 @@
 /* The one way into the record, for agents and imports alike. Storing the same thing again adds
- * nothing. Call inside a transaction, with messages that passed common/record.h, as JSON. */
+ * nothing. Call inside a transaction, with messages that passed common/record.h. */
 #pragma once
 
 #include "coordinator/db/db.h"
+#include "proto/agent.pb-c.h"
 
 /* An agent cannot mark its run as recorded or as excluded. */
-gboolean store_reported(Db *db, gint64 attempt, const json_t *run, const json_t *results,
-                        GError **error);
+gboolean store_reported(Db *db, const Pb__Report *report, GError **error);
 
 /* Adds the figures that analysis/report.h derives, if the attempt's task is done. Those that cannot
  * be stored, as when an import gave their series another unit, cost no result. */
@@ -19,5 +19,5 @@ typedef struct {
 } ImportCounts;
 
 /* Adds to `counts`. If an error is about one result, `culprit` takes its index. */
-gboolean store_imported(Db *db, const json_t *run, const json_t *results, ImportCounts *counts,
+gboolean store_imported(Db *db, const Pb__Run *run, const GPtrArray *results, ImportCounts *counts,
                         gsize *culprit, GError **error);

@@ -132,9 +132,7 @@ static gboolean store_report(const Call *call, const Pb__Report *report, const c
     for (gsize i = 0; i < report->n_results; i++)
         if (!record_check_result(report->results[i], error))
             return FALSE;
-    g_autoptr(json_t) json = message_to_json(&report->base);
-    return store_reported(call->db, report->attempt, json_object_get(json, "run"),
-                          json_object_get(json, "results"), error);
+    return store_reported(call->db, report, error);
 }
 
 static gboolean handle_report(const Call *call, const Pb__Report *report, GError **error)

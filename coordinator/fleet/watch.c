@@ -92,7 +92,7 @@ static gpointer run(gpointer data)
 Watch *watch_start(const char *database_url, int lease_s, GSourceFunc on_work, gpointer data)
 {
     Watch *watch = g_new(Watch, 1);
-    *watch = (Watch){db_new(database_url, "5s"), lease_s, on_work, data};
+    *watch = (Watch){db_new(database_url, DB_BRISK), lease_s, on_work, data};
     watch->thread = g_thread_new("watch", run, watch);
     return watch;
 }

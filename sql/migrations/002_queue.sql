@@ -82,7 +82,9 @@ CREATE TABLE farm.tasks (
     interruptions integer NOT NULL DEFAULT 0, -- attempts that a host spoilt
     device_id integer REFERENCES farm.devices, -- of its latest attempt
     error text,                                -- of its latest attempt that had one
+    unsupported_points integer, -- once it is done, so that nobody need count its results again
     ended_at timestamptz,
+    CHECK ((unsupported_points IS NOT NULL) = (state = 'done')),
     CHECK ((ended_at IS NOT NULL) = (state IN ('done', 'failed', 'cancelled')))
 );
 CREATE INDEX ON farm.tasks (experiment_id);

@@ -9,12 +9,31 @@ CREATE TABLE farm.series (
     UNIQUE (point_id, metric)
 );
 
+-- A device under one model's name. The shipped examples are subjects of their own.
+CREATE TABLE farm.subjects (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    device_id integer NOT NULL REFERENCES farm.devices,
+    model text NOT NULL,
+    recorded boolean NOT NULL,
+    arch text, -- the last that any of its runs told
+    UNIQUE (device_id, model, recorded)
+);
+
+-- What many runs have in common, so that a verdict reads it once.
+CREATE TABLE farm.setups (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    digest bytea NOT NULL UNIQUE,
+    traits jsonb NOT NULL
+);
+
 -- The provenance is copied here, because what is true of a device changes.
 CREATE TABLE farm.runs (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     uuid uuid NOT NULL UNIQUE,
     time timestamptz NOT NULL,
     device_id integer NOT NULL REFERENCES farm.devices,
+    subject_id integer NOT NULL, -- these two are filled in by farm.place_run()
+    setup_id integer NOT NULL,
     attempt_id bigint REFERENCES farm.attempts, -- NULL if imported
     job_id bigint REFERENCES farm.jobs,
     host text,
@@ -29,6 +48,40 @@ CREATE TABLE farm.runs (
     excluded text -- why a person has taken it out of verdicts
 );
 CREATE INDEX ON farm.runs (job_id);
+CREATE INDEX ON farm.runs (subject_id);
+CREATE INDEX runs_set_apart ON farm.runs (id) WHERE recorded OR excluded IS NOT NULL;
+
+-- Each insert comes after a look, since a conflict would use up an id. The lock on the subject, which
+-- is taken even for a run that is known, lets one writer at a time at its rows of farm.latest.
+CREATE FUNCTION farm.place_run() RETURNS trigger
+LANGUAGE plpgsql AS $$
+DECLARE
+    setup CONSTANT jsonb := jsonb_strip_nulls(NEW.properties - 'pci' || jsonb_build_object(
+        'model', NEW.model, 'driver', NEW.driver, 'toolkit', NEW.toolkit,
+        'kernel_hash', NEW.kernel_hash, 'gpufarm_version', NEW.gpufarm_version));
+    setup_digest CONSTANT bytea := sha256(textsend(setup::text));
+    known_arch text;
+BEGIN
+    LOOP
+        SELECT id, arch INTO NEW.subject_id, known_arch FROM farm.subjects
+        WHERE (device_id, model, recorded) = (NEW.device_id, NEW.model, NEW.recorded)
+        FOR NO KEY UPDATE;
+        EXIT WHEN FOUND;
+        INSERT INTO farm.subjects (device_id, model, recorded, arch)
+        VALUES (NEW.device_id, NEW.model, NEW.recorded, NEW.arch) ON CONFLICT DO NOTHING;
+    END LOOP;
+    IF NEW.arch <> coalesce(known_arch, '') THEN
+        UPDATE farm.subjects SET arch = NEW.arch WHERE id = NEW.subject_id;
+    END IF;
+    LOOP
+        SELECT id INTO NEW.setup_id FROM farm.setups WHERE digest = setup_digest;
+        EXIT WHEN FOUND;
+        INSERT INTO farm.setups (digest, traits) VALUES (setup_digest, setup) ON CONFLICT DO NOTHING;
+    END LOOP;
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER place BEFORE INSERT ON farm.runs FOR EACH ROW EXECUTE FUNCTION farm.place_run();
 
 -- The next two tables take nearly all of the farm's writes, and only store_results.sql makes
 -- them, from rows that it has just read. They do without foreign keys, which cost more than the
@@ -111,7 +164,7 @@ JOIN farm.runs r ON r.id = x.run_id
 JOIN farm.devices d ON d.id = x.device_id
 WHERE x.status <> 'measured';
 
--- The common filters, as the object that coordinator/api/filters.c builds, in three parts. Each is
+-- The common filters, as the object that coordinator/api/filters.c builds, in parts. Each is
 -- inlined by the planner, and a filter that is absent costs nothing.
 
 CREATE FUNCTION farm.filtered_runs(filter jsonb) RETURNS SETOF farm.runs
@@ -139,6 +192,14 @@ BEGIN ATOMIC
                                   AND wanted.value ? lower(own.value COLLATE "C"))));
 END;
 
+CREATE FUNCTION farm.filtered_series(filter jsonb) RETURNS SETOF farm.series
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT s.* FROM farm.series s
+    JOIN farm.filtered_points(filter) p ON p.id = s.point_id
+    WHERE farm.matches(s.metric, filter -> 'metric');
+END;
+
 CREATE FUNCTION farm.in_period(moment timestamptz, filter jsonb) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN (filter -> 'since' IS NULL OR moment >= (filter ->> 'since')::timestamptz)
@@ -149,9 +210,14 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT f.* FROM farm.figures f
     JOIN farm.filtered_runs(filter) r ON r.id = f.run_id
-    JOIN farm.series s ON s.id = f.series_id
-    JOIN farm.filtered_points(filter) p ON p.id = s.point_id
-    WHERE farm.matches(s.metric, filter -> 'metric') AND farm.in_period(f.time, filter);
+    JOIN farm.filtered_series(filter) s ON s.id = f.series_id
+    WHERE farm.in_period(f.time, filter)
+      -- Says nothing new, but leads the planner into the index that suits the filter.
+      AND CASE WHEN filter ? 'job' OR (filter ?| '{host,device}' AND NOT filter ?| '{benchmark,param}')
+               THEN f.run_id = ANY (ARRAY(SELECT id FROM farm.filtered_runs(filter)))
+               WHEN filter ?| '{benchmark,param}'
+               THEN f.series_id = ANY (ARRAY(SELECT id FROM farm.filtered_series(filter)))
+               ELSE true END;
 END;
 
 -- Records carry time as microseconds since 1970.
@@ -164,21 +230,9 @@ CREATE FUNCTION farm.time_to_us(moment timestamptz) RETURNS bigint
 LANGUAGE sql STABLE
 RETURN extract(epoch FROM moment) * 1000000;
 
--- The next two serve imports. As functions, they stay one index look-up for each row, however small
--- the planner believes the tables to be.
-
-CREATE FUNCTION farm.has_figure(point integer, name text, device integer, moment timestamptz)
-RETURNS boolean
-LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
-BEGIN
-    RETURN EXISTS (
-        SELECT FROM farm.figures
-        WHERE series_id = (SELECT id FROM farm.series WHERE point_id = point AND metric = name)
-          AND device_id = device AND time = moment);
-END $$;
-
 -- A spreadsheet rounds times to the millisecond, second, minute or day. If the run has this point at
--- a finer time that could have become this one, that is the time that was meant.
+-- a finer time that could have become this one, that is the time that was meant. As a function, it
+-- stays a look-up by index however small the planner believes the tables to be.
 CREATE FUNCTION farm.unrounded_time(us bigint, run bigint, device integer, point integer)
 RETURNS timestamptz
 LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$

@@ -15,7 +15,9 @@ SELECT t.*, e.job_id, e.benchmark, e.version, e.kind, e.point_count AS points, s
        e.point_count - stored.measured - stored.unsupported - stored.failed AS missing
 FROM farm.tasks t
 JOIN farm.experiments e ON e.id = t.experiment_id,
-farm.stored_points(t.id, t.device_id) stored;
+LATERAL (SELECT coalesce(e.point_count - t.unsupported_points, measured) AS measured,
+                coalesce(t.unsupported_points, unsupported) AS unsupported, failed
+         FROM farm.stored_points(CASE WHEN t.state <> 'done' THEN t.id END, t.device_id)) stored;
 
 -- Ends an attempt that is still open, and settles its task. An attempt that has already ended
 -- changes nothing: this is the fence against an agent that comes back after its lease.
@@ -52,6 +54,7 @@ BEGIN
     UPDATE farm.tasks
     SET (state, failures, interruptions, error) =
             (task.state, task.failures, task.interruptions, task.error),
+        unsupported_points = CASE WHEN task.state = 'done' THEN task.unsupported END,
         ended_at = CASE WHEN task.state <> 'queued' THEN coalesce(ended_at, now()) END
     WHERE id = task.id;
     IF task.state = 'queued' THEN

@@ -1,6 +1,7 @@
 -- What compare, outliers and changes read.
 
-CREATE INDEX unmeasured_results ON farm.results (point_id) WHERE status <> 'measured';
+CREATE INDEX unmeasured_results ON farm.results (point_id, device_id, time) WHERE status <> 'measured';
+CREATE INDEX tenant_figures ON farm.figures (series_id, device_id, time) WHERE 'tenant' = ANY (flags);
 
 -- Why a figure stays out of verdicts, or NULL.
 CREATE FUNCTION farm.left_out_as(flags text[], excluded text) RETURNS text
@@ -15,16 +16,50 @@ RETURN CASE WHEN filter -> 'baseline' IS NULL THEN ''
             WHEN farm.in_period(moment, filter -> 'baseline') THEN 'baseline'
             WHEN farm.in_period(moment, filter -> 'current') THEN 'current' END;
 
--- What might explain a figure. analysis/verdict/circumstances.c says which members it looks at.
-CREATE FUNCTION farm.circumstances(r farm.runs, x farm.results, flags text[]) RETURNS jsonb
+-- An import may say that a figure was throttled, and not why.
+CREATE FUNCTION farm.throttling(reasons text, flags text[]) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN coalesce(reasons, CASE WHEN 'throttled' = ANY (flags) THEN 'throttled' ELSE 'none' END);
+
+-- A verdict reads each device's figures for each series, which are too many for rows or JSON. So a
+-- group's devices come end to end in one bytea, which coordinator/api/sides.c takes apart.
+
+CREATE FUNCTION farm.pack_text(words text) RETURNS bytea
 LANGUAGE sql STABLE
-RETURN jsonb_strip_nulls(r.properties || jsonb_build_object(
-    'model', r.model, 'host', r.host, 'driver', r.driver, 'toolkit', r.toolkit,
-    'kernel_hash', r.kernel_hash, 'gpufarm_version', r.gpufarm_version,
-    'sm_clock_mhz', x.sm_clock_mhz, 'memory_clock_mhz', x.memory_clock_mhz,
-    'temperature_c', x.temperature_c,
-    'throttle_reasons', coalesce(
-        x.throttle_reasons, CASE WHEN 'throttled' = ANY (flags) THEN 'throttled' ELSE 'none' END)));
+RETURN textsend(coalesce(words, '')) || '\x00'::bytea;
+
+CREATE FUNCTION farm.pack_circumstances(setup integer, host text, sm_clock_mhz real,
+    memory_clock_mhz real, temperature_c real, throttle_reasons text, flags text[]) RETURNS bytea
+LANGUAGE sql STABLE
+RETURN int4send(setup) || float4send(coalesce(sm_clock_mhz, 'NaN'))
+    || float4send(coalesce(memory_clock_mhz, 'NaN')) || float4send(coalesce(temperature_c, 'NaN'))
+    || farm.pack_text(host) || farm.pack_text(farm.throttling(throttle_reasons, flags));
+
+-- 26 bytes.
+CREATE FUNCTION farm.pack_figure(value float8, low float8, high float8, flags text[], recorded boolean)
+RETURNS bytea
+LANGUAGE sql IMMUTABLE
+RETURN float8send(value) || float8send(coalesce(low, value)) || float8send(coalesce(high, value))
+    || int2send((('noisy' = ANY (flags))::integer + 2 * ('throttled' = ANY (flags))::integer
+                 + 4 * ('doubtful' = ANY (flags))::integer + 8 * recorded::integer)::smallint);
+
+CREATE FUNCTION farm.newest_figures(figures bytea, count integer) RETURNS bytea
+LANGUAGE sql IMMUTABLE
+RETURN substr(figures, 1, 26 * count);
+
+-- The two kinds of record: a device's figures, and why it has none.
+
+CREATE FUNCTION farm.pack_measured(device bytea, circumstances bytea, figures bytea) RETURNS bytea
+LANGUAGE sql IMMUTABLE
+RETURN device || (int4send(length(figures) / 26) || circumstances || figures);
+
+CREATE FUNCTION farm.pack_gap(device bytea, status text, reason text) RETURNS bytea
+LANGUAGE sql STABLE
+RETURN device || int4send(0) || farm.pack_text(status) || farm.pack_text(reason);
+
+CREATE VIEW farm.metrics AS
+SELECT DISTINCT benchmark, metric, unit, better
+FROM farm.series JOIN farm.points ON points.id = series.point_id;
 
 -- Figures, and in their place the results that have none: one for each metric of the benchmark.
 -- `status` is measured, tenant, failed or unsupported.
@@ -44,10 +79,10 @@ BEGIN ATOMIC
     FROM farm.results x
     JOIN farm.filtered_runs(filter) r ON r.id = x.run_id
     JOIN farm.filtered_points(filter) p ON p.id = x.point_id
-    JOIN (SELECT DISTINCT benchmark, metric, unit, better
-          FROM farm.series JOIN farm.points ON points.id = series.point_id) m USING (benchmark)
+    JOIN farm.metrics m USING (benchmark)
     WHERE x.status <> 'measured' AND farm.matches(m.metric, filter -> 'metric')
-      AND farm.in_period(x.time, filter);
+      AND farm.in_period(x.time, filter)
+      AND (NOT filter ? 'job' OR x.run_id = ANY (ARRAY(SELECT id FROM farm.filtered_runs(filter))));
 END;
 
 -- The observations that count, each in its group: NULL if it has no value for the grouping. `by` is

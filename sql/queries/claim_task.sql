@@ -29,12 +29,11 @@ SELECT attempt.id AS attempt, e.job_id AS job, $2 AS device, e.exclusive,
        ceil(1000 * extract(epoch FROM j.opened_at + j.deadline - now()))::bigint AS deadline_ms,
        jsonb_build_object('benchmark', e.benchmark, 'version', e.version,
            'kernel', (SELECT definition FROM farm.kernels WHERE hash = e.kernel_hash), 'points', (
-           SELECT jsonb_agg(jsonb_build_object('params', p.params) ORDER BY listed.place)
+           SELECT jsonb_agg(jsonb_build_object('params', (SELECT params FROM farm.points WHERE id = listed.id))
+                            ORDER BY listed.place)
            FROM unnest(e.point_ids) WITH ORDINALITY AS listed(id, place)
-           JOIN farm.points p USING (id)
-           WHERE NOT EXISTS (
-               SELECT FROM farm.results
-               WHERE task_id = task.id AND device_id = task.device_id AND point_id = p.id))
+           WHERE listed.id NOT IN (SELECT point_id FROM farm.results
+                                   WHERE task_id = task.id AND device_id = task.device_id))
        ) AS experiment
 FROM attempt, task
 JOIN farm.experiments e ON e.id = task.experiment_id

@@ -1,8 +1,12 @@
--- $1 how long a statement may wait for a lock; '0' for ever
-SELECT set_config('lock_timeout', $1, false),
+-- $1 whether it is DB_BRISK
+SELECT set_config('lock_timeout', CASE WHEN $1 THEN '1s' ELSE '0' END, false),
+       -- A plan is kept, and one that was made for a young farm's empty tables would scan them.
+       CASE WHEN $1 THEN set_config('plan_cache_mode', 'force_generic_plan', false)
+                      || set_config('enable_seqscan', 'off', false)
+                      || set_config('enable_bitmapscan', 'off', false) END,
        -- Or a coordinator that froze, or was cut off, would keep its locks from all the others.
        set_config('idle_in_transaction_session_timeout',
-                  CASE WHEN $1 = '0' THEN '60s' ELSE '10s' END, false),
+                  CASE WHEN $1 THEN '10s' ELSE '60s' END, false),
        set_config('timezone', 'GMT', false), -- the one name that needs no time zone files
        set_config('datestyle', 'ISO', false),
        set_config('client_min_messages', 'warning', false),

@@ -1,2 +1,2 @@
--- The next batch from the cursor that compare_inputs.sql or changes_inputs.sql opened.
+-- The next batch from the cursor that changes_inputs.sql opened.
 FETCH 1000 FROM inputs;

@@ -13,7 +13,8 @@ SELECT (SELECT coalesce(jsonb_agg(found ORDER BY name), '[]') FROM (
             GROUP BY p.benchmark) found) AS benchmarks,
        -- In the order in which the farm met them, so that each keeps its place.
        (SELECT coalesce(jsonb_agg(to_jsonb(found) - 'first' ORDER BY first), '[]') FROM (
-            SELECT r.model, min(d.kind) AS kind, max(r.arch) AS arch,
-                   bool_and(r.recorded) AS recorded, min(r.id) AS first
-            FROM farm.runs r JOIN farm.devices d ON d.id = r.device_id
-            GROUP BY r.model) found) AS models;
+            SELECT s.model, min(s.kind) AS kind, max(s.arch) AS arch,
+                   bool_and(s.recorded) AS recorded, min(s.id) AS first
+            FROM farm.filtered_subjects('{}') s
+            WHERE (SELECT true FROM farm.runs WHERE subject_id = s.id LIMIT 1)
+            GROUP BY s.model) found) AS models;

@@ -1,6 +1,6 @@
 -- Values of a filter that has several, which match none of a verdict's results. With one value the
 -- answer is empty and says so itself, so the results are then not even read.
--- $1 filter, $2 whether the shipped examples count
+-- $1 filter, $2 whether the shipped examples count, $3 whether farm.latest can answer
 WITH lists (name, list) AS (
     SELECT key, CASE key WHEN 'job' THEN to_jsonb((value #>> '{}')::bigint[]::text[]) ELSE value END
     FROM jsonb_each($1)
@@ -20,15 +20,30 @@ WITH lists (name, list) AS (
     JOIN farm.filtered_points($1) p ON p.id = x.point_id
     WHERE x.status <> 'measured' AND farm.in_period(x.time, $1)
       AND farm.period_of(x.time, $1) IS NOT NULL
+), standing AS (
+    SELECT l.subject_id, p.benchmark, s.metric
+    FROM farm.filtered_series($1) s
+    JOIN farm.points p ON p.id = s.point_id,
+    LATERAL (SELECT subject_id FROM farm.latest WHERE series_id = s.id OFFSET 0) l
+    UNION
+    SELECT subject_id, p.benchmark, NULL
+    FROM farm.latest_gaps JOIN farm.filtered_points($1) p ON p.id = point_id
 ), known AS MATERIALIZED (
-    SELECT DISTINCT v.name, lower(v.value) AS value
+    SELECT v.name, lower(v.value) AS value
+    FROM standing
+    JOIN farm.filtered_subjects($1) s ON s.id = subject_id,
+    LATERAL (VALUES ('benchmark', benchmark), ('metric', metric), ('model', s.model), ('arch', s.arch),
+                    ('device', s.device)) v(name, value)
+    WHERE $3 AND ($2 OR NOT s.recorded) AND v.value IS NOT NULL
+    UNION
+    SELECT v.name, lower(v.value)
     FROM seen
     JOIN farm.filtered_runs($1) r ON r.id = seen.run_id
     JOIN farm.devices d ON d.id = r.device_id,
     LATERAL (VALUES ('job', r.job_id::text), ('benchmark', seen.benchmark), ('metric', seen.metric),
                     ('model', r.model), ('arch', r.arch), ('host', r.host), ('device', d.uuid),
                     ('driver', r.driver)) v(name, value)
-    WHERE r.excluded IS NULL AND ($2 OR NOT r.recorded) AND v.value IS NOT NULL
+    WHERE NOT $3 AND r.excluded IS NULL AND ($2 OR NOT r.recorded) AND v.value IS NOT NULL
 )
 SELECT name AS filter, value
 FROM wanted w

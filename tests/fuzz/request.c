@@ -38,7 +38,7 @@ static void run_script(const char *script)
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     start_fuzzing();
-    db = db_new(g_getenv("GPUFARM_DATABASE_URL"), "0");
+    db = db_new(g_getenv("GPUFARM_DATABASE_URL"), DB_BRISK);
     run_script("TRUNCATE farm.tokens RESTART IDENTITY CASCADE");
     run_script(ENROL);
     g_autoptr(json_t) options =

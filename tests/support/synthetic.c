@@ -112,15 +112,23 @@ static gboolean breaks_fixed_rule(FleetCase fleet, const double *values)
     return FALSE;
 }
 
-static void add_peer(Outliers *outliers, int series, int device, double value, gboolean throttled)
+static Side *new_side(int series, const char *group)
 {
-    g_autoptr(json_t) input = new_input(series, device, "model");
-    append(input, "values", json_real(value));
-    if (throttled)
-        append(input, "flags", json_string("throttled"));
-    json_object_set_new(input, "circumstances",
-                        json_pack("{s:s}", "throttle_reasons", throttled ? "power-cap" : "none"));
-    outliers_add(outliers, input);
+    g_autoptr(json_t) described = new_input(series, 0, group);
+    return side_new(described);
+}
+
+static Card *add_card(Side *side, int device, int runs)
+{
+    return side_add_card(side, arena_adopt(side->arena, g_strdup_printf("%d", device)), runs);
+}
+
+static void add_peer(Side *peers, int device, double value, gboolean throttled)
+{
+    Card *card = add_card(peers, device, 1);
+    card->values[0] = value;
+    card->flags = throttled ? FLAG_THROTTLED : 0;
+    card->throttle_reasons = throttled ? "power-cap" : "none";
 }
 
 static gboolean names_slow_device(FleetCase fleet, const json_t *row)
@@ -138,11 +146,13 @@ FleetOutcome synthetic_outliers(GRand *random, FleetCase fleet)
     g_autofree double *cards = new_cards(random, fleet.devices, fleet.lasting);
     g_autofree double *values = g_new0(double, fleet.devices);
     for (int series = 0; series < fleet.series; series++) {
+        Side *peers = new_side(series, "model");
         for (int device = 0; device < fleet.devices; device++) {
             gboolean slow = device == 0 && series < fleet.slow_series;
             values[device] = noisy(random, cards[device] * (slow ? 1 + fleet.slow : 1));
-            add_peer(outliers, series, device, values[device], slow && fleet.throttles);
+            add_peer(peers, device, values[device], slow && fleet.throttles);
         }
+        outliers_add(outliers, peers);
         outcome.fixed_rule |= breaks_fixed_rule(fleet, values);
     }
     g_autoptr(json_t) answer = outliers_finish(outliers, &(Tally){0});
@@ -153,13 +163,10 @@ FleetOutcome synthetic_outliers(GRand *random, FleetCase fleet)
     return outcome;
 }
 
-static void add_runs(Comparison *comparison, json_t *stolen_input, GRand *random, int runs,
-                     double value)
+static void fill_runs(Card *card, GRand *random, double value)
 {
-    for (int run = 0; run < runs; run++)
-        append(stolen_input, "values", json_real(noisy(random, value)));
-    comparison_add(comparison, stolen_input);
-    json_decref(stolen_input);
+    for (gsize run = 0; run < card->runs; run++)
+        card->values[run] = noisy(random, value);
 }
 
 ComparisonOutcome synthetic_comparison(GRand *random, ComparisonCase sides)
@@ -170,14 +177,16 @@ ComparisonOutcome synthetic_comparison(GRand *random, ComparisonCase sides)
     int all = sides.devices + sides.baseline_devices;
     g_autofree double *cards = new_cards(random, all, 0.02);
     for (int series = 0; series < sides.series; series++) {
+        Side *old = new_side(series, "old"), *new = new_side(series, "new");
         for (int device = sides.baseline_devices ? sides.devices : 0; device < all; device++)
-            add_runs(comparison, new_input(series, device, "old"), random, sides.runs,
-                     cards[device]);
+            fill_runs(add_card(old, device, sides.runs), random, cards[device]);
         for (int device = 0; device < sides.devices; device++) {
             gboolean shifted = series < sides.shifted_series && device < sides.shifted_devices;
-            add_runs(comparison, new_input(series, device, "new"), random, sides.runs,
-                     cards[device] * (shifted ? 1 + sides.shift : 1));
+            fill_runs(add_card(new, device, sides.runs), random,
+                      cards[device] * (shifted ? 1 + sides.shift : 1));
         }
+        comparison_add(comparison, old);
+        comparison_add(comparison, new);
     }
     Tally tally;
     g_autoptr(json_t) answer = comparison_finish(comparison, &tally);

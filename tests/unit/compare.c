@@ -9,15 +9,19 @@ static void add_side(Comparison *comparison, const char *better, const char *gro
                      const char *devices)
 {
     g_autoptr(json_t) runs = json_of(devices);
+    g_autoptr(json_t) series =
+        json_pack("{s:s, s:s, s:{}, s:s, s:s, s:s, s:s}", "benchmark", "b", "version", "1",
+                  "params", "metric", "m", "unit", "u", "better", better, "group", group);
+    Side *side = side_new(series);
     const char *device;
     json_t *values;
     json_object_foreach (runs, device, values) {
-        g_autoptr(json_t) input =
-            json_pack("{s:s, s:s, s:{}, s:s, s:s, s:s, s:s, s:s, s:O}", "benchmark", "b", "version",
-                      "1", "params", "metric", "m", "unit", "u", "better", better, "group", group,
-                      "device", device, "values", values);
-        comparison_add(comparison, input);
+        Card *card =
+            side_add_card(side, arena_strdup(side->arena, device), json_array_size(values));
+        for (gsize run = 0; run < card->runs; run++)
+            card->values[run] = json_number_value(json_array_get(values, run));
     }
+    comparison_add(comparison, side);
 }
 
 /* The row of the second side, under a gate at 3%. */

@@ -1,0 +1,1 @@
+SELECT id, traits FROM farm.setups ORDER BY id;
