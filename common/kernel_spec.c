@@ -210,6 +210,25 @@ static gboolean is_sweep(const Node *node)
                                        g_regex_match_simple("^[\\d ,]+$|\\.\\.", node->text, 0, 0));
 }
 
+/* Catches the lists that are meant as something else: [16, 16] as a dim3, [sms, 2 * sms]. */
+static gboolean sweep_sides(const Reader *reader, int key, GError **error)
+{
+    const Node *node = reader->values[key];
+    const char *sweep = join_scalars(reader->arena, node, KEYS[key], error);
+    if (!sweep)
+        return FALSE;
+    if (make_param(reader->arena, KEYS[key], sweep).choices)
+        return node_fail(
+            node, error,
+            "%s sweeps numbers, not formulas; sweep one of params, and name it in a formula",
+            KEYS[key]);
+    if (g_regex_match_simple("(^|,) *(\\d+) *,(.*,)? *\\2 *(,|$)", sweep, 0, 0))
+        return node_fail(node, error,
+                         "%s repeats a value; a list is swept, and a shape reads {x: 16, y: 16}",
+                         KEYS[key]);
+    return add_param(reader, KEYS[key], node, FALSE, error);
+}
+
 static gboolean read_sides(const Reader *reader, int key, char ***sides, size_t *count,
                            GError **error)
 {
@@ -220,7 +239,7 @@ static gboolean read_sides(const Reader *reader, int key, char ***sides, size_t 
     *sides = arena_alloc(reader->arena, G_N_ELEMENTS(axes) * sizeof(char *));
     if (is_sweep(node)) {
         (*sides)[(*count)++] = (char *)KEYS[key];
-        return add_param(reader, KEYS[key], node, FALSE, error);
+        return sweep_sides(reader, key, error);
     }
     if (node->kind == NODE_MAP && !node_read_map(node, "axis", AXES, axes, error))
         return FALSE;

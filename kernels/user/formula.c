@@ -21,20 +21,25 @@ Names *names_new(void)
 
 void names_set(Names *names, const char *name, const char *value)
 {
-    g_hash_table_replace(names, g_ascii_strdown(name, -1), g_strdup(value));
+    g_hash_table_replace(names, g_strdup(name), g_strdup(value));
 }
 
 void names_offer(Names *names, const char *name, double value)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
-    if (!names_get(names, name))
+    if (!g_hash_table_contains(names, name))
         names_set(names, name, g_ascii_dtostr(text, sizeof text, value));
+}
+
+static gboolean is_alike(gpointer key, gpointer value G_GNUC_UNUSED, gpointer name)
+{
+    return g_ascii_strcasecmp(key, name) == 0;
 }
 
 const char *names_get(Names *names, const char *name)
 {
-    g_autofree char *folded = g_ascii_strdown(name, -1);
-    return g_hash_table_lookup(names, folded);
+    const char *exact = g_hash_table_lookup(names, name);
+    return exact ? exact : g_hash_table_find(names, is_alike, (gpointer)name);
 }
 
 static GError **first_error(Parser *parser)
@@ -44,7 +49,7 @@ static GError **first_error(Parser *parser)
 
 static gboolean take(Parser *parser, char sign)
 {
-    parser->rest += strspn(parser->rest, " ");
+    parser->rest += strspn(parser->rest, " \t\n");
     if (parser->error || *parser->rest != sign)
         return FALSE;
     parser->rest += sign != '\0';
@@ -71,6 +76,8 @@ static double parse_number(Parser *parser)
 {
     double number = g_ascii_strtod(parser->rest, (char **)&parser->rest);
     g_autofree char *unit = take_word(parser);
+    if (g_str_equal(unit, "f"))
+        return number;
     g_autofree char *one_of_it = g_strconcat("1", unit, NULL);
     gint64 scale = 1;
     quantity_parse(one_of_it, UNIT_BYTES, &scale, first_error(parser));
@@ -111,7 +118,7 @@ static double parse_factor(Parser *parser)
         expect(parser, take(parser, ')'), "')'");
         return value;
     }
-    if (g_ascii_isdigit(*parser->rest))
+    if (g_ascii_isdigit(parser->rest[*parser->rest == '.']))
         return parse_number(parser);
     g_autofree char *name = take_word(parser);
     expect(parser, *name, "a number or a name");

@@ -6,7 +6,8 @@
 
 enum { MAX_FORMULA_BYTES = 200 };
 
-/* What a formula may name: the text of each value, by name. Letter case does not matter. */
+/* What a formula may name: the text of each value, by name. Letter case matters only between
+ * names that differ in nothing else, such as a user's BLOCK and our block. */
 typedef GHashTable Names;
 Names *names_new(void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Names, g_hash_table_unref)

@@ -38,11 +38,16 @@ def test_the_examples_compile(gpus, name):
 
 
 def test_templates_headers_and_the_toolkits_libraries(gpus, tmp_path):
-    (tmp_path / "twice.cuh").write_text("template <class T> T twice(T x) { return x + x; }")
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/twice.cuh").write_text('#include "../sum.cuh" // by the way from here')
+    (tmp_path / "sum.cuh").write_text("template <class T> T twice(T x) { return x + x; }")
     source = """#include <cstdint>
+        #include <stdio.h>
+        #include <float.h>
         #include <cooperative_groups.h>
         #include <cuda/barrier>
-        #include "twice.cuh"
+        #include "parts/twice.cuh"
+        static_assert(std::int8_t(FLT_MAX > 1));
         namespace mine { template <class T, int N>
         __global__ void scale(T *__restrict__ out, const T *const __restrict__ in, uint32_t n) {
             out[cooperative_groups::this_grid().thread_rank()] = N * twice(in[n]);
@@ -52,7 +57,7 @@ def test_templates_headers_and_the_toolkits_libraries(gpus, tmp_path):
         source,
         kernel="mine::scale<float, FACTOR>",
         name="mine",
-        file=["scale.cu", "twice.cuh"],
+        file=["scale.cu", "./parts/twice.cuh", "sum.cuh"],
         bytes="8 * n",
         options=["--use_fast_math", "--std=c++20"],
     )
@@ -61,6 +66,16 @@ def test_templates_headers_and_the_toolkits_libraries(gpus, tmp_path):
         8 * 1024 / rows["cold_time"]["value"] / 1e3
     )
     assert rows["time"]["benchmark"] == "kernel.mine" and rows["registers"]["low"] is None
+
+
+def test_a_define_may_be_named_like_something_of_nvrtcs_own(gpus, tmp_path):
+    defines = {"T": "float", "FACTOR": 2}
+    said(gpus, kernel_spec(tmp_path, SOURCE.replace("float", "T"), defines=defines), 0)
+
+
+def test_an_error_in_the_source_is_not_laid_on_the_args(gpus, tmp_path):
+    words = said(gpus, kernel_spec(tmp_path, SOURCE.replace("}", "")))
+    assert 'expected a "}"' in words and "scale.cu:2:" in words and "args" not in words
 
 
 def test_a_compile_error_comes_back_from_the_farm_with_file_and_line(gpus, new_farm, tmp_path):
@@ -101,6 +116,14 @@ def test_no_file_outside_the_toolkit_can_be_included(gpus, tmp_path, way):
         ({"args": {**ENTRY["args"], "n": {"scalar": "int64", "value": 1}}}, "does not take"),
         ({"kernel": "scael"}, '"scael" is undefined'),
         ({"grid": "n / 1000"}, "grid: 'n / 1000' comes to 1.024; round it with ceil() or floor()"),
+        (
+            {
+                "params": {"n": 1, "BLOCK": 4},
+                "block": {"x": "BLOCK", "y": "BLOCK"},
+                "grid": ".5f * BLOCK / block",
+            },
+            "comes to 0.125",
+        ),
         ({"grid": "n / (sms - 4)"}, "is not finite"),
         (
             {"args": {**ENTRY["args"], "n": {"scalar": "int", "value": "4GiB"}}},

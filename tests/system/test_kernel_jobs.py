@@ -63,6 +63,8 @@ def with_arg(**arg):
         ({"grid": None}, "a kernel needs a grid"),
         ({"block": "grid"}, "unknown name 'grid'"),
         ({"block": {"x": 16, "w": 2}}, "unknown axis 'w'"),
+        ({"block": [16, 16]}, "a shape reads {x: 16, y: 16}"),
+        ({"grid": ["sms", "2 * sms"]}, "grid sweeps numbers, not formulas"),
         ({"blok": 1}, "did you mean 'block'"),
         ({"file": "other.cu"}, "other.cu: No such file"),
         ({"file": None}, "needs a file, or its source"),
