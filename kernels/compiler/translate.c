@@ -21,6 +21,13 @@ static const char *const C_HEADERS[] = {"assert", "float",  "limits", "math",
     "namespace std { using namespace ::cuda::std; }\n"                                             \
     "using std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::intptr_t;\n"                \
     "using std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t, std::uintptr_t;\n"
+/* libcu++ leaves these out. */
+static const char FLOAT_LIMITS[] = "#define FLT_MAX 0x1.fffffep127f\n"
+                                   "#define FLT_MIN 0x1p-126f\n"
+                                   "#define FLT_EPSILON 0x1p-23f\n"
+                                   "#define DBL_MAX 0x1.fffffffffffffp1023\n"
+                                   "#define DBL_MIN 0x1p-1022\n"
+                                   "#define DBL_EPSILON 0x1p-52\n";
 
 /* The driver takes a launch's arguments on trust. So each parameter gets a number here, as each of
  * the spec's args does in kind_of(), and one name is given to both lists. */
@@ -118,7 +125,9 @@ static NvrtcProgram *create_program(const Pb__Compilation *job, const char *endi
     for (gsize i = 0; i < 2 * G_N_ELEMENTS(C_HEADERS); i++) {
         const char *name = C_HEADERS[i / 2];
         g_ptr_array_add(names, g_strdup_printf(i % 2 ? "%s.h" : "c%s", name));
-        g_ptr_array_add(headers, g_strdup_printf(STAND_IN, name, name));
+        g_ptr_array_add(headers, g_str_equal(name, "float")
+                                     ? g_strdup(FLOAT_LIMITS)
+                                     : g_strdup_printf(STAND_IN, name, name));
     }
     g_autoptr(GString) source = append_file(define_macros(job), kernel, kernel->files[0]);
     g_string_append(source, ending);

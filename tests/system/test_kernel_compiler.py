@@ -46,8 +46,9 @@ def test_templates_headers_and_the_toolkits_libraries(gpus, tmp_path):
         #include <float.h>
         #include <cooperative_groups.h>
         #include <cuda/barrier>
+        #include <cuda/std/limits>
         #include "parts/twice.cuh"
-        static_assert(std::int8_t(FLT_MAX > 1));
+        static_assert(std::int8_t(FLT_MAX == cuda::std::numeric_limits<float>::max()));
         namespace mine { template <class T, int N>
         __global__ void scale(T *__restrict__ out, const T *const __restrict__ in, uint32_t n) {
             out[cooperative_groups::this_grid().thread_rank()] = N * twice(in[n]);
