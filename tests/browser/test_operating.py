@@ -73,6 +73,25 @@ def test_a_users_kernel_shows_with_its_warning_and_its_source(browser, new_farm,
     assert "it is idle" in page.text and "tile = 64 B" not in page.text
 
 
+def test_two_versions_are_told_apart_everywhere(browser, bare_farm):
+    rows = [
+        f"2026-03-01T10:00:0{version}Z,SCRIPTED-0,Scripted A,made.up,v{version},n=1,"
+        f"registers,registers,{version},{flags}"
+        for version, flags in [(1, ""), (2, "throttled")]
+    ]
+    head = "time,device,model,benchmark,version,params,metric,unit,value,flags"
+    bare_farm.cli("import", "-", input="\n".join([head, *rows]))
+    page = browser.sign_in(bare_farm).open("compare?table=made.up")
+    assert [(row[0], row[-1]) for row in page.rows("Ratios")] == [
+        ("made.up (version v1)", "1 registers"),
+        ("made.up (version v2)", "throttled 2 registers"),
+    ]
+    assert "time (registers)" not in page.open("explore").text
+    marks = page.open("history").marks("made.up: registers over time")
+    assert ["version v2" in mark["tip"] for mark in marks] == [False, True]
+    assert "10:00:00" in page.one(".plot").text and "2026-03-01" in page.one(".plot").text
+
+
 def test_history_marks_a_change_and_fleet_picks_out_the_slow_card(browser, bare_farm, context):
     cards = Cards()
     for day in range(1, 21):
@@ -116,6 +135,12 @@ def test_fleet_pages_and_searches_8000_devices(browser, bare_farm):
         return [title.text for title in page.all(".host h2")]
 
     assert "all 8,000" in page.text and hosts()[:3] == ["gpu777", "gpu1", "gpu2"]
+    # A new listing leaves the keyboard on the same device's button.
+    focus = "return document.activeElement.title"
+    page.script("arguments[0].focus()", page.all(".host td button")[10])
+    before = page.script(focus)
+    page.script("document.querySelector('[name=find]').oninput()")
+    assert page.script(focus) == before and "on gpu1?" in before
     assert page.click("Next").all(".host h2")[0].text == "gpu20"
     page.type("find", "gpu99")
     wait_until(lambda: len(hosts()) == 11, "the search has narrowed the list")

@@ -1,6 +1,6 @@
 import { change, linkHere, oneOf } from "../address";
 import { get } from "../api/client";
-import type { Change, Changes, Figure, Rows, Series } from "../api/shapes";
+import type { Change, Changes, Figure, Params, Rows, Series } from "../api/shapes";
 import { Catalogue } from "../catalogue";
 import {
   deviceName,
@@ -14,7 +14,7 @@ import {
 } from "../format";
 import type { Legend } from "../plots/canvas";
 import { figure } from "../plots/figure";
-import { type Look, otherLook } from "../plots/looks";
+import { otherLook } from "../plots/looks";
 import { timeline } from "../plots/timeline";
 import { axisLabel } from "../slices/chart";
 import { cardFilters, chooseCards, chooseMetric, choosePins } from "../slices/choice";
@@ -39,6 +39,7 @@ const CSV_COLUMNS = [
   "model",
   "driver",
   "benchmark",
+  "version",
   "metric",
   "value",
   "low",
@@ -46,8 +47,24 @@ const CSV_COLUMNS = [
   "unit",
 ] as const;
 
+/** What sets a figure's series apart from the others that have these values, if there are any. */
+function seriesNamer(
+  figures: Figure[],
+  pins: Params,
+  catalogue: Catalogue,
+): (one: Figure) => string {
+  const versions = distinct(figures.map((one) => one.version)).length > 1;
+  return ({ benchmark, version, params }) => {
+    const loose = Object.fromEntries(Object.entries(params).filter(([name]) => !(name in pins)));
+    return [versions && `version ${version}`, catalogue.showAll(benchmark, loose)]
+      .filter(Boolean)
+      .join(", ");
+  };
+}
+
 function plotOf(
   figures: [Figure, ...Figure[]],
+  pins: Params,
   changes: Change[],
   selected: number,
   catalogue: Catalogue,
@@ -59,28 +76,33 @@ function plotOf(
     devices.length <= NAMED_DEVICES &&
     figures.every((one) => one.model === first.model);
   const legend: Legend = new Map(byDevice ? [[`${first.model}:`, null]] : []);
+  const seriesOf = seriesNamer(figures, pins, catalogue);
+  const allSeries = distinct(figures.map(seriesOf));
   const moments = figures.map((one) => {
-    const name =
-      (byDevice ? deviceName(one) : one.model) +
-      (one.flags.includes("recorded") ? " (recorded)" : "");
-    const look: Look = byDevice
+    const series = seriesOf(one);
+    const remarks = [series, one.flags.includes("recorded") && "recorded"]
+      .filter(Boolean)
+      .join("; ");
+    const look = byDevice
       ? otherLook(devices.indexOf(one.device))
       : catalogue.look("model", one.model);
-    legend.set(name, look);
+    if (allSeries.length > 1) look.shape = otherLook(allSeries.indexOf(series)).shape;
+    legend.set((byDevice ? deviceName(one) : one.model) + (remarks && ` (${remarks})`), look);
     const tip = [
       quantity(one.value, one.unit),
       moment(one.time),
       deviceName(one),
+      series,
       [`driver ${one.driver ?? "unknown"}`, ...one.flags].join(", "),
     ];
-    return { figure: one, look, tip: tip.join("\n") };
+    return { figure: one, series, look, tip: tip.filter(Boolean).join("\n") };
   });
   const data = figures.map((one) => ({
     ...Object.fromEntries(CSV_COLUMNS.map((name) => [name, one[name]])),
     params: pairs(one.params),
     flags: one.flags.join(" "),
   }));
-  const point = catalogue.showAll(first.benchmark, first.params);
+  const point = catalogue.showAll(first.benchmark, pins);
   const select = ({ id }: Figure) => change({ result: id });
   return figure(
     {
@@ -102,7 +124,12 @@ function changesOf({ rows, series, too_short, needed }: Changes): Content {
   if (!rows.length)
     return card(
       "Changes",
-      aside(series > 0 ? "No lasting change was found." : "None was looked for.", tooShort),
+      aside(
+        series > 0 ? "No lasting change was found." : "None was looked for.",
+        tooShort ||
+          (!series &&
+            " Recorded examples do not count, nor do excluded results or those beside a tenant."),
+      ),
     );
   return card(
     "Changes",
@@ -140,6 +167,7 @@ function resultsOf(figures: Figure[]): Content {
         { title: "Device", cell: deviceName },
         { title: "Model", cell: (row) => row.model },
         { title: "Driver", cell: (row) => row.driver },
+        { title: "Version", cell: (row) => row.version },
         { title: `Value (${figures[0]?.unit})`, numeric: true, cell: (row) => number(row.value) },
         { title: "95% interval", numeric: true, cell: (row) => interval(row.low, row.high) },
         { title: "Flags", cell: (row) => row.flags.map((flag) => badge(flag)) },
@@ -195,7 +223,7 @@ export const historyPage: Page = async ({ query }) => {
     if (!first) return nothing;
     what.append(...held.controls);
     return [
-      plotOf([first, ...rest], changes.rows, selected, catalogue),
+      plotOf([first, ...rest], held.pins, changes.rows, selected, catalogue),
       detail,
       changesOf(changes),
       resultsOf([first, ...rest]),

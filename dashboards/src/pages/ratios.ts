@@ -4,6 +4,7 @@ import { ApiError } from "../api/client";
 import type { Comparison, Ratio } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
 import { count, groupBy, interval, quantity } from "../format";
+import { DOUBTFUL_FLAGS } from "../slices/figure";
 import { compare, type Scope } from "../slices/slice";
 import { LATENCY_UNITS, type LatencyUnit } from "../slices/standard";
 import { dropdown, toolbar } from "../ui/controls";
@@ -33,7 +34,10 @@ function valueCell(row?: Ratio): Content {
   if (!row) return "";
   return row.value === null
     ? h("span", { className: "aside", title: row.reason ?? "" }, row.verdict)
-    : quantity(row.value, row.unit);
+    : [
+        row.flags.filter((flag) => DOUBTFUL_FLAGS.includes(flag)).map((flag) => [badge(flag), " "]),
+        quantity(row.value, row.unit),
+      ];
 }
 
 function tableOf(
@@ -56,8 +60,12 @@ function tableOf(
       cell: (line) => valueCell(of(group, line)),
     };
   };
+  const methodOf = ([{ benchmark, version }]: Line) =>
+    rows.some((row) => row.benchmark === benchmark && row.version !== version)
+      ? `${benchmark} (version ${version})`
+      : benchmark;
   const columns: Column<Line>[] = [
-    { title: "Benchmark", cell: ([row]) => row.benchmark },
+    { title: "Benchmark", cell: methodOf },
     {
       title: "Point",
       cell: ([row]) =>

@@ -38,8 +38,10 @@ export const reportPage: Page = async ({ query }) => {
     return [
       controls,
       emptyState(
-        "This card has no figures",
-        "Check its UUID on the Fleet page, or submit a job to it.",
+        "Nothing that the report needs has been measured here",
+        filters.device && "Check the card's UUID on the Fleet page. ",
+        h("a", { href: linkTo("submit", { from: "full" }) }, "The full suite"),
+        " answers every question.",
       ),
     ];
 

@@ -6,9 +6,12 @@ import { around, HALO, TIP } from "./chart";
 import type { Look } from "./looks";
 
 const MOST_LABELS = 8;
+const SHORT_SPAN_MS = 2 * 86400_000;
+const MARGIN_MS = 10_000;
 
 export interface Moment {
   figure: Figure;
+  series: string;
   look: Look;
   tip: string;
 }
@@ -41,6 +44,14 @@ function labelled(changes: Change[]): (Change & { text: string })[] {
   });
 }
 
+/** Left to itself, the axis of one day's results has no date, or counts in milliseconds. */
+function withinDays(moments: Moment[]): Plot.ScaleOptions {
+  const times = moments.map(({ figure }) => Date.parse(figure.time));
+  const [first, last] = [Math.min(...times), Math.max(...times)];
+  if (last - first > SHORT_SPAN_MS) return {};
+  return { domain: [first - MARGIN_MS, last + MARGIN_MS], tickFormat: "%H:%M:%S\n%Y-%m-%d" };
+}
+
 export function timeline(
   { moments, changes, legend, yLabel, selected, select }: Timeline,
   width: number,
@@ -63,6 +74,7 @@ export function timeline(
         labelOffset: 50,
         inset: 16,
         ticks: width / 120,
+        ...withinDays(moments),
       },
       y: {
         domain: around(moments.flatMap(({ figure }) => [figure.value, figure.low, figure.high])),
@@ -78,7 +90,7 @@ export function timeline(
         Plot.ruleX(upgrades(moments), { x, strokeOpacity: 0.6, strokeDasharray: "4 3" }),
         Plot.line(moments, {
           ...place,
-          z: ({ figure }: Moment) => `${figure.device} ${figure.version}`,
+          z: ({ figure, series }: Moment) => `${figure.device} ${series}`,
           stroke: colour,
           strokeWidth: 1,
           strokeOpacity: 0.6,

@@ -7,6 +7,7 @@ import type { Chart, Point } from "../plots/chart";
 import type { DataRow } from "../plots/figure";
 import { type Look, otherLook } from "../plots/looks";
 import type { Scope, Slice, Valued } from "./slice";
+import { LATENCY_UNITS } from "./standard";
 
 export function axisLabel({
   benchmark,
@@ -17,8 +18,9 @@ export function axisLabel({
   metric: string;
   unit: string;
 }): string {
-  const what = metric !== unit ? metric : benchmark.includes("latency") ? "latency" : "time";
-  return `${what} (${unit})`;
+  if (metric !== unit) return `${metric} (${unit})`;
+  if (!LATENCY_UNITS.some((time) => time === unit)) return metric;
+  return `${benchmark.includes("latency") ? "latency" : "time"} (${unit})`;
 }
 
 /** Figures that do not belong on one line get different names. */
@@ -40,7 +42,7 @@ function curveNamer(rows: Valued[], slice: Slice, catalogue: Catalogue): (row: V
     );
     const remarks = [
       models && row.model,
-      versions && `version ${row.version}`,
+      versions && row.version !== row.group && `version ${row.version}`,
       catalogue.showAll(row.benchmark, Object.fromEntries(loose)),
       catalogue.isImported(row.benchmark)
         ? `${row.benchmark}, another method`
@@ -82,11 +84,10 @@ export function chartOf(
     const look = catalogue.look(by, row.group);
     const isFirstOfGroup =
       nameOf(rows.find(({ group }) => group === row.group) ?? row) === nameOf(row);
-    return {
-      ...look,
-      shape: isFirstOfGroup ? look.shape : otherLook(place).shape,
-      dashed: catalogue.isImported(row.benchmark),
-    };
+    const dashed = catalogue.isImported(row.benchmark);
+    if (isFirstOfGroup) return { ...look, dashed };
+    // Bars have nothing but their colour to tell two versions apart.
+    return dashed ? { ...look, shape: otherLook(place).shape, dashed } : otherLook(place);
   };
   const pointsOf = (value: Value | undefined, place: number): Point[] =>
     rows

@@ -10,7 +10,7 @@ import { card, emptyState } from "../ui/notices";
 import { chartOf, dataOf } from "./chart";
 import { fetchValues, type Scope, type Slice, type Valued } from "./slice";
 
-const DOUBTFUL_FLAGS = ["throttled", "noisy", "doubtful"];
+export const DOUBTFUL_FLAGS = ["throttled", "noisy", "doubtful"];
 
 export interface Extras {
   levels?: Level[];

@@ -34,7 +34,7 @@ export function svg(
 }
 
 function identity(control: Element): string {
-  const names = ["name", "href", "aria-label"].map((name) => control.getAttribute(name));
+  const names = ["name", "href", "aria-label", "title"].map((name) => control.getAttribute(name));
   const choice = control.matches("[type=checkbox], [type=radio]") && control.getAttribute("value");
   return [
     control.tagName,
