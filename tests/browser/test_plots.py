@@ -173,12 +173,14 @@ def test_a_heat_map_has_a_cell_for_each_figure(page, farm):
 
 def test_explore_needs_no_code_for_a_new_benchmark(browser, bare_farm):
     swept = (result(n**0.5, {"lanes": n}, benchmark="brand.new") for n in (1, 2, 3))
-    store(bare_farm, run(), *swept, result(7, benchmark="no.params"))
+    store(bare_farm, run(), *swept, result(7, benchmark="no.params"), result(0, benchmark="zero"))
     page = browser.sign_in(bare_farm).click("Explore")
     drawn = [mark["y"] for mark in page.marks("brand.new: rate by lanes")]
     assert drawn == pytest.approx([1, math.sqrt(2), math.sqrt(3)], rel=1e-3)
     [bar] = page.choose("benchmark", "no.params").marks("no.params: rate", "bar")
     assert bar["x"] == pytest.approx(7)
+    page.choose("benchmark", "zero")
+    assert page.one("[aria-label=bar] rect").get_attribute("width") == "0"
 
 
 def test_a_click_in_history_shows_samples_and_provenance(page, farm):

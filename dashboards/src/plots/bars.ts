@@ -24,6 +24,8 @@ export function bars({ points, legend, x, yLabel }: Chart, width: number): SVGSV
         labelArrow: "none",
         labelOffset: 38,
         grid: true,
+        // On a scale from 0 to 0, a bar would fill the plot.
+        domain: points.some(({ y, high }) => y || high) ? undefined : [0, 1],
         ticks: width / 120,
         tickFormat: number,
       },

@@ -45,11 +45,15 @@ function labelled(changes: Change[]): (Change & { text: string })[] {
 }
 
 /** Left to itself, the axis of one day's results has no date, or counts in milliseconds. */
-function withinDays(moments: Moment[]): Plot.ScaleOptions {
+function withinDays(moments: Moment[], width: number): Plot.ScaleOptions {
   const times = moments.map(({ figure }) => Date.parse(figure.time));
   const [first, last] = [Math.min(...times), Math.max(...times)];
   if (last - first > SHORT_SPAN_MS) return {};
-  return { domain: [first - MARGIN_MS, last + MARGIN_MS], tickFormat: "%H:%M:%S\n%Y-%m-%d" };
+  return {
+    domain: [first - MARGIN_MS, last + MARGIN_MS],
+    ticks: width / 220,
+    tickFormat: "%H:%M:%S\n%Y-%m-%d",
+  };
 }
 
 export function timeline(
@@ -74,7 +78,7 @@ export function timeline(
         labelOffset: 50,
         inset: 16,
         ticks: width / 120,
-        ...withinDays(moments),
+        ...withinDays(moments, width),
       },
       y: {
         domain: around(moments.flatMap(({ figure }) => [figure.value, figure.low, figure.high])),

@@ -87,7 +87,7 @@ export function chartOf(
     const dashed = catalogue.isImported(row.benchmark);
     if (isFirstOfGroup) return { ...look, dashed };
     // Bars have nothing but their colour to tell two versions apart.
-    return dashed ? { ...look, shape: otherLook(place).shape, dashed } : otherLook(place);
+    return dashed ? { ...look, shape: otherLook(place).shape, dashed } : otherLook(place - 1);
   };
   const pointsOf = (value: Value | undefined, place: number): Point[] =>
     rows
