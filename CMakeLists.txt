@@ -4,6 +4,7 @@ project(gpufarm VERSION 0.1.0 LANGUAGES C)
 option(GPUFARM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(GPUFARM_FUZZ "Build the libFuzzer targets; scripts/fuzz sets the rest" OFF)
 option(GPUFARM_WERROR "Treat warnings as errors" OFF)
+option(GPUFARM_TESTS "Build the tests" ON)
 option(GPUFARM_CUDA "Build the CUDA runner if a CUDA Toolkit is found" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -52,5 +53,9 @@ foreach(folder proto common formats analysis kernels agent dashboards coordinato
   add_subdirectory(${folder})
 endforeach()
 
-enable_testing()
-add_subdirectory(tests)
+include(cmake/Install.cmake)
+
+if(GPUFARM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

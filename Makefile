@@ -11,4 +11,4 @@ test:
 	scripts/test
 
 clean:
-	rm -rf build build-sanitize dist
+	rm -rf build build-* dist

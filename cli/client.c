@@ -135,6 +135,19 @@ static gboolean fail_from_reply(const Client *client, const GString *body, GErro
     return fail(error, code, "%s answered with HTTP status %ld", client->url, status);
 }
 
+/* The tarball's libcurl was built elsewhere, and does not know where this system keeps them. */
+static const char *find_authorities(void)
+{
+    static const char *const BUNDLES[] = {"/etc/ssl/certs/ca-certificates.crt",
+                                          "/etc/pki/tls/certs/ca-bundle.crt",
+                                          "/etc/ssl/ca-bundle.pem", NULL};
+    const char *found = variable("GPUFARM_CA_FILE");
+    for (const char *const *bundle = BUNDLES; !found && *bundle; bundle++)
+        if (g_file_test(*bundle, G_FILE_TEST_EXISTS))
+            found = *bundle;
+    return found;
+}
+
 static void prepare_upload(CURL *curl, FILE *body)
 {
     struct stat file;
@@ -172,8 +185,9 @@ static gboolean perform(Client *client, const char *path, json_t *arguments, Tra
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
-    if (variable("GPUFARM_CA_FILE"))
-        curl_easy_setopt(curl, CURLOPT_CAINFO, variable("GPUFARM_CA_FILE"));
+    const char *authorities = find_authorities();
+    if (authorities)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
     /* A site's proxy must not be sent the token of a farm on this machine. */
     if (g_str_has_prefix(url, "http://127.") || g_str_has_prefix(url, "https://127."))
         curl_easy_setopt(curl, CURLOPT_PROXY, "");

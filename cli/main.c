@@ -1,5 +1,5 @@
 /* gpufarm: the command line. */
-#include "cli/command.h"
+#include "cli/command_table.h"
 #include "common/error.h"
 #include "common/program.h"
 #include "common/text.h"
@@ -7,37 +7,15 @@
 #include <stdio.h>
 #include <string.h>
 
-/* clang-format off */
-#define COMMANDS(SECTION, X) \
-    SECTION("This machine") X(up) X(down) X(env) X(run) \
-    SECTION("Jobs") X(benchmarks) X(submit) X(jobs) X(job) X(cancel) X(retry) \
-        X(schedule_list) X(schedule_add) X(schedule_remove) \
-    SECTION("Figures") X(results) X(show) X(history) X(runs) X(exclude) X(restore) \
-        X(export) X(import) \
-    SECTION("Verdicts") X(report) X(compare) X(outliers) X(changes) X(dashboard) \
-    SECTION("The fleet") X(devices) X(drain) X(resume) X(forget) X(agent_list) X(agent_revoke) \
-    SECTION("Upkeep") X(token_list) X(token_create) X(token_revoke) X(prune) X(backup) X(recover)
-/* clang-format on */
-#define IGNORE(title)
-#define DECLARE(name) extern const Command name##_command;
-#define ADDRESS(name) &name##_command,
-COMMANDS(IGNORE, DECLARE)
-static const Command *const TABLE[] = {COMMANDS(IGNORE, ADDRESS)};
-
-#define PRINT_TITLE(title) fputs("\n" title "\n", stream);
-#define PRINT_SUMMARY(one)                                                                         \
-    fprintf(stream, "  %-17s%s\n", one##_command.name, one##_command.summary);
-
 static void print_overview(FILE *stream)
 {
-    fputs("gpufarm measures how GPUs' memory systems behave, and keeps the figures.\n\n"
-          "Usage: gpufarm COMMAND [OPTION...]\n",
-          stream);
-    COMMANDS(PRINT_TITLE, PRINT_SUMMARY)
-    fputs("\nCommands use the farm at $GPUFARM_URL with $GPUFARM_TOKEN, or else the one that\n"
-          "`gpufarm up` started. `gpufarm COMMAND --help` says more.\n\n"
-          "Example:\n  gpufarm up --detach && gpufarm submit quick --wait && gpufarm results\n",
-          stream);
+    fprintf(stream, "gpufarm %s.\n\nUsage: gpufarm %s\n", OVERVIEW.summary, OVERVIEW.operands);
+    for (const OverviewRow *row = OVERVIEW_ROWS; row->title || row->command; row++)
+        if (row->title)
+            fprintf(stream, "\n%s\n", row->title);
+        else
+            fprintf(stream, "  %-17s%s\n", row->command->name, row->command->summary);
+    fprintf(stream, "\n%s\n\nExample:\n  %s\n", OVERVIEW.details, OVERVIEW.example);
 }
 
 /* Of the commands whose names begin with `start`, the one whose next word is `word`. Where several
@@ -45,18 +23,18 @@ static void print_overview(FILE *stream)
 static const Command *find(const char *start, const char *word, GError **error)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    const Command *commands[G_N_ELEMENTS(TABLE)];
-    for (gsize i = 0; i < G_N_ELEMENTS(TABLE); i++) {
-        if (!g_str_has_prefix(TABLE[i]->name, start))
+    g_autoptr(GPtrArray) commands = g_ptr_array_new();
+    for (const Command *const *command = COMMANDS; *command; command++) {
+        if (!g_str_has_prefix((*command)->name, start))
             continue;
-        const char *rest = TABLE[i]->name + strlen(start);
-        commands[words->len] = TABLE[i];
+        const char *rest = (*command)->name + strlen(start);
+        g_ptr_array_add(commands, (gpointer)*command);
         g_ptr_array_add(words, g_strndup(rest, strcspn(rest, " ")));
     }
     g_ptr_array_add(words, NULL);
     g_autofree char *what = g_strconcat(start, "command", NULL);
     int index = text_lookup(what, word, (const char *const *)words->pdata, error);
-    return index < 0 ? NULL : commands[index];
+    return index < 0 ? NULL : commands->pdata[index];
 }
 
 /* With no second word, `token` is `token list`. */

@@ -33,5 +33,13 @@ add_custom_command(
           --target=es2022 --outdir=${out} --log-level=warning
   COMMENT "Bundling the dashboard")
 
+set(licences ${out}/licences.txt)
+set(DASHBOARD_LICENCES ${licences} PARENT_SCOPE)
+add_custom_command(
+  OUTPUT ${licences}
+  DEPENDS ${installed} licences.cmake
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${licences} -P ${source}/licences.cmake)
+target_sources(dashboard PRIVATE ${licences})
+
 embed_files(dashboard dashboard_files ${source}/src/index.html ${source}/src/icon.svg
             ${out}/app.js ${out}/style.css)

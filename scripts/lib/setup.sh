@@ -9,6 +9,10 @@ BUILD_PACKAGES=(
     libmicrohttpd-dev libcurl4-openssl-dev libsmartcols-dev libpq-dev
 )
 
+# From conda-forge. 12.9 runs on drivers from 525 on, and still knows the V100.
+# shellcheck disable=SC2034 # the scripts use it
+CUDA_PACKAGES=(cuda-version=12.9 cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev)
+
 step() {
     printf '\n==> %s\n' "$*" >&2
 }
@@ -58,11 +62,26 @@ install_postgresql() {
     as_root rm "$setting"
 }
 
-set_up() {
+set_up_build() {
     [ -e /proc/self/exe ] || die "/proc is not mounted; in a chroot: mount -t proc proc /proc"
     install_packages "${BUILD_PACKAGES[@]}" "$@"
-    install_postgresql
     command -v npm >/dev/null || install_packages npm
+}
+
+set_up() {
+    set_up_build "$@"
+    install_postgresql
+}
+
+find_conda() {
+    command -v micromamba || command -v mamba || command -v conda
+}
+
+# install_from_conda FOLDER PACKAGE...
+install_from_conda() {
+    local conda
+    conda=$(find_conda) || die "this needs micromamba, mamba or conda, none of which needs root"
+    "$conda" create -y -q -p "$1" --override-channels -c conda-forge "${@:2}" >&2
 }
 
 # build FOLDER [CMAKE OPTION...]

@@ -1,0 +1,18 @@
+# Joins the licences of the packages in ./node_modules, which the dashboard bundles, into OUTPUT.
+file(GLOB manifests node_modules/*/package.json node_modules/@*/*/package.json)
+list(FILTER manifests EXCLUDE REGEX "/node_modules/@?esbuild/")
+
+set(text "gpufarm-coordinator holds a dashboard, which is bundled from these packages.\n")
+foreach(manifest IN LISTS manifests)
+  file(READ ${manifest} json)
+  string(JSON name GET "${json}" name)
+  string(JSON version GET "${json}" version)
+  get_filename_component(folder ${manifest} DIRECTORY)
+  file(GLOB licence_file ${folder}/[Ll][Ii][Cc][Ee][Nn]*)
+  if(NOT licence_file)
+    message(FATAL_ERROR "The package ${name} comes with no licence")
+  endif()
+  file(READ ${licence_file} licence)
+  string(APPEND text "\n==== ${name} ${version} ====\n\n${licence}")
+endforeach()
+file(WRITE ${OUTPUT} "${text}")
