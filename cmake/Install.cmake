@@ -33,3 +33,5 @@ install(FILES ${reference}/gpufarm.bash RENAME gpufarm COMPONENT cli
 install(FILES LICENSE TYPE DOC RENAME copyright COMPONENT cli)
 install(FILES LICENSE README.md TYPE DOC COMPONENT cli)
 install(DIRECTORY docs examples TYPE DOC COMPONENT cli)
+
+include(cmake/Debian.cmake)

@@ -102,10 +102,10 @@ char *manual_of_command(const Command *command)
 
 char *manual_of_daemon(const char *name, const char *help)
 {
-    enum { SUMMARY = 1, DETAILS, OPTION_LINES, EXAMPLE };
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "\n\n([^\n]+?)\\.?\n(.*)\nHelp Options:.*Application Options:\n(.*)\n\nExample:\n  (.*)",
-        help, G_REGEX_DOTALL, 0);
+    static const char FORM[] = "\n\n([^\n]+?)\\.?\n(.*)\nHelp Options:.*"
+                               "Application Options:\n(.*?)\n\n(.*)Example:\n  (.*)";
+    enum { SUMMARY = 1, DETAILS, OPTION_LINES, NOTES, EXAMPLE };
+    g_auto(GStrv) parts = g_regex_split_simple(FORM, help, G_REGEX_DOTALL, 0);
     if (g_strv_length(parts) <= EXAMPLE)
         return NULL;
     g_autofree char *usage = g_strconcat(name, " [OPTION...]", NULL);
@@ -118,5 +118,7 @@ char *manual_of_daemon(const char *name, const char *help)
         if (g_strv_length(columns) == 2)
             add_entry(page, columns[0], g_strstrip(columns[1]));
     }
+    g_string_append(page, ".PP\n");
+    add_line(page, g_strstrip(parts[NOTES]));
     return end_page(page, g_strchomp(parts[EXAMPLE]), "gpufarm(1)");
 }

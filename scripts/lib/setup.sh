@@ -9,6 +9,11 @@ BUILD_PACKAGES=(
     libmicrohttpd-dev libcurl4-openssl-dev libsmartcols-dev libpq-dev
 )
 
+# shellcheck disable=SC2034 # the scripts use it
+PYTEST_PACKAGES=(
+    python3-pytest python3-psycopg2 python3-zmq python3-protobuf python3-yaml openssl iproute2 procps
+)
+
 # From conda-forge. 12.9 runs on drivers from 525 on, and still knows the V100.
 # shellcheck disable=SC2034 # the scripts use it
 CUDA_PACKAGES=(cuda-version=12.9 cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev)

@@ -1,0 +1,88 @@
+{{- $name := include "gpufarm.name" . }}
+{{- $part := list . "coordinator" }}
+{{- $database := required "set database.secret to a Secret with the key url" .Values.database.secret }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ $name }}-coordinator
+  labels: {{- include "gpufarm.labels" $part | nindent 4 }}
+spec:
+  replicas: {{ .Values.coordinator.replicas }}
+  selector:
+    matchLabels: {{- include "gpufarm.selector" $part | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "gpufarm.labels" $part | nindent 8 }}
+    spec:
+      {{- include "gpufarm.pod" . | nindent 6 }}
+      automountServiceAccountToken: false
+      nodeSelector: {{ toJson .Values.coordinator.nodeSelector }}
+      tolerations: {{ toJson .Values.coordinator.tolerations }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "gpufarm.selector" $part | nindent 14 }}
+      containers:
+        - name: coordinator
+          {{- include "gpufarm.container" . | nindent 10 }}
+          command:
+            - gpufarm-coordinator
+            - --agents=0.0.0.0:7421
+            - --api=0.0.0.0:7420
+            - --behind-proxy
+            - --api-token-file=/secrets/admin/token
+            {{- range .Values.coordinator.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            - name: GPUFARM_DATABASE_URL
+              valueFrom:
+                secretKeyRef: {name: {{ $database }}, key: url}
+            - {name: PGSSLROOTCERT, value: /secrets/database/ca.crt}
+            # For `kubectl exec ... -- gpufarm`.
+            - {name: GPUFARM_URL, value: "http://127.0.0.1:7420"}
+            - {name: GPUFARM_TOKEN_FILE, value: /secrets/admin/token}
+          ports:
+            - {name: api, containerPort: 7420}
+            - {name: agents, containerPort: 7421}
+          # The port opens after the migrations, which may be long.
+          startupProbe:
+            tcpSocket: {port: api}
+            periodSeconds: 2
+            failureThreshold: 900
+          readinessProbe:
+            httpGet: {path: /healthz, port: api}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          # Not /healthz: a restart does not bring the database back.
+          livenessProbe:
+            httpGet: {path: /, port: api}
+            timeoutSeconds: 5
+          resources: {{ toJson .Values.coordinator.resources }}
+          volumeMounts:
+            - {name: admin-token, mountPath: /secrets/admin, readOnly: true}
+            - {name: database-authority, mountPath: /secrets/database, readOnly: true}
+            - {name: uploads, mountPath: /tmp}
+      volumes:
+        - name: admin-token
+          {{- include "gpufarm.tokenVolume" (include "gpufarm.adminSecret" .) | nindent 10 }}
+        - name: database-authority
+          secret:
+            secretName: {{ $database }}
+            optional: true
+            items: [{key: ca.crt, path: ca.crt}]
+        - name: uploads
+          emptyDir: {}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ $name }}-coordinator
+  labels: {{- include "gpufarm.labels" $part | nindent 4 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- include "gpufarm.selector" $part | nindent 6 }}
