@@ -13,6 +13,7 @@ foreach(daemon agent coordinator)
 endforeach()
 
 install(TARGETS gpufarm-runner-host COMPONENT agent)
+install(DIRECTORY deploy/slurm DESTINATION ${data} COMPONENT agent)
 if(TARGET gpufarm-runner-cuda)
   install(TARGETS gpufarm-runner-cuda COMPONENT agent)
   install(FILES deploy/NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR}-agent COMPONENT agent)

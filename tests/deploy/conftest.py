@@ -17,7 +17,7 @@ def provide_image(name, fill):
         with Image("scratch") as empty:
             fill(empty.root)
             buildah("commit", empty.copy, name)
-    return f"localhost/{name}"
+    return name
 
 
 def bootstrap(root):
@@ -36,12 +36,14 @@ def bootstrap(root):
 
 
 def hold_micromamba(root):
-    run("install", "-D", shutil.which("micromamba") or TOOLS / "micromamba", root / "bin/micromamba")
+    run(
+        "install", "-D", shutil.which("micromamba") or TOOLS / "micromamba", root / "bin/micromamba"
+    )
 
 
 @pytest.fixture(scope="session")
 def debian():
-    return provide_image("debian", bootstrap)
+    return provide_image("localhost/debian", bootstrap)
 
 
 @pytest.fixture(scope="session")
@@ -49,7 +51,7 @@ def build_image(debian):
     """Builds a stage, or else the last, and returns the image's name."""
     arguments = {
         "BASE": debian,
-        "MICROMAMBA": provide_image("micromamba", hold_micromamba),
+        "MICROMAMBA": provide_image("localhost/micromamba", hold_micromamba),
         "CMAKE_OPTIONS": "-DGPUFARM_CUDA_ARCHITECTURES=90",
     }
 

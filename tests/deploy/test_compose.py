@@ -37,7 +37,10 @@ def test_ports_are_on_loopback_and_images_pinned():
 
 def test_the_agents_port_can_be_opened():
     ports = load_compose(env={"AGENTS_ADDRESS": "0.0.0.0:7421"})["coordinator"]["ports"]
-    assert {port["target"]: port["host_ip"] for port in ports} == {7420: "127.0.0.1", 7421: "0.0.0.0"}
+    assert {port["target"]: port["host_ip"] for port in ports} == {
+        7420: "127.0.0.1",
+        7421: "0.0.0.0",
+    }
 
 
 def test_a_result_gets_through_and_outlives_the_containers(compose):
@@ -111,7 +114,9 @@ def test_grafana_is_given_a_way_to_read_the_views(compose, build_image):
         return yaml.safe_load(Template(text).substitute(env))
 
     [source] = provisioned("datasources")["datasources"]
-    url = "postgresql://{user}:{secureJsonData[password]}@{url}/{jsonData[database]}".format(**source)
+    url = "postgresql://{user}:{secureJsonData[password]}@{url}/{jsonData[database]}".format(
+        **source
+    )
     url += f"?sslmode={source['jsonData']['sslmode']}"
     assert grafana.run("psql", url, "-Atc", "SELECT count(*) FROM measurements").stdout == "0\n"
     assert "denied" in grafana.run("psql", url, "-c", "TABLE farm.tokens", status=1).stderr

@@ -54,7 +54,9 @@ class Compose:
         image = self.network.enter_context(Image(self.build_image(service["build"].get("target"))))
         self.stop_signals[name] = getattr(signal, image.config.get("StopSignal") or "SIGTERM")
         container = self.running[name] = self.create(name, image, image.config["User"])
-        container.start(self.network.folder / f"{name}.log", *service["command"] or image.config["Cmd"])
+        container.start(
+            self.network.folder / f"{name}.log", *service["command"] or image.config["Cmd"]
+        )
         container.wait_until_passes(*self.health_check(name))
         return container
 

@@ -80,7 +80,10 @@ class Container:
     def __init__(self, root, network=None, *, user="0:0", env=None, mounts=None, writable=True):
         self.user, self.env = user, {"PATH": PATH, **(env or {})}
         self.main = None
-        mounts = {"/etc/hosts": (network.hosts if network else "/etc/hosts", False), **(mounts or {})}
+        mounts = {
+            "/etc/hosts": (network.hosts if network else "/etc/hosts", False),
+            **(mounts or {}),
+        }
         if not network:
             mounts["/etc/resolv.conf"] = ("/etc/resolv.conf", False)
         layout = ["--bind", root, "/", "--proc", "/proc", "--ro-bind", "/sys", "/sys"]
