@@ -5,6 +5,7 @@
 . "$ROOT/scripts/lib/toolchain.sh"
 
 BUILD=build-portable
+CONDA_PREFIX_BYTES=255
 
 build_programs() {
     [ -e "$TOOLCHAIN/lib/libcsv.so" ] || "$ROOT/scripts/install-toolchain"
@@ -35,13 +36,22 @@ add_postgresql() {
     cp "$TOOLCHAIN"/share/extension/plpgsql* "$tree/lib/postgresql/$version/share/extension"
 }
 
+# A spelling of /usr that is $1 bytes long.
+long_usr() {
+    printf '%-*s' "$1" /usr | tr ' ' /
+}
+
 # The libraries would look for time zones and settings in the toolchain's folder, which on another
-# host may be anybody's. Slashes keep the text at its length.
+# host may be anybody's. PostgreSQL also needs its paths as long as they were when it was compiled,
+# or it does not look beside itself; conda has shortened them, and filled up with NULs.
 look_in_usr() {
-    local pattern padding
+    local -x LC_ALL=C
+    local pattern
+    # shellcheck disable=SC2001 # a class of characters
     pattern=$(sed 's/[][\.*^$|]/\\&/g' <<<"$TOOLCHAIN")
-    padding=$(LC_ALL=C sed 's/^....//; s|.|/|g' <<<"$TOOLCHAIN")
-    programs | LC_ALL=C xargs -d '\n' sed -i "s|$pattern|/usr$padding|g"
+    programs | sed -n '\|/lib/postgresql/|p' | xargs -r -d '\n' sed -i \
+        "s|$pattern\(/[a-z/]*\)\x00\{$((CONDA_PREFIX_BYTES - ${#TOOLCHAIN}))\}|$(long_usr $CONDA_PREFIX_BYTES)\1|g"
+    programs | xargs -d '\n' sed -i "s|$pattern|$(long_usr ${#TOOLCHAIN})|g"
 }
 
 check_glibc_floor() {

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -19,7 +20,7 @@ def tree(tmp_path_factory):
     package = ROOT / "scripts/package", "--portable", "--with-postgresql", folder
     tarball = run(*package, timeout=BUILD_PATIENCE_S).stdout.splitlines()[-1]
     run("tar", "-xzf", tarball, "-C", folder)
-    return folder / tarball.removesuffix(".tar.gz")
+    return Path(tarball.removesuffix(".tar.gz"))
 
 
 @pytest.fixture
@@ -28,6 +29,8 @@ def old_system(open_folder):
     shutil.copytree(TOOLCHAIN / "x86_64-conda-linux-gnu/sysroot/lib64", open_folder / "lib64")
     for folder in "bin", "etc":
         (open_folder / folder).mkdir()
+    (open_folder / "tmp").mkdir()
+    (open_folder / "tmp").chmod(0o1777)
     shutil.copy("/bin/busybox", open_folder / "bin")
     for program in "sh", "sleep", "rm":
         (open_folder / "bin" / program).symlink_to("busybox")

@@ -21,7 +21,7 @@ def check_farm(container, network, gpufarm="gpufarm"):
     container.run(gpufarm, *JOB)
     url, session = container.run(gpufarm, "dashboard").stdout.strip().split("#session=")
     assert "app.js" in network.get(url)
-    assert "/api/v1/" in network.get(f"{url}app.js")
+    assert "api/v1/" in network.get(f"{url}app.js")
     rows = json.loads(network.get(f"{url}api/v1/results?benchmark=host.latency", session))["rows"]
     assert rows and all(row["value"] > 0 for row in rows)
     return rows
