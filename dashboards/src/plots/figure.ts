@@ -5,6 +5,7 @@ import { button } from "../ui/controls";
 import { box, type Content, fill, h, svg } from "../ui/dom";
 import { aside } from "../ui/notices";
 import { paged, table } from "../ui/table";
+import { HALO } from "./chart";
 
 const EXPORT_WIDTH = 720;
 
@@ -37,6 +38,8 @@ function svgText(title: string, drawing: Drawing): string {
     svg("title", {}, title),
     svg("rect", { width: "100%", height: "100%", fill: "white" }),
   );
+  for (const haloed of plot.querySelectorAll(`[stroke="${HALO.stroke}"]`))
+    haloed.setAttribute("stroke", "white");
   return new XMLSerializer().serializeToString(plot);
 }
 
@@ -60,13 +63,12 @@ function values(title: string, data: DataRow[]): HTMLElement {
 function fitted(drawing: Drawing): HTMLElement {
   const holder = box("plot");
   let drawnAt = 0;
-  const observer = new ResizeObserver(() => {
+  new ResizeObserver(() => {
     const width = holder.clientWidth;
-    if (!holder.isConnected) observer.disconnect();
-    else if (width !== drawnAt) requestAnimationFrame(() => fill(holder, drawing.draw(width)));
+    if (width > 0 && width !== drawnAt)
+      requestAnimationFrame(() => fill(holder, drawing.draw(width)));
     drawnAt = width;
-  });
-  observer.observe(holder);
+  }).observe(holder);
   return holder;
 }
 
