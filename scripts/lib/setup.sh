@@ -11,7 +11,8 @@ BUILD_PACKAGES=(
 
 # shellcheck disable=SC2034 # the scripts use it
 PYTEST_PACKAGES=(
-    python3-pytest python3-psycopg2 python3-zmq python3-protobuf python3-yaml openssl iproute2 procps
+    python3-pytest python3-psycopg2 python3-zmq python3-protobuf python3-yaml python3-selenium
+    openssl iproute2 procps
 )
 
 # From conda-forge. 12.9 runs on drivers from 525 on, and still knows the V100.

@@ -1,4 +1,4 @@
-"""The chart, on a real API server. No kubelet runs: the last test starts the pods' commands itself."""
+"""The chart, on a real API server. No kubelet runs: the last test starts the pods itself."""
 
 import pytest
 import yaml

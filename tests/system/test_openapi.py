@@ -39,7 +39,9 @@ def closed(schema):
         members = {name: closed(member) for name, member in schema["properties"].items()}
         required = schema.get("required", [])
         for name in members.keys() - set(required):
-            assert members[name].get("description", "").startswith("Only"), f"when is {name} absent?"
+            assert (
+                members[name].get("description", "").startswith("Only")
+            ), f"when is {name} absent?"
         for base in map(closed, schema.pop("allOf", [])):
             members, required = {**base["properties"], **members}, base["required"] + required
         schema.update(properties=members, required=required, additionalProperties=False)
@@ -58,7 +60,9 @@ def described_operations():
             security = operation.get("security", DESCRIPTION["security"])
             yield f"{method.upper()} {path}", {
                 **operation,
-                "arguments": {name: one for name, one in parameters.items() if one["in"] == "query"},
+                "arguments": {
+                    name: one for name, one in parameters.items() if one["in"] == "query"
+                },
                 "role": security[0]["token"][0] if security else None,
             }
 
@@ -135,7 +139,9 @@ class Client:
         status, content = self.send(name, token, **arguments)
         assert status == 200, content
         self.answered.add(name)
-        for required in (n for n, one in OPERATIONS[name]["arguments"].items() if "required" in one):
+        for required in (
+            n for n, one in OPERATIONS[name]["arguments"].items() if "required" in one
+        ):
             others = {key: value for key, value in arguments.items() if key != required}
             assert self.send(name, token, **others)[0] == 400, required
         return content

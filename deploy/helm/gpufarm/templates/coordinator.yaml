@@ -8,6 +8,8 @@ metadata:
   labels: {{- include "gpufarm.labels" $part | nindent 4 }}
 spec:
   replicas: {{ .Values.coordinator.replicas }}
+  # An old coordinator must not run on a migrated database. Agents spool through the gap.
+  strategy: {type: Recreate}
   selector:
     matchLabels: {{- include "gpufarm.selector" $part | nindent 6 }}
   template:
