@@ -1,6 +1,7 @@
 # The last stage has all of gpufarm's programs. The stage `database` adds PostgreSQL, for
 # docker-compose.yml. Neither holds a CUDA Toolkit: the container runtime brings the driver.
-ARG BASE=docker.io/library/debian:12.12-slim
+# Not the slim image, which would drop the licences and the examples.
+ARG BASE=docker.io/library/debian:12.12
 ARG MICROMAMBA=docker.io/mambaorg/micromamba:2.3.3
 
 FROM $MICROMAMBA AS micromamba
