@@ -3,6 +3,7 @@
 include(GNUInstallDirs)
 set(reference ${PROJECT_BINARY_DIR}/reference)
 set(man1 ${CMAKE_INSTALL_MANDIR}/man1)
+# Always with a suffix: under ~/.local, share/gpufarm is the private farm.
 set(data ${CMAKE_INSTALL_DATADIR}/gpufarm)
 
 foreach(daemon agent coordinator)
@@ -13,13 +14,13 @@ foreach(daemon agent coordinator)
 endforeach()
 
 install(TARGETS gpufarm-runner-host COMPONENT agent)
-install(DIRECTORY deploy/slurm DESTINATION ${data} COMPONENT agent)
+install(DIRECTORY deploy/slurm DESTINATION ${data}-agent COMPONENT agent)
 if(TARGET gpufarm-runner-cuda)
   install(TARGETS gpufarm-runner-cuda COMPONENT agent)
   install(FILES deploy/NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR}-agent COMPONENT agent)
 endif()
 
-install(DIRECTORY dashboards/grafana DESTINATION ${data} USE_SOURCE_PERMISSIONS
+install(DIRECTORY dashboards/grafana DESTINATION ${data}-coordinator USE_SOURCE_PERMISSIONS
         COMPONENT coordinator PATTERN source EXCLUDE)
 if(DASHBOARD_LICENCES)
   install(FILES ${DASHBOARD_LICENCES} DESTINATION ${CMAKE_INSTALL_DOCDIR}-coordinator

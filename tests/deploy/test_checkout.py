@@ -36,7 +36,7 @@ def test_an_ordinary_user_builds_installs_and_needs_the_checkout_no_more(system,
         assert "H200" in shell(container, checkout, "scripts/quickstart; build/bin/gpufarm down")
         shell(container, checkout, "cmake --install build --prefix ~/.local")
     shutil.rmtree(system / checkout[1:])
-    shutil.rmtree(system / "home/visitor/.local/share/gpufarm/postgres")
+    shutil.rmtree(system / "home/visitor/.local/share/gpufarm")
 
     container = Container(system, network, **visitor)
     check_private_farm(container, network, "/home/visitor/.local/bin/gpufarm")
