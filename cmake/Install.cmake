@@ -16,7 +16,7 @@ endforeach()
 install(TARGETS gpufarm-runner-host COMPONENT agent)
 install(DIRECTORY deploy/slurm DESTINATION ${data}-agent COMPONENT agent)
 if(TARGET gpufarm-runner-cuda)
-  install(TARGETS gpufarm-runner-cuda COMPONENT agent)
+  install(TARGETS gpufarm-runner-cuda gpufarm-compiler COMPONENT agent)
   install(FILES deploy/NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR}-agent COMPONENT agent)
 endif()
 

@@ -38,8 +38,8 @@ def apt_get(system, build_image):
 
 def test_the_agent_installs_alone_and_keeps_its_settings(system, apt_get, network):
     apt_get("install", "agent")
-    programs = {path.name for path in system.glob("usr/bin/gpufarm*")}
-    assert programs == {"gpufarm-agent", "gpufarm-runner-cuda", "gpufarm-runner-host"}
+    programs = {path.name.removeprefix("gpufarm-") for path in system.glob("usr/bin/gpufarm*")}
+    assert programs == {"agent", "compiler", "runner-cuda", "runner-host"}
     assert not [*system.glob("usr/lib/*/libpq*"), *system.glob("usr/lib/*/libcurl*")]
     assert (system / "lib/systemd/system/gpufarm-agent.service").exists()
     assert not list(system.glob("etc/systemd/system/*/gpufarm*"))
