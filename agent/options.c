@@ -47,8 +47,8 @@ static gboolean read_labels(const Setting *setting, const char *text, GError **e
 static gboolean read_host(const Setting *setting, const char *text, GError **error)
 {
     /* Targets read these as lists, ranges and patterns, so no job could name such a host. */
-    if (strpbrk(text, ",[]*? "))
-        return fail(error, ERROR_INPUT, "it takes one name, without spaces or any of ,[]*?");
+    if (strpbrk(text, ",[]*?"))
+        return fail(error, ERROR_INPUT, "it takes one name, without any of ,[]*?");
     return setting_read_text(setting, text, error);
 }
 

@@ -49,6 +49,20 @@ gboolean record_check_run(const Pb__Run *run, GError **error)
            (!run->kernel || check_kernel(run, error));
 }
 
+/* Samples and readings are kept in four bytes. */
+static gboolean fits_real(double value)
+{
+    return value == 0 || (fabs(value) >= FLT_MIN && fabs(value) <= FLT_MAX);
+}
+
+static gboolean check_telemetry(const Pb__Telemetry *sensed, GError **error)
+{
+    return !sensed ||
+           (fits_real(sensed->sm_clock_mhz) && fits_real(sensed->memory_clock_mhz) &&
+            fits_real(sensed->temperature_c) && fits_real(sensed->power_w)) ||
+           fail(error, ERROR_INPUT, "telemetry: a reading is out of range");
+}
+
 static gboolean check_figure(const Pb__Figure *figure, GError **error)
 {
     if (!check_name("metric", figure->metric, error) || !check_name("unit", figure->unit, error))
@@ -59,11 +73,9 @@ static gboolean check_figure(const Pb__Figure *figure, GError **error)
                     figure->metric);
     if (figure->n_samples > MAX_SAMPLES)
         return fail(error, ERROR_INPUT, "%s: more than %d samples", figure->metric, MAX_SAMPLES);
-    for (gsize i = 0; i < figure->n_samples; i++) {
-        double size = fabs(figure->samples[i]);
-        if (size > FLT_MAX || (size > 0 && size < FLT_MIN))
+    for (gsize i = 0; i < figure->n_samples; i++)
+        if (!fits_real(figure->samples[i]))
             return fail(error, ERROR_INPUT, "%s: a sample is out of range", figure->metric);
-    }
     return TRUE;
 }
 
@@ -115,7 +127,7 @@ gboolean record_check_result(const Pb__Result *result, GError **error)
         return fail(error, ERROR_INPUT, "params: larger than %d bytes", MAX_PARAMS_BYTES);
     return check_name("benchmark", result->benchmark, error) &&
            check_name("version", result->version, error) && check_time(result->time_us, error) &&
-           check_figures(result, error);
+           check_telemetry(result->telemetry, error) && check_figures(result, error);
 }
 
 gboolean record_had_tenant(const Pb__Result *result)

@@ -32,7 +32,7 @@ def backup(old):
 
 def test_a_recovered_farm_keeps_its_tokens_agents_and_results(old, backup, tmp_path):
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
-    (cut := tmp_path / "cut.dump").write_bytes(backup.read_bytes()[:-200])
+    (cut := tmp_path / "cut.dump").write_bytes(backup.read_bytes()[: backup.stat().st_size // 2])
     new = Farm(tmp_path / "new")
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, new.dir)

@@ -49,7 +49,7 @@ def test_each_benchmark_can_be_shown():
         (["run", "host.latncy"], "did you mean 'host.latency'"),
         (["run", "absent.yaml"], "absent.yaml: No such file"),
         (["run", "/"], "Is a directory"),
-        (["run", "/dev/zero"], "limit of 1 MiB"),
+        (["run", "/dev/zero"], "limit of 1MiB"),
         (["run", "-"], "empty"),
         (["run", "host.latency", "--param", "footprnt=4KiB"], "'footprint'"),
         (["run", "host.latency", "--param", "footprint"], "NAME=VALUE"),

@@ -18,7 +18,8 @@ VIEWS = {
     "measurements": """id:int8 time:timestamptz job:int8 run:uuid host device model arch driver
         toolkit benchmark version params:jsonb metric unit value:float8 low:float8 high:float8
         flags:_text better samples:_float4 sm_clock_mhz:float4 memory_clock_mhz:float4
-        temperature_c:float4 power_w:float4 throttle_reasons facts:jsonb""",
+        temperature_c:float4 power_w:float4 throttle_reasons facts:jsonb warning""",
+    "sources": "kernel_hash entry place:int4 file source",
     "runs": """run:uuid time:timestamptz job:int8 host device kind model arch driver toolkit
         kernel_hash gpufarm_version properties:jsonb recorded:bool excluded""",
     "unmeasured": """time:timestamptz job:int8 run:uuid host device model arch benchmark version

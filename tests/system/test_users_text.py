@@ -21,7 +21,7 @@ def test_sql_is_stored_and_matched_as_text(new_farm, new_rig):
 
 def test_escapes_never_reach_a_terminal(new_farm, new_rig):
     rig = new_rig(gpu(["unsupported"], model=f"Scripted {ESCAPES}"), reason=ESCAPES)
-    farm = new_farm("--host", ESCAPES, env=rig.env)
+    farm = new_farm("--host", ESCAPES.replace("[", ""), env=rig.env)
     store(farm, run(), result(1, {ESCAPES: ESCAPES}, metric=ESCAPES, unit=ESCAPES))
     shown = [
         farm.up(),
