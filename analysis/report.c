@@ -128,13 +128,12 @@ json_t *report_build(const json_t *rows)
     return json_pack("{s:o, s:o}", "subjects", listed, "questions", questions);
 }
 
-json_t *report_sources(void)
+gboolean report_derives_from(const char *benchmark)
 {
-    json_t *names = json_array();
     for (gsize q = 0; q < G_N_ELEMENTS(QUESTIONS); q++)
-        if (QUESTIONS[q].source)
-            json_array_append_new(names, json_string(QUESTIONS[q].source));
-    return names;
+        if (g_strcmp0(QUESTIONS[q].source, benchmark) == 0)
+            return TRUE;
+    return FALSE;
 }
 
 static char *version_for(const json_t *subject, const char *source)

@@ -17,8 +17,8 @@ extern const char *const REPORT_GROUPINGS[];
  * `missing` names the benchmarks that would complete the answer. */
 json_t *report_build(const json_t *rows);
 
-/* The names of the benchmarks from which figures are derived for storing. */
-json_t *report_sources(void);
+/* Whether figures are derived from that benchmark's, for storing. */
+gboolean report_derives_from(const char *benchmark);
 
 /* Results of the benchmarks `report.*`, as JSON, from the rows of one task. Their version names the
  * sweep, since a coarser one gives other figures. */

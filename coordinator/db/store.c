@@ -84,12 +84,12 @@ gboolean store_reported(Db *db, const Pb__Report *report, GError **error)
     return store_run(db, report->run, &batch, error) && store_batch(db, &batch, error);
 }
 
-gboolean store_derived(Db *db, gint64 attempt, GError **error)
+gboolean store_derived(Db *db, gint64 attempt, const char *benchmark, GError **error)
 {
-    g_autoptr(json_t) sources = report_sources();
-    g_autofree char *names = json_to_text(sources);
+    if (!report_derives_from(benchmark))
+        return TRUE;
     g_autoptr(json_t) inputs =
-        db_rows(db, "derivation_inputs", DB_ARGS(DB_INTEGER(attempt), names), error);
+        db_rows(db, "derivation_inputs", DB_ARGS(DB_INTEGER(attempt)), error);
     if (json_array_size(inputs) == 0)
         return inputs != NULL;
     /* With the run and time of the task's last result, so that doing this again adds nothing. */

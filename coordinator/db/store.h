@@ -10,7 +10,7 @@ gboolean store_reported(Db *db, const Pb__Report *report, GError **error);
 
 /* Adds the figures that analysis/report.h derives, if the attempt's task is done. Those that cannot
  * be stored, as when an import gave their series another unit, cost no result. */
-gboolean store_derived(Db *db, gint64 attempt, GError **error);
+gboolean store_derived(Db *db, gint64 attempt, const char *benchmark, GError **error);
 
 /* Counts of figures. */
 typedef struct {

@@ -149,7 +149,8 @@ static gboolean handle_report(const Call *call, const Pb__Report *report, GError
     gboolean late = json_is_true(json_object_get(attempt, "late"));
     return (!end || db_run(call->db, "end_attempt", DB_ARGS(attempt_id, end), error)) &&
            (!late || db_run(call->db, "accept_late_results", DB_ARGS(attempt_id), error)) &&
-           (!(end || late) || store_derived(call->db, report->attempt, error));
+           (!(end || late) ||
+            store_derived(call->db, report->attempt, json_text_at(attempt, "benchmark"), error));
 }
 
 static gboolean handle(const Call *call, const Pb__Request *request, GError **error)

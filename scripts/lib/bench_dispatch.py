@@ -1,5 +1,5 @@
-"""Empty tasks, from claim to acknowledged, beside one pgbench client that claims and finishes rows of
-a plain queue with SKIP LOCKED. The ratio is ours, with the long queue, over pgbench's."""
+"""Empty tasks, from claim to acknowledged, beside one pgbench client that claims and finishes rows
+of a plain queue with SKIP LOCKED. The ratio is ours, with the long queue, over pgbench's."""
 
 import re
 
@@ -31,7 +31,7 @@ def rate_with(farm: Farm, queued: int, taken: int) -> float:
     """Over the first `taken` of them."""
     farm.cli("drain", "--device=*", "--reason=until the queue is full")
     jobs = [
-        farm.submit("bandwidth.link", "--spread=any", f"--repeats={SHORT_QUEUE}")
+        farm.submit("bandwidth.dram", "--spread=any", f"--repeats={SHORT_QUEUE}")
         for _ in range(queued // SHORT_QUEUE)
     ]
     # No spec asks for no points.

@@ -1,5 +1,6 @@
-"""One job on each device of a large fleet, with a restart of the coordinator in its middle, beside the
-same on a tenth of it. The ratio is the large fleet's time for each result over the small one's."""
+"""One job on each device of a large fleet, with the coordinator killed and started again in its
+middle, beside the same on a tenth of that fleet. The ratio is the large fleet's time for each
+result over the small one's."""
 
 import os
 import signal

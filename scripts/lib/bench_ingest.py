@@ -1,12 +1,11 @@
-"""Measurements of 16 samples each, from agents to commit, beside a binary COPY of the same rows into
-the same tables. The ratio is ours over COPY's."""
+"""Measurements of 16 samples each, from agents to commit, beside a binary COPY of the same rows
+into the same tables. The ratio is ours over COPY's."""
 
 from load import Farm, conclude, options_of, private_farm, swarm, timed
 
-AGENTS = 4
+AGENTS = 16
 # Reports as large as an agent makes them: 500 points of two metrics.
-POINTS = "burst=1..500+1", "mode=plain", "pattern=coalesced", "width=4"
-FULL_REPORTS = "overlap.store", *(f"--param={param}" for param in POINTS)
+FULL_REPORTS = "latency.constant", "--param=footprint=1KiB..63.5KiB+128"
 TABLES = "farm.results", "farm.figures"
 
 

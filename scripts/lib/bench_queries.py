@@ -1,5 +1,5 @@
-"""Questions to a farm whose fleet has run a suite again and again, at a tenth of its history and at all
-of it. The ratio is the time of a plain aggregate over the view `measurements`, over that of
+"""Questions to a farm whose fleet has run a suite again and again, at a tenth of its history and at
+all of it. The ratio is the time of a plain aggregate over the view `measurements`, over that of
 `gpufarm compare --by model`."""
 
 import statistics
@@ -21,9 +21,7 @@ COMMANDS = {
 }
 # What each page of the dashboard asks, apart from the caller's name and the catalogue.
 MODEL = "model=Made-up%20card%20"
-PLOTS = (
-    "report.levels latency.global hiding.memory async.pipeline local.array bandwidth.dram".split()
-)
+PLOTS = "report.levels", "latency.global", "hiding.memory", "async.pipeline", "local.array"
 PAGES = {
     "results, first page": ["results"],
     "page Compare": ["facets", *(f"compare?benchmark={plot}&{MODEL}0&{MODEL}1" for plot in PLOTS)],

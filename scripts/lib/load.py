@@ -75,7 +75,8 @@ class Farm:
         """In the server, which costs the two of them less than asking again and again."""
         self.sql(
             f"SET statement_timeout = '{LONGEST_S}s'",
-            f"DO $$BEGIN WHILE NOT ({condition}) LOOP COMMIT; PERFORM pg_sleep(0.1); END LOOP; END$$",
+            f"DO $$BEGIN WHILE NOT ({condition}) LOOP"
+            " COMMIT; PERFORM pg_sleep(0.1); END LOOP; END$$",
         )
 
     def wait_for_queue(self) -> None:

@@ -1,10 +1,9 @@
--- The figures of an attempt's task, oldest first, if the task is done and of a benchmark that
--- figures are derived from. $1 attempt id, $2 array of those benchmarks' names
+-- The figures of an attempt's task, oldest first, if the task is done. $1 attempt id
 SELECT r.model AS subject, e.kind, r.arch, r.properties, p.benchmark, p.version, p.params, s.metric,
        f.value, x.facts, to_jsonb(f.flags) AS flags, x.run_id, farm.time_to_us(x.time) AS time_us
 FROM farm.attempts a
 JOIN farm.tasks t ON t.id = a.task_id AND t.device_id = a.device_id AND t.state = 'done'
-JOIN farm.experiments e ON e.id = t.experiment_id AND $2::jsonb ? e.benchmark
+JOIN farm.experiments e ON e.id = t.experiment_id
 JOIN farm.results x ON x.task_id = t.id AND x.device_id = t.device_id
 JOIN farm.runs r ON r.id = x.run_id
 JOIN farm.points p ON p.id = x.point_id
