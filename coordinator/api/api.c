@@ -25,6 +25,7 @@ typedef struct {
     const Route *route;
     Call call;
     gint64 body_bytes;
+    json_t *reply; /* freed once it is sent, since a large one takes a while */
     GError *error;
 } Request;
 
@@ -196,7 +197,8 @@ static enum MHD_Result answer(Api *api, struct MHD_Connection *connection, Reque
 
     GAsyncQueue *pool = route->needs_no_token ? gate_dbs(api->gate) : api->idle_dbs;
     call->db = g_async_queue_pop(pool);
-    g_autoptr(json_t) body = route->handle ? route->handle(call, &request->error) : NULL;
+    const json_t *body = request->reply =
+        route->handle ? route->handle(call, &request->error) : NULL;
     Stream *stream = route->open_stream ? route->open_stream(call, &request->error) : NULL;
     g_async_queue_push(pool, g_steal_pointer(&call->db));
     if (request->error)
@@ -246,6 +248,7 @@ static void on_request_end(void *unused G_GNUC_UNUSED,
     Request *request = g_steal_pointer(state);
     if (!request)
         return;
+    json_decref(request->reply);
     json_decref(request->call.arguments);
     g_clear_pointer(&request->call.body, fclose);
     g_clear_error(&request->error);

@@ -11,7 +11,7 @@ from functools import partial
 from load import Farm, conclude, options_of, peak_mib, private_farm, swarm, timed
 
 PLAIN_AGGREGATE = """SELECT count(*) FROM (
-    SELECT avg(value) FROM measurements GROUP BY model, benchmark, version, params, metric) groups"""
+    SELECT avg(value) FROM measurements GROUP BY model, benchmark, version, params, metric) g"""
 SERIES = "benchmark=bandwidth.dram&metric=bandwidth&param=operation=read"
 DEVICE = f"SWARM-{1:032}-0"
 COMMANDS = {

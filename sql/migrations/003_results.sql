@@ -100,7 +100,7 @@ CREATE TABLE farm.results (
     throttle_reasons text,
     status text NOT NULL CHECK (status IN ('measured', 'unsupported', 'failed')),
     reason text,
-    facts jsonb,
+    facts json, -- a third smaller than jsonb, and nothing searches it
     PRIMARY KEY (run_id, time, point_id)
 );
 -- However often a task is tried, and however late an attempt reports.
@@ -133,8 +133,8 @@ CREATE VIEW public.measurements AS
 SELECT f.id, f.time, r.job_id AS job, r.uuid AS run, r.host, d.uuid AS device, r.model, r.arch,
        r.driver, r.toolkit, p.benchmark, p.version, p.params, s.metric, s.unit, f.value, f.low,
        f.high, farm.flags_of(f.flags, r.recorded, r.excluded) AS flags, s.better, f.samples,
-       x.sm_clock_mhz, x.memory_clock_mhz, x.temperature_c, x.power_w, x.throttle_reasons, x.facts,
-       x.reason AS warning
+       x.sm_clock_mhz, x.memory_clock_mhz, x.temperature_c, x.power_w, x.throttle_reasons,
+       x.facts::jsonb, x.reason AS warning
 FROM farm.figures f
 JOIN farm.series s ON s.id = f.series_id
 JOIN farm.points p ON p.id = s.point_id

@@ -94,19 +94,23 @@ BEGIN ATOMIC
       AND farm.matches(s.arch, filter -> 'arch');
 END;
 
+CREATE FUNCTION farm.group_of(by text, model text, arch text, device text) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN CASE by WHEN 'model' THEN model WHEN 'arch' THEN arch WHEN 'device' THEN device END;
+
 -- A row for each series and group, as farm.grouped_observations() would lead to; those of one
--- benchmark, metric and set of parameters come together. `by` is model, arch or device.
+-- benchmark, metric and set of parameters come together.
 CREATE FUNCTION farm.latest_sides(filter jsonb, by text, with_recorded boolean, runs integer)
 RETURNS TABLE (benchmark text, version text, params jsonb, metric text, unit text, better text,
-               series_id integer, scope text, "group" text, measured boolean, cards bytea)
+               scope text, "group" text, cards bytea)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH subjects AS MATERIALIZED (
         SELECT id, kind, model, recorded, farm.pack_text(device) AS device,
-               CASE by WHEN 'model' THEN model WHEN 'arch' THEN arch ELSE device END COLLATE "C" AS "group"
+               farm.group_of(by, model, arch, device) COLLATE "C" AS "group"
         FROM farm.filtered_subjects(filter) WHERE with_recorded OR NOT recorded
     )
-    SELECT s.benchmark, s.version, s.params, s.metric, s.unit, s.better, s.id, side.*
+    SELECT s.benchmark, s.version, s.params, s.metric, s.unit, s.better, side.*
     FROM (SELECT p.id AS point_id, p.version, p.params, m.*, s.id
           FROM farm.filtered_points(filter) p
           JOIN farm.metrics m USING (benchmark)
@@ -115,7 +119,7 @@ BEGIN ATOMIC
           WHERE farm.matches(m.metric, filter -> 'metric')
           ORDER BY p.benchmark COLLATE "C", m.metric COLLATE "C", m.unit COLLATE "C", p.params OFFSET 0) s,
     LATERAL (
-        SELECT min(subject.kind COLLATE "C"), subject."group", bool_or(entry.figures IS NOT NULL),
+        SELECT min(subject.kind COLLATE "C"), subject."group",
                string_agg(CASE WHEN entry.figures IS NULL
                                THEN farm.pack_gap(subject.device, entry.status, entry.reason)
                                ELSE farm.pack_measured(subject.device, entry.circumstances,

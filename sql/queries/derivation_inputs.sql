@@ -1,6 +1,7 @@
 -- The figures of an attempt's task, oldest first, if the task is done. $1 attempt id
 SELECT r.model AS subject, e.kind, r.arch, r.properties, p.benchmark, p.version, p.params, s.metric,
-       f.value, x.facts, to_jsonb(f.flags) AS flags, x.run_id, farm.time_to_us(x.time) AS time_us
+       f.value, x.facts::jsonb, to_jsonb(f.flags) AS flags,
+       x.run_id, farm.time_to_us(x.time) AS time_us
 FROM farm.attempts a
 JOIN farm.tasks t ON t.id = a.task_id AND t.device_id = a.device_id AND t.state = 'done'
 JOIN farm.experiments e ON e.id = t.experiment_id

@@ -1,10 +1,33 @@
 -- As compare_groups.sql, for what farm.latest can answer. $1 filter, $2 grouping, $3 NULL
-WITH sides AS (
-    SELECT "group", scope, measured,
-           count(CASE WHEN measured THEN "group" END) OVER (PARTITION BY series_id) AS groups
-    FROM farm.latest_sides($1, $2, true, 1)
+WITH subjects AS MATERIALIZED (
+    SELECT *, farm.group_of($2, model, arch, device) AS "group" FROM farm.filtered_subjects($1)
+), parties AS MATERIALIZED (
+    -- An example gives way to the farm's own cards of its model or its group.
+    SELECT "group", kind, array_agg(id) AS members, ARRAY(
+               SELECT id FROM subjects own
+               WHERE s.recorded AND NOT own.recorded
+                 AND (own.model = s.model OR own."group" = s."group")) AS betters
+    FROM subjects s GROUP BY "group", kind, model, recorded
+), present AS (
+    -- One member's figure is enough to tell, so this reads few of them.
+    SELECT "group", kind AS scope, s.id AS series_id
+    FROM parties, farm.filtered_series($1) s
+    WHERE (SELECT true FROM farm.latest WHERE series_id = s.id AND subject_id = ANY (members) LIMIT 1)
+      AND (betters = '{}' OR (SELECT true FROM farm.latest
+                              WHERE series_id = s.id AND subject_id = ANY (betters) LIMIT 1) IS NULL)
+    UNION
+    SELECT "group", kind, NULL
+    FROM parties
+    WHERE betters = '{}' AND (
+        SELECT true FROM farm.filtered_points($1) p
+        WHERE (SELECT true FROM farm.latest_gaps
+               WHERE point_id = p.id AND subject_id = ANY (members) LIMIT 1)
+          AND p.benchmark IN (SELECT benchmark FROM farm.metrics WHERE farm.matches(metric, $1 -> 'metric'))
+        LIMIT 1)
+), sides AS (
+    SELECT *, count("group") OVER (PARTITION BY series_id) AS groups FROM present
 )
-SELECT "group" AS name, count(*) FILTER (WHERE measured AND groups > 1) AS shared, $3::text AS first,
+SELECT "group" AS name, count(*) FILTER (WHERE series_id IS NOT NULL AND groups > 1) AS shared, $3::text AS first,
        jsonb_agg(DISTINCT scope) AS scopes,
        CASE WHEN "group" IS NULL THEN (
            SELECT count(*) FROM farm.filtered_figures($1) f

@@ -25,7 +25,7 @@ WITH newest AS (
     GROUP BY subject, series_id
 )
 SELECT pooled.subject, d.kind, r.arch, r.properties, p.benchmark, p.version, p.params, s.metric,
-       pooled.value, x.facts, pooled.flags
+       pooled.value, x.facts::jsonb, pooled.flags
 FROM pooled
 JOIN farm.series s ON s.id = pooled.series_id
 JOIN farm.points p ON p.id = s.point_id

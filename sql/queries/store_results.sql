@@ -43,7 +43,7 @@ WITH run AS MATERIALIZED (
     INSERT INTO farm.results (run_id, time, task_id, point_id, device_id, sm_clock_mhz,
         memory_clock_mhz, temperature_c, power_w, throttle_reasons, status, reason, facts)
     SELECT $1, given.time, run.task_id, point_id, run.device_id, sm_clock_mhz, memory_clock_mhz,
-           temperature_c, power_w, throttle_reasons, lower(status COLLATE "C"), reason, facts::jsonb
+           temperature_c, power_w, throttle_reasons, lower(status COLLATE "C"), reason, facts::json
     FROM run, given
     WHERE (SELECT whole FROM known)
       -- An import may bring figures that are all known, under another run.
