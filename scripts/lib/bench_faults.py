@@ -184,7 +184,7 @@ def keep_busy(cluster: Cluster, enough: threading.Event) -> None:
 
 
 def settle(cluster: Cluster) -> dict[str, int]:
-    """Every job has to end by itself. One whose runner was killed three times has failed, rightly."""
+    """Every job has to end by itself. One whose runner was killed thrice has failed, rightly."""
     unended = "farm.job_progress WHERE ended IS NULL"
     wait_until(lambda: cluster.count(unended) == 0, 300)
     never_ended = len(cluster.rows(f"SELECT id FROM {unended}"))
@@ -225,7 +225,9 @@ def run_trial(build: Path, folder: Path, options: argparse.Namespace) -> dict[st
 
 def build_without(part: str, folder: Path) -> Path:
     source, build = folder / "source", folder / "build"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build*", "dist", "node_modules"))
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "build*", "dist", "node_modules")
+    )
     for name, text, replacement in SABOTAGE[part]:
         whole = (source / name).read_text()
         assert whole.count(text) == 1, f"{name} no longer has '{text}'"

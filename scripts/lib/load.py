@@ -46,7 +46,7 @@ class Farm:
     def up(self, *options: str) -> None:
         output_of("gpufarm", "up", "--detach", "--dir", self.folder, *options)
         exports = shlex.split(output_of("gpufarm", "env", "--dir", self.folder))
-        self.env.update(pair.split("=", 1) for pair in exports[1::2])
+        self.env |= dict(pair.split("=", 1) for pair in exports[1::2])
 
     def pid(self, program: str) -> int:
         return int(output_of("pgrep", "-f", f"gpufarm-{program} .*{self.folder}/"))

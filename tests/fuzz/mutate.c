@@ -18,7 +18,8 @@ static gpointer new_message(Arena *arena, const ProtobufCMessageDescriptor *type
     for (unsigned i = 0; i < type->n_fields; i++) {
         const ProtobufCFieldDescriptor *field = &type->fields[i];
         if (field->label == PROTOBUF_C_LABEL_REQUIRED && field->type == PROTOBUF_C_TYPE_MESSAGE)
-            G_STRUCT_MEMBER(gpointer, message, field->offset) = new_message(arena, field->descriptor);
+            G_STRUCT_MEMBER(gpointer, message, field->offset) =
+                new_message(arena, field->descriptor);
     }
     return message;
 }
