@@ -15,7 +15,7 @@ pytest.register_assert_rewrite("support")
 
 from support.browser import Browser  # noqa: E402
 from support.farm import Farm  # noqa: E402
-from support.programs import BUILD  # noqa: E402
+from support.programs import BUILD, SANITIZED  # noqa: E402
 from support.scripted_rig import ScriptedRig  # noqa: E402
 
 sys.path.insert(0, str(BUILD / "tests"))
@@ -139,6 +139,8 @@ def context():
 
 @pytest.fixture(scope="session")
 def chromium(tmp_path_factory):
+    if SANITIZED:
+        pytest.skip("the pages are the same in both builds, and other tests cover their routes")
     with closing(Browser(tmp_path_factory.mktemp("downloads"))) as browser:
         yield browser
 

@@ -3,7 +3,6 @@ into the same tables. The ratio is ours over COPY's."""
 
 from load import Farm, conclude, options_of, private_farm, swarm, timed
 
-AGENTS = 16
 # Reports as large as an agent makes them: 500 points of two metrics.
 FULL_REPORTS = "latency.constant", "--param=footprint=1KiB..63.5KiB+128"
 TABLES = "farm.results", "farm.figures"
@@ -27,9 +26,9 @@ def copy_rate(farm: Farm) -> float:
 
 
 def main() -> None:
-    options = options_of(__doc__, measurements=1_000_000)
-    devices = 8 * AGENTS
-    with private_farm("--no-agent") as farm, swarm(farm, AGENTS):
+    options = options_of(__doc__, measurements=1_000_000, agents=16)
+    devices = 8 * options.agents
+    with private_farm("--no-agent") as farm, swarm(farm, options.agents):
         repeats = max(1, options.measurements // (1000 * devices))
         ours = rate_of(farm, *FULL_REPORTS, f"--repeats={repeats}")
         copy = copy_rate(farm)

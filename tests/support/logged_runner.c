@@ -52,8 +52,8 @@ static void discover(Arena *arena, const Pb__RunnerRequest *request, Pb__Invento
     ARENA_APPEND(arena, inventory, devices, describe(arena, request->host));
 }
 
-static gboolean open_device(Arena *arena, const char *uuid, const Entry *entry, Pb__Run *run,
-                            GError **error)
+static gboolean open_device(Arena *arena, const char *uuid, const Entry *entry G_GNUC_UNUSED,
+                            Pb__Run *run, GError **error G_GNUC_UNUSED)
 {
     run->device = describe(arena, uuid);
     latest.run = g_intern_string(run->id);
@@ -61,12 +61,13 @@ static gboolean open_device(Arena *arena, const char *uuid, const Entry *entry, 
     return TRUE;
 }
 
-static void begin_trial(Trial *trial, const Benchmark *benchmark)
+static void begin_trial(Trial *trial G_GNUC_UNUSED, const Benchmark *benchmark G_GNUC_UNUSED)
 {
     note("sent");
 }
 
-static gboolean end_trial(Trial *trial, Arena *arena, Pb__Telemetry **telemetry, GError **error)
+static gboolean end_trial(Trial *trial G_GNUC_UNUSED, Arena *arena G_GNUC_UNUSED,
+                          Pb__Telemetry **telemetry G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
     return TRUE;
 }

@@ -20,7 +20,7 @@ def sizes_in_kib(points):
     return [point["footprint"] // 1024 for point in points]
 
 
-def gpu(*plays, model=MODEL):
+def gpu(*plays, model=MODEL, arch="sm_0"):
     """A device, with a play for each runner that is started on it.
 
     A play has an action for each point: "measure" (also once the play runs out),
@@ -28,7 +28,7 @@ def gpu(*plays, model=MODEL):
     "misdated", "bulky", "doubtful", a cause of Trouble ("occupied", "device", "request"), or
     "wait GATE", which measures once the test has opened that gate.
     """
-    return {"model": model, "plays": plays}
+    return {"model": model, "arch": arch, "plays": plays}
 
 
 class ScriptedRig:

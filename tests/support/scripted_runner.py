@@ -35,8 +35,8 @@ def now_us():
 
 
 def describe(device):
-    model = SCRIPT["devices"][device]["model"]
-    return record_pb2.Device(uuid=device, kind="GPU", model=model, arch="sm_0")
+    card = SCRIPT["devices"][device]
+    return record_pb2.Device(uuid=device, kind="GPU", model=card["model"], arch=card["arch"])
 
 
 def note(event, request):

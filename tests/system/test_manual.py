@@ -1,0 +1,72 @@
+"""The manual's commands, run as they are written. Other tests run those that need more than a farm:
+tests/deploy for the pages on deployment, test_openapi.py for HTTP and test_sql.py for SQL."""
+
+import json
+import os
+import re
+
+import pytest
+
+from support.programs import BIN, BUILD, ROOT, run
+from support.result_files import result, store
+from support.result_files import run as run_line
+from support.scripted_rig import ScriptedRig, gpu
+from support.stand_in_gpus import StandInGpus
+
+# The README comes last, since it stops the farm.
+PAGES = [*sorted(ROOT.glob("docs/*.md")), ROOT / "README.md"]
+NEED_MORE = {"kernels.md", "running.md"}
+NVBENCH = {
+    "meta": {"version": {"json": {"major": 1}}},
+    "devices": [{"id": 0, "name": "Scripted V", "sm_version": 700}],
+    "benchmarks": [{"name": "none", "states": [{"device": 0, "is_skipped": True}]}],
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
+
+
+def gpufarm_blocks(page):
+    return [
+        block
+        for block in blocks(page, "sh")
+        if all(line.startswith(("gpufarm ", "export PATH=")) for line in block.splitlines())
+    ]
+
+
+def run_block(block, farm, folder, env):
+    env = {"PATH": f"{BIN}:{os.environ['PATH']}", "GPUFARM_DIR": str(farm.dir), **env}
+    return run("bash", "-exc", block, cwd=folder, env={**env, "HOME": str(folder)})
+
+
+def test_the_commands_for_a_farm(bare_farm, tmp_path, open_folder):
+    rig = ScriptedRig(tmp_path / "rig", *[gpu(model="Scripted H100", arch="sm_90")] * 5)
+    bare_farm.start_agent("node7", env=rig.env)
+    bare_farm.wait_for_devices(5)
+    for _ in range(7):
+        bare_farm.cli(*"submit latency.global --param footprint=8MiB --spread each --wait".split())
+    named = run_line("SCRIPTED-9")
+    named["run"]["id"] = "3f2a9c1e" + named["run"]["id"][8:]
+    store(bare_farm, named, result())
+    (open_folder / "nvbench.json").write_text(json.dumps(NVBENCH))
+
+    script = [b for page in PAGES if page.name not in NEED_MORE for b in gpufarm_blocks(page)]
+    assert len(script) >= 13
+    try:
+        for block in script:
+            run_block(block, bare_farm, open_folder, rig.env)
+    finally:
+        run(BIN / "gpufarm", "down", "--dir", open_folder / "recovered", status=None)
+
+
+@pytest.mark.skipif(not (BUILD / "bin/gpufarm-compiler").exists(), reason="no CUDA runner")
+def test_the_commands_for_a_kernel(new_farm, tmp_path, monkeypatch):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
+    page, gpus = ROOT / "docs/kernels.md", StandInGpus(tmp_path / "gpus", 1)
+    gpus.set(gpus.cards[0], changes=1)
+    farm = new_farm("--allow-kernels", env=gpus.env)
+    (tmp_path / "scale.yaml").write_text(blocks(page, "yaml")[0])
+    (tmp_path / "scale.cu").write_text(blocks(page, "cuda")[0])
+    [block] = gpufarm_blocks(page)
+    assert "kernel.scale" in run_block(block, farm, tmp_path, gpus.env).stdout
