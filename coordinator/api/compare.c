@@ -73,7 +73,7 @@ static gboolean find_groups(Verdict *verdict, const SideQuery *query, json_t *gr
 {
     Db *db = verdict->call->db;
     g_autoptr(json_t) rows =
-        db_rows(db, side_query_is_about_now(query) ? "latest_groups" : "compare_groups",
+        db_rows(db, latest_has_sides(db, query) ? "latest_groups" : "compare_groups",
                 DB_ARGS(verdict->filter, query->by, query->param), error);
     json_t *row;
     gsize i;

@@ -31,6 +31,12 @@ json_t *handle_results(const Call *call, GError **error)
     return !empty || explain_no_match(call, page, error) ? g_steal_pointer(&page) : NULL;
 }
 
+static json_t *report_inputs(Db *db, const char *filter, int grouping, GError **error)
+{
+    const char *latest = latest_can_answer(db, filter, "model") ? "t" : "f";
+    return db_rows(db, "report_inputs", DB_ARGS(filter, REPORT_GROUPINGS[grouping], latest), error);
+}
+
 json_t *handle_report(const Call *call, GError **error)
 {
     const char *by = argument_text(call, "by");
@@ -39,10 +45,7 @@ json_t *handle_report(const Call *call, GError **error)
         return NULL;
     g_autofree char *filter = argument_filter(call, error);
     g_autoptr(json_t) inputs = filter && verdict_begin(call->db, error)
-                                   ? db_rows(call->db, "report_inputs",
-                                             DB_ARGS(filter, REPORT_GROUPINGS[grouping],
-                                                     filter_is_about_now(filter) ? "t" : "f"),
-                                             error)
+                                   ? report_inputs(call->db, filter, grouping, error)
                                    : NULL;
     g_autoptr(json_t) report = inputs ? report_build(inputs) : NULL;
     gboolean ok = report && verdict_add_left_out(call, filter, TRUE, report, error) &&

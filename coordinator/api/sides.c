@@ -11,21 +11,17 @@ typedef struct {
     gpointer analysis;
 } Reader;
 
-gboolean filter_is_about_now(const char *filter)
+gboolean latest_can_answer(Db *db, const char *filter, const char *by)
 {
-    static const char *const ABOUT_RUNS[] = {"job",   "host",     "driver", "since",
-                                             "until", "baseline", NULL};
-    g_autoptr(json_t) object = json_loads(filter, 0, NULL);
-    for (const char *const *key = ABOUT_RUNS; *key; key++)
-        if (json_object_get(object, *key))
-            return FALSE;
-    return TRUE;
+    /* A failure shows at the transaction's next query. */
+    g_autoptr(json_t) row = db_row(db, "latest_can_answer", DB_ARGS(filter, by), NULL);
+    return json_is_true(json_object_get(row, "can"));
 }
 
-gboolean side_query_is_about_now(const SideQuery *query)
+gboolean latest_has_sides(Db *db, const SideQuery *query)
 {
-    return g_strv_contains((const char *[]){"model", "arch", "device", NULL}, query->by) &&
-           query->runs > 0 && query->runs <= LATEST_RUNS_KEPT && filter_is_about_now(query->filter);
+    return query->runs > 0 && query->runs <= LATEST_RUNS_KEPT &&
+           latest_can_answer(db, query->filter, query->by);
 }
 
 static guint64 take_integer(const char **at, int bytes)
@@ -113,7 +109,6 @@ gboolean sides_read(Db *db, const SideQuery *query, TakeSide take, gpointer anal
                             json_incref(json_object_get(row, "traits")));
     DbArgs args = DB_ARGS(query->filter, query->by, query->param, query->with_recorded ? "t" : "f",
                           DB_INTEGER_OR_NULL(query->runs));
-    return rows &&
-           db_stream(db, side_query_is_about_now(query) ? "latest_inputs" : "compare_inputs", args,
-                     take_row, &(Reader){*setups, take, analysis}, error);
+    return rows && db_stream(db, latest_has_sides(db, query) ? "latest_inputs" : "compare_inputs",
+                             args, take_row, &(Reader){*setups, take, analysis}, error);
 }

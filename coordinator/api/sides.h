@@ -14,10 +14,10 @@ typedef struct {
     gint64 runs; /* of each device, or 0 for all */
 } SideQuery;
 
-/* Whether the figures that the filter asks for are those of farm.latest: it says nothing of time,
- * jobs, hosts or drivers. The answer then costs the same however long the farm's history is. */
-gboolean filter_is_about_now(const char *filter);
-gboolean side_query_is_about_now(const SideQuery *query);
+/* Whether farm.latest has all that is asked for. The answer then costs the same however long the
+ * farm's history is. */
+gboolean latest_can_answer(Db *db, const char *filter, const char *by);
+gboolean latest_has_sides(Db *db, const SideQuery *query);
 
 /* Takes the side over. Returns how many rows the answer has by now. */
 typedef gsize (*TakeSide)(gpointer analysis, Side *side);

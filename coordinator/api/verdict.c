@@ -57,10 +57,12 @@ gboolean verdict_count_missing(Verdict *verdict, GError **error)
 static gboolean add_unmatched(const VerdictKind *kind, Verdict *verdict, json_t *reply,
                               GError **error)
 {
-    json_t *unmatched = db_rows(verdict->call->db, "list_unmatched",
-                                DB_ARGS(verdict->filter, kind->with_recorded ? "true" : "false",
-                                        filter_is_about_now(verdict->filter) ? "true" : "false"),
-                                error);
+    Db *db = verdict->call->db;
+    json_t *unmatched =
+        db_rows(db, "list_unmatched",
+                DB_ARGS(verdict->filter, kind->with_recorded ? "t" : "f",
+                        latest_can_answer(db, verdict->filter, "model") ? "t" : "f"),
+                error);
     verdict->gaps.unmatched = json_array_size(unmatched);
     return json_object_set_new(reply, "unmatched", unmatched) == 0;
 }

@@ -38,7 +38,8 @@ CREATE TABLE farm.jobs (
     submitted_at timestamptz NOT NULL DEFAULT now(),
     -- What the deadline and the patience count from. A retry moves it.
     opened_at timestamptz NOT NULL DEFAULT now(),
-    review_at timestamptz -- when farm.review_job() is next due; NULL once it has found the job over
+    review_at timestamptz, -- when farm.review_job() is next due; NULL once it has found the job over
+    final_progress jsonb   -- its row of farm.job_progress then, so that a listing need not add it up
 );
 CREATE INDEX ON farm.jobs (review_at) WHERE review_at IS NOT NULL;
 

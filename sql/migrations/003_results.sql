@@ -16,6 +16,7 @@ CREATE TABLE farm.subjects (
     model text NOT NULL,
     recorded boolean NOT NULL,
     arch text, -- the last that any of its runs told
+    hosts text[] NOT NULL, -- all that its runs were on
     UNIQUE (device_id, model, recorded)
 );
 
@@ -60,18 +61,23 @@ DECLARE
         'model', NEW.model, 'driver', NEW.driver, 'toolkit', NEW.toolkit,
         'kernel_hash', NEW.kernel_hash, 'gpufarm_version', NEW.gpufarm_version));
     setup_digest CONSTANT bytea := sha256(textsend(setup::text));
-    known_arch text;
+    known farm.subjects;
 BEGIN
     LOOP
-        SELECT id, arch INTO NEW.subject_id, known_arch FROM farm.subjects
+        SELECT * INTO known FROM farm.subjects
         WHERE (device_id, model, recorded) = (NEW.device_id, NEW.model, NEW.recorded)
         FOR NO KEY UPDATE;
         EXIT WHEN FOUND;
-        INSERT INTO farm.subjects (device_id, model, recorded, arch)
-        VALUES (NEW.device_id, NEW.model, NEW.recorded, NEW.arch) ON CONFLICT DO NOTHING;
+        INSERT INTO farm.subjects (device_id, model, recorded, arch, hosts)
+        VALUES (NEW.device_id, NEW.model, NEW.recorded, NEW.arch, ARRAY[NEW.host])
+        ON CONFLICT DO NOTHING;
     END LOOP;
-    IF NEW.arch <> coalesce(known_arch, '') THEN
-        UPDATE farm.subjects SET arch = NEW.arch WHERE id = NEW.subject_id;
+    NEW.subject_id := known.id;
+    IF NEW.arch <> coalesce(known.arch, '') THEN
+        UPDATE farm.subjects SET arch = NEW.arch WHERE id = known.id;
+    END IF;
+    IF array_position(known.hosts, NEW.host) IS NULL THEN
+        UPDATE farm.subjects SET hosts = hosts || NEW.host WHERE id = known.id;
     END IF;
     LOOP
         SELECT id INTO NEW.setup_id FROM farm.setups WHERE digest = setup_digest;

@@ -134,10 +134,15 @@ BEGIN
     IF now() >= j.opened_at + j.deadline AND farm.is_open(j.id) THEN
         PERFORM farm.close_job(j.id, 'failed', 'the job passed its deadline');
     END IF;
-    UPDATE farm.jobs
-    SET review_at = CASE WHEN farm.is_open(id) THEN
-        least(opened_at + deadline, now() + patience / 4, now() + interval '1 minute') END
-    WHERE id = j.id;
+    IF farm.is_open(j.id) THEN
+        UPDATE farm.jobs
+        SET review_at = least(opened_at + deadline, now() + patience / 4, now() + interval '1 minute')
+        WHERE id = j.id;
+    ELSE
+        UPDATE farm.jobs
+        SET review_at = NULL, final_progress = (SELECT to_jsonb(p) FROM farm.job_progress p WHERE id = j.id)
+        WHERE id = j.id;
+    END IF;
 END $$;
 
 CREATE VIEW farm.job_progress AS

@@ -92,15 +92,13 @@ END;
 -- has to have been measured on for the series to be expected of it. The shipped examples give way to
 -- a farm's own figures for the same series and model, or group.
 CREATE FUNCTION farm.grouped_observations(filter jsonb, by text, param text, with_recorded boolean)
-RETURNS TABLE (benchmark text, version text, params jsonb, metric text, unit text, better text,
-               model text, scope text, "group" text, device text, point_id integer, run_id bigint,
-               "time" timestamptz, value double precision, low double precision,
-               high double precision, flags text[], status text, reason text)
+RETURNS TABLE (metric text, unit text, better text, model text, scope text, "group" text, device text,
+               point_id integer, run_id bigint, "time" timestamptz, value double precision,
+               low double precision, high double precision, flags text[], status text, reason text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH placed AS NOT MATERIALIZED (
-        SELECT o.*, p.benchmark, p.version, r.model, r.recorded, d.uuid AS device,
-               CASE by WHEN 'param' THEN p.params - param ELSE p.params END AS params,
+        SELECT o.*, r.model, r.recorded, d.uuid AS device,
                CASE WHEN by NOT IN ('model', 'arch', 'host', 'device') THEN r.model END AS stratum,
                CASE WHEN by IN ('version', 'param') THEN p.benchmark ELSE d.kind END AS scope,
                CASE by WHEN 'model' THEN r.model
@@ -129,8 +127,7 @@ BEGIN ATOMIC
               AND (own.model = example.model
                    OR (own.stratum IS NULL AND own."group" = example."group")))
     )
-    SELECT benchmark, version, params, metric, unit, better, stratum, scope, "group", device,
-           point_id, run_id, time, value, low, high, farm.flags_of(flags, recorded, NULL), status,
-           reason
+    SELECT metric, unit, better, stratum, scope, "group", device, point_id, run_id, time, value, low,
+           high, farm.flags_of(flags, recorded, NULL), status, reason
     FROM counted;
 END;

@@ -82,21 +82,33 @@ END $$;
 CREATE TRIGGER follow_exclusion AFTER UPDATE OF excluded ON farm.runs FOR EACH ROW
 WHEN ((OLD.excluded IS NULL) <> (NEW.excluded IS NULL)) EXECUTE FUNCTION farm.follow_exclusion();
 
--- What follows serves a filter that says nothing of time, jobs, hosts or drivers.
+-- Whether these tables hold all that a question needs. They know nothing of the past, nor on which
+-- host a device that has moved was measured; and a device that was renamed is two subjects.
+CREATE FUNCTION farm.latest_can_answer(filter jsonb, by text) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN by IN ('model', 'arch', 'host', 'device') AND NOT filter ?| '{job,driver,since,until,baseline}'
+   AND NOT EXISTS (SELECT FROM farm.subjects, unnest(hosts) AS host
+                   WHERE (by = 'host' OR filter ? 'host') AND cardinality(hosts) > 1
+                     AND farm.matches(host, filter -> 'host'))
+   AND NOT EXISTS (SELECT FROM farm.subjects WHERE by <> 'model' AND farm.matches(model, filter -> 'model')
+                   GROUP BY device_id, recorded HAVING count(*) > 1);
+
+-- What follows serves such questions.
 
 CREATE FUNCTION farm.filtered_subjects(filter jsonb)
-RETURNS TABLE (id integer, device text, kind text, model text, arch text, recorded boolean)
+RETURNS TABLE (id integer, device text, kind text, model text, arch text, host text, recorded boolean)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT s.id, d.uuid, d.kind, s.model, s.arch, s.recorded
+    SELECT s.id, d.uuid, d.kind, s.model, s.arch, s.hosts[1], s.recorded
     FROM farm.subjects s JOIN farm.devices d ON d.id = s.device_id
     WHERE farm.matches(d.uuid, filter -> 'device') AND farm.matches(s.model, filter -> 'model')
-      AND farm.matches(s.arch, filter -> 'arch');
+      AND farm.matches(s.arch, filter -> 'arch') AND farm.matches(s.hosts[1], filter -> 'host');
 END;
 
-CREATE FUNCTION farm.group_of(by text, model text, arch text, device text) RETURNS text
+CREATE FUNCTION farm.group_of(by text, model text, arch text, host text, device text) RETURNS text
 LANGUAGE sql IMMUTABLE
-RETURN CASE by WHEN 'model' THEN model WHEN 'arch' THEN arch WHEN 'device' THEN device END;
+RETURN CASE by WHEN 'model' THEN model WHEN 'arch' THEN arch WHEN 'host' THEN host
+               WHEN 'device' THEN device END;
 
 -- A row for each series and group, as farm.grouped_observations() would lead to; those of one
 -- benchmark, metric and set of parameters come together.
@@ -107,7 +119,7 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH subjects AS MATERIALIZED (
         SELECT id, kind, model, recorded, farm.pack_text(device) AS device,
-               farm.group_of(by, model, arch, device) COLLATE "C" AS "group"
+               farm.group_of(by, model, arch, host, device) COLLATE "C" AS "group"
         FROM farm.filtered_subjects(filter) WHERE with_recorded OR NOT recorded
     )
     SELECT s.benchmark, s.version, s.params, s.metric, s.unit, s.better, side.*

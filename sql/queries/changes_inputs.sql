@@ -1,20 +1,14 @@
 -- Opens the cursor `inputs`, with a row for each series and device, as analysis/changes.h wants it.
 -- $1 filter
 DECLARE inputs NO SCROLL CURSOR FOR
-WITH setups AS MATERIALIZED (
-    SELECT id, excluded,
-           hashtext(row(host, model, driver, toolkit, kernel_hash, gpufarm_version, properties)::text)
-               AS setup
-    FROM farm.filtered_runs($1)
-    WHERE NOT recorded
-), histories AS (
+WITH histories AS (
     SELECT f.series_id, f.device_id,
            to_jsonb(array_agg(f.value ORDER BY f.time)) AS "values",
            to_jsonb(array_agg(f.id ORDER BY f.time)) AS ids,
-           to_jsonb(array_agg(r.setup ORDER BY f.time)) AS setups
+           to_jsonb(array_agg(hashtext(concat(r.setup_id, ' ', r.host)) ORDER BY f.time)) AS setups
     FROM farm.filtered_figures($1) f
-    JOIN setups r ON r.id = f.run_id
-    WHERE farm.left_out_as(f.flags, r.excluded) IS NULL
+    JOIN farm.runs r ON r.id = f.run_id
+    WHERE NOT r.recorded AND farm.left_out_as(f.flags, r.excluded) IS NULL
     GROUP BY f.series_id, f.device_id
 )
 SELECT p.benchmark, p.version, p.params, s.metric, s.unit, s.better, d.uuid AS device, h."values",

@@ -2,7 +2,7 @@
 -- a copy that was sent again, by way of another coordinator, wait and then see the first.
 -- $1 agent id, $2 attempt id
 SELECT (SELECT uuid FROM farm.devices WHERE id = a.device_id) AS device,
-       t.state IN ('queued', 'failed') AS late,
+       t.state IN ('queued', 'failed', 'cancelled') AS late,
        (SELECT benchmark FROM farm.experiments WHERE id = t.experiment_id)
 FROM farm.attempts a
 JOIN farm.tasks t ON t.id = a.task_id

@@ -6,7 +6,7 @@ WITH known (value) AS (
                    WHEN 'job' THEN r.job_id::text END
     FROM farm.runs r
     JOIN farm.devices d ON d.id = r.device_id
-    WHERE EXISTS (SELECT FROM farm.figures WHERE run_id = r.id)
+    WHERE (SELECT true FROM farm.figures WHERE run_id = r.id LIMIT 1)
     UNION
     SELECT CASE $1 WHEN 'benchmark' THEN p.benchmark WHEN 'metric' THEN s.metric
                    WHEN 'param' THEN name || '=' || (p.params ->> name) END

@@ -1,6 +1,7 @@
 -- As compare_groups.sql, for what farm.latest can answer. $1 filter, $2 grouping, $3 NULL
 WITH subjects AS MATERIALIZED (
-    SELECT *, farm.group_of($2, model, arch, device) AS "group" FROM farm.filtered_subjects($1)
+    SELECT *, farm.group_of($2, model, arch, host, device) AS "group"
+    FROM farm.filtered_subjects($1)
 ), parties AS MATERIALIZED (
     -- An example gives way to the farm's own cards of its model or its group.
     SELECT "group", kind, array_agg(id) AS members, ARRAY(
@@ -32,8 +33,8 @@ SELECT "group" AS name, count(*) FILTER (WHERE series_id IS NOT NULL AND groups 
        CASE WHEN "group" IS NULL THEN (
            SELECT count(*) FROM farm.filtered_figures($1) f
            WHERE 'tenant' <> ALL (f.flags) AND f.run_id = ANY (ARRAY(
-               SELECT r.id FROM farm.subjects s JOIN farm.runs r ON r.subject_id = s.id
-               WHERE s.arch IS NULL AND r.excluded IS NULL))) END AS figures
+               SELECT r.id FROM subjects s JOIN farm.runs r ON r.subject_id = s.id
+               WHERE s."group" IS NULL AND r.excluded IS NULL))) END AS figures
 FROM sides
 GROUP BY "group"
 ORDER BY "group" COLLATE "C";

@@ -1,2 +1,8 @@
 -- Newest first. $1 the last id of the page before, or NULL, $2 page size
-SELECT * FROM farm.job_progress WHERE $1::bigint IS NULL OR id < $1 ORDER BY id DESC LIMIT $2;
+SELECT progress.*
+FROM (SELECT * FROM farm.jobs WHERE $1::bigint IS NULL OR id < $1 ORDER BY id DESC LIMIT $2) j,
+LATERAL (SELECT * FROM jsonb_populate_record(NULL::farm.job_progress, j.final_progress)
+         WHERE j.review_at IS NULL
+         UNION ALL
+         SELECT * FROM farm.job_progress WHERE id = j.id AND j.review_at IS NOT NULL) progress
+ORDER BY j.id DESC;

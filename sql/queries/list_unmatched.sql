@@ -33,7 +33,7 @@ WITH lists (name, list) AS (
     FROM standing
     JOIN farm.filtered_subjects($1) s ON s.id = subject_id,
     LATERAL (VALUES ('benchmark', benchmark), ('metric', metric), ('model', s.model), ('arch', s.arch),
-                    ('device', s.device)) v(name, value)
+                    ('host', s.host), ('device', s.device)) v(name, value)
     WHERE $3 AND ($2 OR NOT s.recorded) AND v.value IS NOT NULL
     UNION
     SELECT v.name, lower(v.value)

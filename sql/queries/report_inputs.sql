@@ -16,7 +16,7 @@ WITH newest AS (
 ), latest AS (
     SELECT newest.*, (s.model || CASE WHEN $2 = 'device' THEN ' ' || s.device ELSE '' END
                               || CASE WHEN s.recorded THEN ' (recorded)' ELSE '' END) COLLATE "C" AS subject
-    FROM newest JOIN farm.filtered_subjects($1) s ON s.id = newest.subject_id
+    FROM newest JOIN farm.filtered_subjects(CASE WHEN $3 THEN $1 ELSE '{}' END) s ON s.id = newest.subject_id
 ), pooled AS (
     SELECT subject, series_id, percentile_cont(0.5) WITHIN GROUP (ORDER BY value) AS value,
            jsonb_path_query_array(jsonb_agg(flags), '$[*][*]') AS flags,

@@ -11,11 +11,12 @@ DEVICES, DAYS, SIZES = 14, 9, (1, 2, 3)
 TABLES = "farm.latest", "farm.latest_gaps"
 
 
-def random_run(chance, device, day):
+def random_run(chance, device, day, moving):
     cards = Cards()
     cards.random = chance
     model, arch = [("Scripted A", "sm_80"), ("Scripted B", "sm_90")][device % 2]
-    cards.run(device, day, model, host=f"h{day % 2}", arch=arch, driver=str(day // 5))
+    host = f"h{device // 4}" if device != moving else f"h{day % 2}"
+    cards.run(device, day, model, host=host, arch=arch, driver=str(day // 5))
     if device < 2:
         cards.recorded()
     for size in SIZES:
@@ -34,7 +35,7 @@ def farm(new_module_farm, request):
     """Its runs arrive in any order, and some are excluded and restored in between."""
     chance, farm = random.Random(request.param), new_module_farm("--no-agent")
     runs = [
-        random_run(chance, device, day)
+        random_run(chance, device, day, moving=3 if request.param == 3 else None)
         for device in range(DEVICES)
         for day in chance.sample(range(1, DAYS + 1), chance.randint(1, DAYS))
     ]
@@ -67,11 +68,15 @@ def test_the_tables_hold_what_a_rebuild_gives(farm):
         "compare?by=arch&runs=2&benchmark=made.up&param=size=2",
         "compare?by=device&runs=1&model=Scripted%20B",
         "compare?by=model&runs=5&benchmark=made.up&baseline=*A&fail_on_regression=3%25",
+        "compare?by=host&runs=5&model=Scripted%20A",
+        "compare?by=host&runs=5",
+        "compare?by=model&runs=5&host=h1&host=h2&host=h9",
+        "report?host=h1",
         "outliers?runs=1",
         "outliers?runs=3",
     ],
 )
 def test_the_long_way_gives_the_same_answer(farm, question):
     status, short = farm.http("GET", f"/api/v1/{question}")
-    assert status == 200 and (short["rows"] or question.startswith("outliers"))
+    assert status == 200 and (short.get("rows") or not question.startswith("compare"))
     assert farm.http("GET", f"/api/v1/{question}&since=2000-01-01")[1] == short

@@ -121,6 +121,24 @@ def test_results_that_come_late_complete_a_job_after_all(farm, fleet):
     assert fleet[0].poll(assignment.attempt).stop == [assignment.attempt]
     assert fleet[0].report(assignment, end="FINISHED") == OK
     assert farm.job(1)["state"] == "done"
+    wait_until(lambda: farm.count("farm.jobs WHERE review_at IS NULL"), "the job is found over")
+    assert [(job["state"], job["measured"]) for job in farm.json("jobs")] == [("done", 2)]
+
+
+def test_the_listing_of_an_ended_job_follows_late_results_and_a_retry(farm, fleet):
+    def listed():
+        return [(job["state"], job["measured"]) for job in farm.json("jobs")]
+
+    farm.cli("submit", *sweep(2), "--spread=any")
+    assignment = fleet[0].claim()
+    farm.cli("cancel", 1)
+    farm.sql("UPDATE farm.jobs SET review_at = now()")
+    wait_until(lambda: farm.count("farm.jobs WHERE review_at IS NULL"), "the job is found over")
+    assert listed() == [("cancelled", 0)]
+    assert fleet[0].report(assignment, end="RETURNED") == OK
+    assert listed() == [("cancelled", 2)]
+    farm.cli("retry", 1, "--failed")
+    assert listed() == [("running", 2)]
 
 
 def test_a_deadline_ends_tasks_that_never_started(farm, fleet):
