@@ -3,12 +3,11 @@ all of it. The ratio is the time of a plain aggregate over the view `measurement
 `gpufarm compare --by model`."""
 
 import statistics
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from load import Farm, conclude, options_of, peak_mib, private_farm, swarm, timed
+from load import Farm, conclude, grow, options_of, peak_mib, private_farm, stored, swarm, timed
 
 PLAIN_AGGREGATE = """SELECT count(*) FROM (
     SELECT avg(value) FROM measurements GROUP BY model, benchmark, version, params, metric) g"""
@@ -49,18 +48,6 @@ def median_ms(work: Callable[[], object], times: int = 5) -> float:
 def open_page(farm: Farm, requests: list[str]) -> None:
     with ThreadPoolExecutor(6) as browser:
         list(browser.map(farm.get, requests))
-
-
-def stored(farm: Farm) -> float:
-    return farm.number("SELECT coalesce(max(id), 0) FROM farm.figures")
-
-
-def grow(farm: Farm, suite: str, measurements: int) -> None:
-    while stored(farm) < measurements:
-        farm.submit(suite, "--kind=gpu", "--spread=each")
-        farm.wait_for_queue()
-        print(f"{stored(farm):,.0f} measurements", file=sys.stderr, end="\r")
-    farm.sql("VACUUM ANALYZE", "CHECKPOINT")
 
 
 def ask_while_ingesting(farm: Farm, suite: str) -> dict[str, float]:

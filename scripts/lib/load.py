@@ -48,6 +48,9 @@ class Farm:
         exports = shlex.split(output_of("gpufarm", "env", "--dir", self.folder))
         self.env |= dict(pair.split("=", 1) for pair in exports[1::2])
 
+    def down(self) -> None:
+        output_of("gpufarm", "down", "--dir", self.folder)
+
     def pid(self, program: str) -> int:
         return int(output_of("pgrep", "-f", f"gpufarm-{program} .*{self.folder}/"))
 
@@ -103,7 +106,7 @@ def private_farm(*options: str) -> Iterator[Farm]:
             farm.up(*options)
             yield farm
         finally:
-            output_of("gpufarm", "down", "--dir", farm.folder)
+            farm.down()
 
 
 @contextmanager
@@ -131,6 +134,18 @@ def swarm(farm: Farm, agents: int) -> Iterator[Counter[str]]:
         for process in processes:
             process.terminate()
             counts.update(json.loads(process.communicate()[0] or "{}"))
+
+
+def stored(farm: Farm) -> float:
+    return farm.number("SELECT coalesce(max(id), 0) FROM farm.figures")
+
+
+def grow(farm: Farm, suite: str, measurements: int) -> None:
+    while stored(farm) < measurements:
+        farm.submit(suite, "--kind=gpu", "--spread=each")
+        farm.wait_for_queue()
+        print(f"{stored(farm):,.0f} measurements", file=sys.stderr, end="\r")
+    farm.sql("VACUUM ANALYZE", "CHECKPOINT")
 
 
 def options_of(about: str | None, **sizes: int) -> argparse.Namespace:
