@@ -16,6 +16,7 @@ CREATE TABLE farm.subjects (
     model text NOT NULL,
     recorded boolean NOT NULL,
     arch text, -- the last that any of its runs told
+    arch_varies boolean NOT NULL DEFAULT false, -- whether some told another, or none
     hosts text[] NOT NULL, -- all that its runs were on
     UNIQUE (device_id, model, recorded)
 );
@@ -73,8 +74,8 @@ BEGIN
         ON CONFLICT DO NOTHING;
     END LOOP;
     NEW.subject_id := known.id;
-    IF NEW.arch <> coalesce(known.arch, '') THEN
-        UPDATE farm.subjects SET arch = NEW.arch WHERE id = known.id;
+    IF NEW.arch IS DISTINCT FROM known.arch THEN
+        UPDATE farm.subjects SET arch = coalesce(NEW.arch, arch), arch_varies = true WHERE id = known.id;
     END IF;
     IF array_position(known.hosts, NEW.host) IS NULL THEN
         UPDATE farm.subjects SET hosts = hosts || NEW.host WHERE id = known.id;
@@ -89,7 +90,7 @@ END $$;
 
 CREATE TRIGGER place BEFORE INSERT ON farm.runs FOR EACH ROW EXECUTE FUNCTION farm.place_run();
 
--- The next two tables take nearly all of the farm's writes, and only store_results.sql makes
+-- The next two tables take nearly all of the farm's writes, and only store_results.sql adds to
 -- them, from rows that it has just read. They do without foreign keys, which cost more than the
 -- insert itself.
 

@@ -74,6 +74,8 @@ END $$;
 CREATE FUNCTION farm.follow_exclusion() RETURNS trigger
 LANGUAGE plpgsql AS $$
 BEGIN
+    -- First wait for whoever is adding to the run, or their points would not be among these.
+    PERFORM FROM farm.subjects WHERE id = NEW.subject_id FOR NO KEY UPDATE;
     PERFORM farm.rebuild_latest(NEW.subject_id,
                                 ARRAY(SELECT DISTINCT point_id FROM farm.results WHERE run_id = NEW.id));
     RETURN NULL;
@@ -82,14 +84,16 @@ END $$;
 CREATE TRIGGER follow_exclusion AFTER UPDATE OF excluded ON farm.runs FOR EACH ROW
 WHEN ((OLD.excluded IS NULL) <> (NEW.excluded IS NULL)) EXECUTE FUNCTION farm.follow_exclusion();
 
--- Whether these tables hold all that a question needs. They know nothing of the past, nor on which
--- host a device that has moved was measured; and a device that was renamed is two subjects.
+-- Whether these tables hold all that a question needs. They know nothing of the past, nor a figure's
+-- host or architecture where its subject's runs differ; and a device that was renamed is two subjects.
 CREATE FUNCTION farm.latest_can_answer(filter jsonb, by text) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN by IN ('model', 'arch', 'host', 'device') AND NOT filter ?| '{job,driver,since,until,baseline}'
    AND NOT EXISTS (SELECT FROM farm.subjects, unnest(hosts) AS host
                    WHERE (by = 'host' OR filter ? 'host') AND cardinality(hosts) > 1
                      AND farm.matches(host, filter -> 'host'))
+   AND NOT EXISTS (SELECT FROM farm.subjects WHERE (by = 'arch' OR filter ? 'arch') AND arch_varies
+                                               AND farm.matches(model, filter -> 'model'))
    AND NOT EXISTS (SELECT FROM farm.subjects WHERE by <> 'model' AND farm.matches(model, filter -> 'model')
                    GROUP BY device_id, recorded HAVING count(*) > 1);
 
@@ -109,6 +113,15 @@ CREATE FUNCTION farm.group_of(by text, model text, arch text, host text, device 
 LANGUAGE sql IMMUTABLE
 RETURN CASE by WHEN 'model' THEN model WHEN 'arch' THEN arch WHEN 'host' THEN host
                WHEN 'device' THEN device END;
+
+-- A gap is a point's, but a tenant spoils only the metrics that its results had.
+CREATE FUNCTION farm.has_tenant_figure(series integer, subject integer) RETURNS boolean
+LANGUAGE sql STABLE STRICT
+RETURN EXISTS (
+    SELECT FROM farm.figures f
+    WHERE series_id = series AND device_id = (SELECT device_id FROM farm.subjects WHERE id = subject)
+      AND 'tenant' = ANY (flags)
+      AND (SELECT subject_id = subject AND excluded IS NULL FROM farm.runs WHERE id = f.run_id));
 
 -- A row for each series and group, as farm.grouped_observations() would lead to; those of one
 -- benchmark, metric and set of parameters come together.
@@ -145,6 +158,7 @@ BEGIN ATOMIC
                WHERE point_id = s.point_id AND (
                    SELECT gap.status = 'failed' AND gap.time > time FROM farm.latest
                    WHERE (series_id, subject_id) = (s.id, gap.subject_id)) IS NOT FALSE
+                 AND (status <> 'tenant' OR farm.has_tenant_figure(s.id, subject_id))
                ORDER BY subject_id, time DESC)) entry
         JOIN subjects subject ON subject.id = entry.subject_id
         WHERE NOT subject.recorded OR NOT EXISTS (

@@ -9,6 +9,13 @@ WITH subjects AS MATERIALIZED (
                WHERE s.recorded AND NOT own.recorded
                  AND (own.model = s.model OR own."group" = s."group")) AS betters
     FROM subjects s GROUP BY "group", kind, model, recorded
+), wanted AS MATERIALIZED (
+    -- Each metric that a gap may stand for, whether or not it has a series yet.
+    SELECT p.id AS point_id, s.id AS series_id
+    FROM farm.filtered_points($1) p
+    JOIN farm.metrics m USING (benchmark)
+    LEFT JOIN farm.series s ON (s.point_id, s.metric) = (p.id, m.metric)
+    WHERE farm.matches(m.metric, $1 -> 'metric') AND p.id IN (SELECT point_id FROM farm.latest_gaps)
 ), present AS (
     -- One member's figure is enough to tell, so this reads few of them.
     SELECT "group", kind AS scope, s.id AS series_id
@@ -19,12 +26,14 @@ WITH subjects AS MATERIALIZED (
     UNION
     SELECT "group", kind, NULL
     FROM parties
-    WHERE betters = '{}' AND (
-        SELECT true FROM farm.filtered_points($1) p
-        WHERE (SELECT true FROM farm.latest_gaps
-               WHERE point_id = p.id AND subject_id = ANY (members) LIMIT 1)
-          AND p.benchmark IN (SELECT benchmark FROM farm.metrics WHERE farm.matches(metric, $1 -> 'metric'))
-        LIMIT 1)
+    WHERE (SELECT true FROM wanted w
+           WHERE (SELECT true FROM farm.latest_gaps
+                  WHERE point_id = w.point_id AND subject_id = ANY (members)
+                    AND (status <> 'tenant' OR farm.has_tenant_figure(w.series_id, subject_id)) LIMIT 1)
+             AND (betters = '{}' OR (SELECT true FROM farm.latest
+                                     WHERE series_id = w.series_id AND subject_id = ANY (betters)
+                                     LIMIT 1) IS NULL)
+           LIMIT 1)
 ), sides AS (
     SELECT *, count("group") OVER (PARTITION BY series_id) AS groups FROM present
 )
@@ -37,4 +46,4 @@ SELECT "group" AS name, count(*) FILTER (WHERE series_id IS NOT NULL AND groups 
                WHERE s."group" IS NULL AND r.excluded IS NULL))) END AS figures
 FROM sides
 GROUP BY "group"
-ORDER BY "group" COLLATE "C";
+ORDER BY CASE WHEN "group" ~ '^[0-9]{1,30}$' THEN "group"::numeric END, "group" COLLATE "C";
