@@ -2,6 +2,7 @@
 
 #include "common/embedded.h"
 #include "common/error.h"
+#include "coordinator/db/cells.h"
 
 #include <libpq-fe.h>
 #include <poll.h>
@@ -11,18 +12,6 @@
 extern const EmbeddedFile query_files[];
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
-
-/* From pg_type.dat, which clients' headers do not carry. */
-enum {
-    OID_BOOL = 16,
-    OID_INT8 = 20,
-    OID_INT2 = 21,
-    OID_INT4 = 23,
-    OID_FLOAT4 = 700,
-    OID_FLOAT8 = 701,
-    OID_TIMESTAMPTZ = 1184,
-    OID_JSONB = 3802,
-};
 
 typedef enum { TEXT, BINARY } Format;
 
@@ -190,61 +179,6 @@ static gboolean ensure_connected(Db *db, GError **error)
     return db->in_transaction || is_connected(db) || connect_anew(db, error);
 }
 
-/* jsonb writes 1e30 out in full, which Jansson takes for an integer that is too long. So a number
- * of 19 digits or more, outside a string, gets its decimal point back. */
-static json_t *jsonb_to_json(const char *text)
-{
-    json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
-    if (value)
-        return value;
-    g_autoptr(GRegex) long_integer =
-        g_regex_new("\"(?:[^\"\\\\]++|\\\\.)*+\"(*SKIP)(*FAIL)|(?<![.\\d])\\d{19,}+(?!\\.)",
-                    G_REGEX_RAW, 0, NULL);
-    g_autofree char *mended = g_regex_replace(long_integer, text, -1, 0, "\\g<0>.0", 0, NULL);
-    return json_loads(mended, JSON_DECODE_ANY, NULL);
-}
-
-static json_t *cell_to_json(Oid type, const char *text)
-{
-    switch (type) {
-    case OID_BOOL:
-        return json_boolean(*text == 't');
-    case OID_INT2:
-    case OID_INT4:
-    case OID_INT8:
-        return json_integer(g_ascii_strtoll(text, NULL, 10));
-    case OID_FLOAT4:
-    case OID_FLOAT8:
-        return json_real(g_ascii_strtod(text, NULL));
-    case OID_JSONB:
-        return jsonb_to_json(text);
-    case OID_TIMESTAMPTZ: {
-        /* "2026-03-01 14:00:00.5+00", padded to one width so that times sort as text. */
-        char time[] = "0000-00-00T00:00:00.000000Z";
-        memcpy(time, text, MIN(strcspn(text, "+"), sizeof time - 2));
-        time[strlen("0000-00-00")] = 'T';
-        return json_string(time);
-    }
-    default:
-        return json_string(text);
-    }
-}
-
-static json_t *rows_to_json(const PGresult *result)
-{
-    json_t *rows = json_array();
-    for (int r = 0; r < PQntuples(result); r++) {
-        json_t *row = json_object();
-        for (int c = 0; c < PQnfields(result); c++)
-            json_object_set_new(row, PQfname(result, c),
-                                PQgetisnull(result, r, c)
-                                    ? json_null()
-                                    : cell_to_json(PQftype(result, c), PQgetvalue(result, r, c)));
-        json_array_append_new(rows, row);
-    }
-    return rows;
-}
-
 static gboolean prepare(Db *db, const char *query, GError **error)
 {
     if (g_hash_table_contains(db->prepared, query))
@@ -293,16 +227,7 @@ json_t *db_rows(Db *db, const char *query, DbArgs args, GError **error)
 static gboolean hand_over_row(PGresult *stolen, DbRowTaker take, gpointer data, GError **error)
 {
     int last = PQnfields(stolen) - 1;
-    g_autoptr(json_t) row = json_object();
-    for (int c = 0; c < last; c++) {
-        /* In binary form text is itself, and jsonb is its text after one byte. */
-        Oid type = PQftype(stolen, c);
-        json_object_set_new(
-            row, PQfname(stolen, c),
-            PQgetisnull(stolen, 0, c)
-                ? json_null()
-                : cell_to_json(type, PQgetvalue(stolen, 0, c) + (type == OID_JSONB)));
-    }
+    g_autoptr(json_t) row = first_cells_to_json(stolen, last);
     g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(
         PQgetvalue(stolen, 0, last), PQgetlength(stolen, 0, last), (GDestroyNotify)PQclear, stolen);
     return take(row, bytes, data, error);

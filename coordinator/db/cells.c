@@ -1,0 +1,81 @@
+#include "coordinator/db/cells.h"
+
+#include <string.h>
+
+/* From pg_type.dat, which clients' headers do not carry. */
+enum {
+    OID_BOOL = 16,
+    OID_INT8 = 20,
+    OID_INT2 = 21,
+    OID_INT4 = 23,
+    OID_FLOAT4 = 700,
+    OID_FLOAT8 = 701,
+    OID_TIMESTAMPTZ = 1184,
+    OID_JSONB = 3802,
+};
+
+/* jsonb writes 1e30 out in full, which Jansson takes for an integer that is too long. So a number
+ * of 19 digits or more, outside a string, gets its decimal point back. */
+static json_t *jsonb_to_json(const char *text)
+{
+    json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
+    if (value)
+        return value;
+    g_autoptr(GRegex) long_integer =
+        g_regex_new("\"(?:[^\"\\\\]++|\\\\.)*+\"(*SKIP)(*FAIL)|(?<![.\\d])\\d{19,}+(?!\\.)",
+                    G_REGEX_RAW, 0, NULL);
+    g_autofree char *mended = g_regex_replace(long_integer, text, -1, 0, "\\g<0>.0", 0, NULL);
+    return json_loads(mended, JSON_DECODE_ANY, NULL);
+}
+
+static json_t *cell_to_json(Oid type, const char *text)
+{
+    switch (type) {
+    case OID_BOOL:
+        return json_boolean(*text == 't');
+    case OID_INT2:
+    case OID_INT4:
+    case OID_INT8:
+        return json_integer(g_ascii_strtoll(text, NULL, 10));
+    case OID_FLOAT4:
+    case OID_FLOAT8:
+        return json_real(g_ascii_strtod(text, NULL));
+    case OID_JSONB:
+        return jsonb_to_json(text);
+    case OID_TIMESTAMPTZ: {
+        /* "2026-03-01 14:00:00.5+00", padded to one width so that times sort as text. */
+        char time[] = "0000-00-00T00:00:00.000000Z";
+        memcpy(time, text, MIN(strcspn(text, "+"), sizeof time - 2));
+        time[strlen("0000-00-00")] = 'T';
+        return json_string(time);
+    }
+    default:
+        return json_string(text);
+    }
+}
+
+static json_t *row_to_json(const PGresult *result, int r, int columns)
+{
+    json_t *row = json_object();
+    for (int c = 0; c < columns; c++) {
+        Oid type = PQftype(result, c);
+        /* In binary form text is itself, and jsonb is its text after one byte. */
+        const char *text = PQgetvalue(result, r, c) + (type == OID_JSONB && PQfformat(result, c));
+        json_object_set_new(row, PQfname(result, c),
+                            PQgetisnull(result, r, c) ? json_null() : cell_to_json(type, text));
+    }
+    return row;
+}
+
+json_t *rows_to_json(const PGresult *result)
+{
+    json_t *rows = json_array();
+    for (int r = 0; r < PQntuples(result); r++)
+        json_array_append_new(rows, row_to_json(result, r, PQnfields(result)));
+    return rows;
+}
+
+json_t *first_cells_to_json(const PGresult *result, int count)
+{
+    return row_to_json(result, 0, count);
+}
