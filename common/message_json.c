@@ -56,6 +56,12 @@ static json_t *list_to_json(const ProtobufCFieldDescriptor *field, const void *v
     return array;
 }
 
+char *message_to_text(const ProtobufCMessage *message)
+{
+    g_autoptr(json_t) json = message_to_json(message);
+    return json_to_text(json);
+}
+
 json_t *message_to_json(const ProtobufCMessage *message)
 {
     json_t *object = json_object();

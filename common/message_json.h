@@ -6,6 +6,7 @@
 #include "common/wire.h"
 
 json_t *message_to_json(const ProtobufCMessage *message);
+char *message_to_text(const ProtobufCMessage *message);
 json_t *fields_to_json(Pb__Field *const *fields, gsize count);
 
 /* Refuses unknown keys and missing required ones; null counts as absent. Passes wire_check(). */

@@ -26,8 +26,7 @@ static char *results_to_text(const Batch *batch)
 
 static gboolean store_run(Db *db, const Pb__Run *run, Batch *batch, GError **error)
 {
-    g_autoptr(json_t) json = message_to_json(&run->base);
-    g_autofree char *text = json_to_text(json);
+    g_autofree char *text = message_to_text(&run->base);
     if (!batch->attempt && !db_run(db, "store_device", DB_ARGS(text), error))
         return FALSE;
     g_autoptr(json_t) row = db_row(db, "store_run", DB_ARGS(text, batch->attempt), error);

@@ -25,12 +25,6 @@ typedef struct {
     Pb__Reply *reply;
 } Call;
 
-static char *message_to_text(const ProtobufCMessage *message)
-{
-    g_autoptr(json_t) json = message_to_json(message);
-    return json_to_text(json);
-}
-
 static gboolean check_count(const char *what, gsize count, gsize most, GError **error)
 {
     return count <= most ||

@@ -149,8 +149,7 @@ static char *list_points(const Benchmark *benchmark, const json_t *params)
 
 static gboolean store_kernel(Db *db, const Pb__Kernel *kernel, const char *hash, GError **error)
 {
-    g_autoptr(json_t) definition = message_to_json(&kernel->base);
-    g_autofree char *text = json_to_text(definition);
+    g_autofree char *text = message_to_text(&kernel->base);
     return db_run(db, "store_kernel", DB_ARGS(hash, text), error);
 }
 
