@@ -8,7 +8,6 @@
 #include "analysis/verdict/rows.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A difference smaller than this is "same", however certain. */
 static const double NEGLIGIBLE = 0.01;

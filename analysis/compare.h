@@ -8,8 +8,8 @@
 typedef struct {
     const char *by; /* "model", "driver", "param", "time" and so on */
     /* An object for each group: name, `shared` (how many series it has in common with another),
-     * `first` (the time of its oldest figure) and `scopes`. A group is expected to have the
-     * baseline's series whose `scope` is among its own; with no `scopes`, all of them. */
+     * `first` (the time of its oldest figure, or null) and `scopes`. A group is expected to have
+     * the baseline's series whose `scope` is among its own; with no `scopes`, all of them. */
     json_t *groups;
     const char *baseline; /* a name or a pattern; NULL leaves the choice to it */
     gboolean gated;

@@ -24,7 +24,7 @@ Scale scale_for(const Cards *cards)
     return scale;
 }
 
-double scale_place(Scale scale, double value)
+static double scale_place(Scale scale, double value)
 {
     return scale.logarithmic ? log(value) : value / scale.largest;
 }

@@ -15,7 +15,6 @@ typedef struct {
 /* For the values of one card or more. */
 Scale scale_for(const Cards *cards);
 
-double scale_place(Scale scale, double value);
 double scale_value(Scale scale, double place);
 /* The places of a card's values. Free with g_free(). */
 double *scale_places(Scale scale, const Card *card);

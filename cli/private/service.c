@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { CHECK_INTERVAL_US = 20000, PATIENCE_S = 180, QUOTED_LOG_BYTES = 500 };

@@ -1,6 +1,6 @@
 /* GET /api/v1/results/ID: one figure, with all that is known of it and the command to repeat it. */
 #include "common/error.h"
-#include "coordinator/api/arguments.h"
+#include "coordinator/api/routes.h"
 #include "kernels/user/definition.h"
 
 static void append_word(GString *command, const char *word)

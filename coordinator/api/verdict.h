@@ -1,5 +1,5 @@
-/* What the routes for compare, outliers and changes share. Each reads its inputs as they come,
- * so that a coordinator holds a few of them and not the farm's history. */
+/* What the routes for compare, outliers and changes share; the report borrows some. The three read
+ * their inputs as they come, so that a coordinator holds a few and not the farm's history. */
 #pragma once
 
 #include "analysis/gate.h"

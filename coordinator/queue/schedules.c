@@ -1,6 +1,5 @@
 #include "coordinator/queue/schedules.h"
 
-#include "common/error.h"
 #include "coordinator/queue/submission.h"
 
 static gboolean take_turn(Db *db, const char *id, GError **error)

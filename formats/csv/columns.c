@@ -2,8 +2,6 @@
 
 #include "common/error.h"
 
-#include <string.h>
-
 enum { FEWEST_TELLING_NAMES = 3 };
 
 #define TELEMETRY_NUMBERS "sm_clock_mhz", "memory_clock_mhz", "temperature_c", "power_w"
