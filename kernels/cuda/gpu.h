@@ -33,6 +33,8 @@ typedef guint64 GpuPointer;
 /* Holds whatever an earlier trial left there. */
 GpuPointer gpu_alloc(Trial *trial, gsize bytes);
 GpuPointer gpu_alloc_zeros(Trial *trial, gsize bytes);
+/* Reading this many times L2's size pushes all else out of it. */
+enum { FLUSHED_L2S = 4 };
 /* Holds noise_word()s. If it is far larger than L2, its start is in no cache. */
 GpuPointer gpu_alloc_noise(Trial *trial, gsize bytes);
 /* Each line starts with the address of the next, in the order of chain_line(). */
@@ -62,10 +64,6 @@ typedef struct {
 
 GpuStream gpu_stream(Trial *trial);
 GpuWindow gpu_stream_next(GpuStream *stream, gsize bytes);
-
-/* Enough noise to push all else out of L2. Each gpu_flush_l2() reads it. */
-GpuPointer gpu_alloc_flusher(Trial *trial);
-void gpu_flush_l2(Trial *trial, GpuPointer flusher);
 
 void gpu_write(Trial *trial, GpuPointer target, const void *data, gsize bytes);
 /* Fills the start of a __constant__ variable of the benchmark's .cu file. */

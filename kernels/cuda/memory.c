@@ -2,7 +2,7 @@
  * n-th buffer reuses the n-th of the trial before whenever that is large enough. */
 #include "kernels/cuda/parts.h"
 
-enum { MAX_BUFFERS = 2 * GPU_MAX_ARGS + 8, FLUSHED_L2S = 4 };
+enum { MAX_BUFFERS = 2 * GPU_MAX_ARGS + 8 };
 
 typedef struct {
     CUdeviceptr address;
@@ -72,16 +72,6 @@ GpuPointer gpu_alloc_noise(Trial *trial, gsize bytes)
     gsize flushed = MIN(bytes, FLUSHED_L2S * gpu_info()->l2_bytes);
     gpu_sum(trial, buffer + bytes - flushed, flushed);
     return buffer;
-}
-
-GpuPointer gpu_alloc_flusher(Trial *trial)
-{
-    return gpu_alloc_noise(trial, FLUSHED_L2S * gpu_info()->l2_bytes);
-}
-
-void gpu_flush_l2(Trial *trial, GpuPointer flusher)
-{
-    gpu_sum(trial, flusher, FLUSHED_L2S * gpu_info()->l2_bytes);
 }
 
 GpuStream gpu_stream(Trial *trial)

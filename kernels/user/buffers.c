@@ -46,3 +46,16 @@ Findings buffer_compare(Trial *trial, const Buffer *buffer, const Buffer *baseli
                ? run_errand(trial, "read_first_difference", SHAPE(1, 1), errand, 0)
                : errand.findings;
 }
+
+GpuPointer buffer_make_flusher(Trial *trial)
+{
+    return gpu_alloc_noise(trial, FLUSHED_L2S * gpu_info()->l2_bytes);
+}
+
+void buffer_flush_l2(Trial *trial, GpuPointer flusher)
+{
+    gsize bytes = FLUSHED_L2S * gpu_info()->l2_bytes;
+    GpuKernel discard = gpu_kernel(trial, launch_helper_shape(), "discard");
+    gpu_sum(trial, flusher, bytes);
+    gpu_launch(trial, &discard, ARGS(flusher, bytes / LINE_BYTES));
+}

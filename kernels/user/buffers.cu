@@ -125,3 +125,13 @@ KERNEL read_first_difference(const Buffer *pair, Findings *findings)
     findings->value = decode(pair[0], load(pair[0], ~findings->first));
     findings->expected = decode(pair[1], load(pair[1], ~findings->first));
 }
+
+/* Drops what L2 holds of these lines. Otherwise they would outlast all that a kernel reads or
+ * writes with streaming hints, however often it runs, and leave it only a part of the cache. */
+KERNEL discard(char *lines, size_t count)
+{
+#if __CUDA_ARCH__ >= 800
+    for (size_t i = first_index(); i < count; i += grid_threads())
+        asm volatile("discard.global.L2 [%0], 128;" ::"l"(lines + 128 * i) : "memory");
+#endif
+}

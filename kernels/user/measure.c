@@ -136,9 +136,9 @@ static void record_resources(Trial *trial, const GpuKernel *kernel)
 
 static void sample(Trial *trial, const Variant *variant, double bytes, double operations)
 {
-    GpuPointer flusher = gpu_alloc_flusher(trial);
+    GpuPointer flusher = buffer_make_flusher(trial);
     while (trial_next_round(trial)) {
-        gpu_flush_l2(trial, flusher);
+        buffer_flush_l2(trial, flusher);
         double cold_s = gpu_time_each(trial, &variant->kernel, variant->args, 1);
         double warm_s = gpu_time_each(trial, &variant->kernel, variant->args,
                                       trial_repeats(trial, MOST_LAUNCHES_IN_A_ROW));

@@ -41,7 +41,7 @@ def check_copy(farm: Farm) -> None:
     built_in, warm = values(farm, job, "bandwidth")
     [cold] = values(farm, job, "cold_bandwidth")
     check(
-        max(abs(warm / built_in - 1), abs(cold / built_in - 1)) < 0.02,
+        max(abs(warm / built_in - 1), abs(cold / built_in - 1)) < 0.005,
         f"a copy gives {warm} GB/s, and {cold} cold, beside the built-in {built_in}",
     )
 
