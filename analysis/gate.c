@@ -28,18 +28,13 @@ static char *describe(Tally tally, Gaps gaps, const char *finding)
     return g_string_free(text, FALSE);
 }
 
-static int by_name(const json_t *a, const json_t *b)
-{
-    return g_strcmp0(json_string_value(a), json_string_value(b));
-}
-
 static json_t *sorted_names(json_t *set)
 {
     json_t *names = json_array(), *unused;
     const char *name;
     json_object_foreach (set, name, unused)
         json_array_append_new(names, json_string(name));
-    rows_sort(names, by_name);
+    rows_sort(names, rows_by_name);
     return names;
 }
 

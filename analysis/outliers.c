@@ -267,6 +267,18 @@ static int farthest_first(const json_t *a, const json_t *b)
     return g_strcmp0(json_text_at(a, "device"), json_text_at(b, "device"));
 }
 
+static void list_partial(json_t *uuids, GHashTable *model)
+{
+    GHashTableIter iter;
+    gpointer uuid, device;
+    double most = 0;
+    for (g_hash_table_iter_init(&iter, model); g_hash_table_iter_next(&iter, NULL, &device);)
+        most = MAX(most, ((const Device *)device)->tests);
+    for (g_hash_table_iter_init(&iter, model); g_hash_table_iter_next(&iter, &uuid, &device);)
+        if (((const Device *)device)->tests < most)
+            json_array_append_new(uuids, json_string(uuid));
+}
+
 json_t *outliers_finish(Outliers *outliers, Tally *tally)
 {
     g_autoptr(GPtrArray) models = values_of(outliers->models);
@@ -278,7 +290,12 @@ json_t *outliers_finish(Outliers *outliers, Tally *tally)
         if (search_overall(outliers, models->pdata[i], FALSE_ALARMS * OVERALL_SHARE / devices->len))
             allowed = FALSE_ALARMS * (1 - OVERALL_SHARE);
 
+    json_t *partial = json_array();
+    for (guint i = 0; i < models->len; i++)
+        list_partial(partial, models->pdata[i]);
+    rows_sort(partial, rows_by_name);
     *tally = outliers->tally;
+    tally->inconclusive += (gint64)json_array_size(partial);
     json_t *rows = json_array(), *too_few = json_array(), *entry;
     for (guint i = 0; i < devices->len; i++) {
         const Device *device = devices->pdata[i];
@@ -292,6 +309,6 @@ json_t *outliers_finish(Outliers *outliers, Tally *tally)
     const char *model;
     json_object_foreach (outliers->too_few, model, entry)
         json_array_append(too_few, entry);
-    return json_pack("{s:o, s:I, s:o}", "rows", rows, "devices", (json_int_t)devices->len,
-                     "too_few_peers", too_few);
+    return json_pack("{s:o, s:I, s:o, s:o}", "rows", rows, "devices", (json_int_t)devices->len,
+                     "too_few_peers", too_few, "partial_devices", partial);
 }

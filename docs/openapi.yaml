@@ -946,10 +946,14 @@ components:
           schema:
             type: object
             allOf: [$ref: "#/components/schemas/Verdict"]
-            required: [rows, devices, too_few_peers]
+            required: [rows, devices, too_few_peers, partial_devices]
             properties:
               rows: {type: array, items: {$ref: "#/components/schemas/Outlier"}}
               devices: {type: integer, description: How many were judged.}
+              partial_devices:
+                type: array
+                items: {type: string}
+                description: Those that were judged in fewer series than others of their model.
               too_few_peers:
                 type: array
                 items:

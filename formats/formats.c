@@ -14,7 +14,8 @@ typedef gboolean (*WholeFileReader)(const char *text, Findings *findings, GError
 static gboolean fail_unknown(GError **error)
 {
     return fail(error, ERROR_INPUT,
-                "not a gpufarm result file, CSV with a header like that of `results --format csv`, "
+                "not a gpufarm result file, CSV whose header has the columns time, device, model, "
+                "benchmark, metric, unit and value, "
                 "JSON from nvbench or nvbandwidth, or a latency file from gpu-benches");
 }
 

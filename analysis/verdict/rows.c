@@ -52,3 +52,8 @@ void rows_sort(json_t *rows, int (*compare)(const json_t *a, const json_t *b))
     for (guint i = 0; i < sorted->len; i++)
         json_array_set_new(rows, i, sorted->pdata[i]);
 }
+
+int rows_by_name(const json_t *a, const json_t *b)
+{
+    return g_strcmp0(json_string_value(a), json_string_value(b));
+}

@@ -19,3 +19,5 @@ json_t *json_figure(double value);
 
 /* Sorts an array in place, and keeps the order of equal rows. */
 void rows_sort(json_t *rows, int (*compare)(const json_t *a, const json_t *b));
+/* For rows_sort(), of an array of strings. */
+int rows_by_name(const json_t *a, const json_t *b);

@@ -4,7 +4,7 @@
 #include "cli/output/verdict.h"
 #include "common/text.h"
 
-enum { MOST_COLUMNS = 5, MOST_REMARKS = 10 };
+enum { MOST_COLUMNS = 5, MOST_REMARKS = 10, MANY_ROWS = 100 };
 
 static gboolean has_verdict(const json_t *row, const char *verdict)
 {
@@ -112,10 +112,50 @@ static json_t *rows_to_show(const json_t *rows)
     return shown;
 }
 
+static gboolean is_cut_short(const json_t *rows)
+{
+    const json_t *row;
+    gsize i;
+    json_array_foreach (json_array_size(rows) > MANY_ROWS ? rows : NULL, i, row)
+        if (json_text_at(row, "gate"))
+            return TRUE;
+    return FALSE;
+}
+
+static char *series_key(const json_t *row)
+{
+    g_autoptr(json_t) series = json_object();
+    json_copy_members(series, row,
+                      (const char *[]){"benchmark", "params", "metric", "model", NULL});
+    return json_to_key(series);
+}
+
+/* The series that hold a gate up or, if none does, those that would under --strict. */
+static json_t *rows_in_the_way(const json_t *rows)
+{
+    g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    json_t *kept = json_array(), *row;
+    int least = gravity("inconclusive");
+    gsize i;
+    json_array_foreach (rows, i, row)
+        if (gravity(json_text_at(row, "gate")) >= gravity("suspect"))
+            least = gravity("suspect");
+    json_array_foreach (rows, i, row)
+        if (gravity(json_text_at(row, "gate")) >= least)
+            g_hash_table_add(wanted, series_key(row));
+    json_array_foreach (rows, i, row) {
+        g_autofree char *key = series_key(row);
+        if (g_hash_table_contains(wanted, key))
+            json_array_append(kept, row);
+    }
+    return kept;
+}
+
 static void print_table(const json_t *rows)
 {
     static const char *const SECTION_KEYS[] = {"benchmark", "version", "model", "metric", NULL};
-    g_autoptr(json_t) shown = rows_to_show(rows);
+    g_autoptr(json_t) telling = is_cut_short(rows) ? rows_in_the_way(rows) : NULL;
+    g_autoptr(json_t) shown = rows_to_show(telling ? telling : rows);
     g_autoptr(json_t) groups = json_object();
     for (gsize i = 0; i < json_array_size(rows); i++)
         json_object_set(groups, json_text_at(json_array_get(rows, i), "group"), json_true());
@@ -193,6 +233,33 @@ static char *name_baseline(const json_t *reply)
     return g_strjoin(" ", param ? param : by, json_text_at(reply, "baseline"), NULL);
 }
 
+static void print_summary(const json_t *rows)
+{
+    static const char *const VERDICTS[] = {"better", "worse", "different", "same", "inconclusive"};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (gsize v = 0; v < G_N_ELEMENTS(VERDICTS); v++) {
+        gsize count = 0;
+        for (gsize i = 0; i < json_array_size(rows); i++)
+            count += has_verdict(json_array_get(rows, i), VERDICTS[v]);
+        if (count)
+            g_string_append_printf(text, "%s%zu %s", text->len ? ", " : "", count, VERDICTS[v]);
+    }
+    say(stderr, "In all: %s.%s", text->str,
+        is_cut_short(rows) ? " Only what is in the gate's way is shown; CSV and JSON have all."
+                           : "");
+}
+
+static gboolean is_against_part(const json_t *rows)
+{
+    g_autoptr(json_t) shown = rows_to_show(rows);
+    const json_t *row;
+    gsize i;
+    json_array_foreach (shown, i, row)
+        if (has_number(row, "baseline_value") && json_is_true(json_object_get(row, "against_part")))
+            return TRUE;
+    return FALSE;
+}
+
 static void print_notes(const json_t *reply, Format format)
 {
     const json_t *rows = json_object_get(reply, "rows"), *row;
@@ -212,10 +279,15 @@ static void print_notes(const json_t *reply, Format format)
     g_autofree char *baseline = name_baseline(reply);
     if (compared)
         say(stderr, "Ratios are over %s.%s", baseline,
-            doubtful ? " A ? marks one that the runs at hand cannot settle." : "");
+            doubtful ? " A ? marks one that takes more runs or cards to settle." : "");
     else
         say(stderr, "Nothing has a series in common with %s, so there are no ratios.", baseline);
+    if (is_against_part(rows))
+        say(stderr,
+            "Only cards that are on both sides count; their own baseline follows 'against'.");
     print_remarks(remarks);
+    if (compared && json_array_size(rows) > MANY_ROWS)
+        print_summary(rows);
 }
 
 static gboolean run(const Invocation *invocation, GError **error)

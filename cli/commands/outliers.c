@@ -59,6 +59,8 @@ static void print_notes(const json_t *reply, Format format)
     gint64 judged = json_integer_at(reply, "devices");
     if (format == FORMAT_TABLE)
         say(stderr, "Judged %" G_GINT64_FORMAT " devices against their peers.", judged);
+    verdict_print_devices("These lack series that their peers have:",
+                          json_object_get(reply, "partial_devices"));
     const json_t *model;
     gsize i;
     json_array_foreach (json_object_get(reply, "too_few_peers"), i, model) {
@@ -87,7 +89,7 @@ const Command outliers_command = {
     .name = "outliers",
     .summary = "Find devices that stand apart from others of their model",
     .details = "From each device's latest run, or all its runs in a period. It takes five devices\n"
-               "of a model. Filters choose the peers too.",
+               "of a model. Filters choose the peers too, so cards that are all slow alike pass.",
     .example = "gpufarm outliers --model '*H100*'\n"
                "  gpufarm outliers --job 7 --fail-on-any",
     .options = OPTION_GROUPS(

@@ -65,19 +65,25 @@ static void print_some(const char *opening, const json_t *items, char *(*name)(c
         say(stderr, "%s.", text->str);
 }
 
+void verdict_print_devices(const char *opening, const json_t *devices)
+{
+    print_some(opening, devices, name_device);
+}
+
 static gboolean pass_gate(const json_t *gate, GError **error)
 {
     const char *outcome = json_text_at(gate, "outcome"), *message = json_text_at(gate, "message");
     if (!outcome)
         return TRUE;
-    print_some("Data is missing for", json_object_get(gate, "missing_devices"), name_device);
+    verdict_print_devices("Data is missing for", json_object_get(gate, "missing_devices"));
     if (json_integer_at(gate, "suspect"))
         say(stderr, "A suspect loss is too large to pass, and takes more runs to confirm.");
     if (g_str_equal(outcome, "tripped"))
         return fail(error, ERROR_GATE, "the gate tripped: %s", message);
     if (!g_str_equal(outcome, "passed"))
         return fail(error, ERROR_FAILED, "the gate cannot pass: %s", message);
-    say(stderr, "The gate passed: %s.", message);
+    say(stderr, "The gate passed: %s.%s", message,
+        json_integer_at(gate, "inconclusive") ? " With --strict it would not." : "");
     return TRUE;
 }
 

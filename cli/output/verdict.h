@@ -23,3 +23,6 @@ void verdict_set_series(json_t *line, const json_t *row);
 char *verdict_figure(const json_t *row, const char *key);
 /* "+6.2% worse", from `ratio` and `verdict`. */
 char *verdict_size(const json_t *row);
+
+/* A sentence that names the first few, if there are any. */
+void verdict_print_devices(const char *opening, const json_t *devices);

@@ -2,6 +2,8 @@
 #include "coordinator/api/filters.h"
 #include "coordinator/api/nearest.h"
 
+#include <string.h>
+
 static const char *const FILTER_NAMES[] = {"job",  "benchmark", "metric", "param", "model", "arch",
                                            "host", "device",    "driver", "since", "until", NULL};
 
@@ -37,6 +39,10 @@ static char *blame_filter(const Call *call, const char *name, GError **error)
     const char *nearest = nearest_value(known, json_object_get(call->arguments, name));
     if (nearest)
         g_string_append_printf(text, "; the nearest known is '%s'", nearest);
+    const char *first = argument_text(call, name);
+    if (nearest && !strchr(first, '*') && strcasestr(nearest, first) &&
+        g_strv_contains((const char *[]){"model", "host", "device", NULL}, name))
+        g_string_append_printf(text, ", which '*%s*' would match", first);
     return g_string_free(text, FALSE);
 }
 

@@ -147,3 +147,29 @@ def test_a_job_that_has_lost_every_gpu_does_not_pass_on_its_hosts(farm):
     for run, job in zip(runs, jobs):
         farm.sql("UPDATE farm.runs SET job_id = %s WHERE id = %s", job, run)
     assert "not measured" in compare_jobs(farm, *jobs, status=1)
+
+
+def test_a_card_that_lacks_series_is_named_and_holds_a_strict_gate(bare_farm):
+    cards = Cards()
+    for device in range(8):
+        cards.run(device).figure("made.up", 100, {"size": 1})
+        if device != 3:
+            cards.figure("made.up", 100, {"size": 2})
+    store(bare_farm, *cards.lines)
+    assert "With --strict it would not" in bare_farm.cli("outliers", "--fail-on-any").stderr
+    said = bare_farm.cli("outliers", "--fail-on-any", "--strict", status=1).stderr
+    assert "lack series that their peers have: SCRIPTED-3." in said
+
+
+def test_a_long_table_under_a_gate_shows_what_trips_it(bare_farm):
+    cards = Cards()
+    for device in range(8):
+        for day in 1, 2:
+            cards.run(device, day, driver=str(day))
+            for size in range(1000, 1060):
+                cards.figure("made.up", 80 if (day, size) == (2, 1042) else 100, {"size": size})
+    store(bare_farm, *cards.lines)
+    done = bare_farm.cli("compare", "--by=driver", "--fail-on-regression=3%", status=3)
+    assert "size=1042" in done.stdout and len(done.stdout.splitlines()) == 4
+    assert "In all: 1 worse, 59 same." in done.stderr
+    assert len(bare_farm.cli("compare", "--by=driver").stdout.splitlines()) > 60

@@ -4,6 +4,7 @@ tests/deploy for the pages on deployment, test_openapi.py for HTTP and test_sql.
 import json
 import os
 import re
+import sys
 
 import pytest
 
@@ -15,7 +16,7 @@ from support.stand_in_gpus import StandInGpus
 
 # The README comes last, since it stops the farm.
 PAGES = [*sorted(ROOT.glob("docs/*.md")), ROOT / "README.md"]
-NEED_MORE = {"kernels.md", "running.md"}
+NEED_MORE = {"kernels.md", "recipes.md", "running.md"}
 NVBENCH = {
     "meta": {"version": {"json": {"major": 1}}},
     "devices": [{"id": 0, "name": "Scripted V", "sm_version": 700}],
@@ -52,12 +53,29 @@ def test_the_commands_for_a_farm(bare_farm, tmp_path, open_folder):
     (open_folder / "nvbench.json").write_text(json.dumps(NVBENCH))
 
     script = [b for page in PAGES if page.name not in NEED_MORE for b in gpufarm_blocks(page)]
-    assert len(script) >= 13
+    assert len(script) >= 12
     try:
         for block in script:
-            run_block(block, bare_farm, open_folder, rig.env)
+            run_block(block, bare_farm, open_folder, rig.env if "gpufarm run " in block else {})
     finally:
         run(BIN / "gpufarm", "down", "--dir", open_folder / "recovered", status=None)
+
+
+def test_the_recipes(bare_farm, tmp_path):
+    """With fewer cards than the page has, and one benchmark in place of its suites."""
+    page = ROOT / "docs/recipes.md"
+    for host, cards in ("gpu001", 1), ("gpu002", 1), ("gpu101", 3), ("gpu102", 2):
+        rig = ScriptedRig(tmp_path / host, *[gpu()] * cards, prefix=f"SCRIPTED-{host}")
+        bare_farm.start_agent(host, env=rig.env)
+    bare_farm.wait_for_devices(7)
+    (tmp_path / "small.yaml").write_text("experiments: [{benchmark: bandwidth.dram}]")
+    for block in blocks(page, "sh"):
+        block = re.sub(r"\b(quick|full)\b", "small.yaml", block)
+        block = block.replace("102]' --expect 16", "102]' --expect 5").replace("t 16", "t 2")
+        said = run_block(block, bare_farm, tmp_path, {}).stderr
+        assert said.count("The gate passed") == block.count("--fail-on")
+    [program] = blocks(page, "python")
+    assert "100.0" in run(sys.executable, "-c", program, cwd=tmp_path).stdout
 
 
 @pytest.mark.skipif(not (BUILD / "bin/gpufarm-compiler").exists(), reason="no CUDA runner")

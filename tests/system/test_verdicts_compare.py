@@ -295,7 +295,7 @@ def test_bad_usage_is_told_why(farm, options, words):
 @pytest.mark.parametrize(
     "filters, words",
     [
-        ("--model sm_80", "model 'sm_80'; the nearest known is 'Scripted sm_80'"),
+        ("--model sm_80", "the nearest known is 'Scripted sm_80', which '*sm_80*' would match"),
         (
             "--host node0 --benchmark up.slowr",
             "benchmark 'up.slowr'; the nearest known is 'up.slower'",
