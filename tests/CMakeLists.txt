@@ -36,9 +36,7 @@ add_library(stand-in MODULE stand_in/cuda.c stand_in/nvml.c stand_in/world.c)
 target_link_libraries(stand-in PRIVATE PkgConfig::glib)
 target_compile_options(stand-in PRIVATE -Wno-unused-parameter)
 
-if(GPUFARM_FUZZ)
-    add_subdirectory(fuzz)
-endif()
+add_subdirectory(fuzz)
 
 # The protocols in Python, for the scripted runner and the scripted agent.
 file(GLOB protocols ${PROJECT_SOURCE_DIR}/proto/*.proto)

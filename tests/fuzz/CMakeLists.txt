@@ -1,12 +1,18 @@
-# Built by scripts/fuzz, with clang.
+# scripts/fuzz links these, with clang. Other builds only compile them, so that they keep compiling.
 
-# Counters would keep the benchmarks' measuring functions in, which only a runner can link.
-target_compile_options(catalogue PRIVATE -fno-sanitize=fuzzer-no-link)
+if(GPUFARM_FUZZ)
+    # Counters would keep the benchmarks' measuring functions in, which only a runner can link.
+    target_compile_options(catalogue PRIVATE -fno-sanitize=fuzzer-no-link)
+endif()
 
 function(add_fuzzer name library)
-    add_executable(fuzz-${name} ${name}.c ${ARGN})
+    if(GPUFARM_FUZZ)
+        add_executable(fuzz-${name} ${name}.c ${ARGN})
+        target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(fuzz-${name} OBJECT ${name}.c ${ARGN})
+    endif()
     target_link_libraries(fuzz-${name} PRIVATE ${library})
-    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
     target_compile_options(fuzz-${name} PRIVATE -Wno-unused-parameter)
 endfunction()
 

@@ -43,7 +43,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     run_script(ENROL);
     g_autoptr(json_t) options =
         json_pack("{s:[s], s:[s]}", "param", "footprint=4KiB,8KiB", "repeats", "2");
-    g_autoptr(json_t) submission = submission_new("host.latency", NULL, options);
+    g_autoptr(json_t) submission = submission_new(&(SpecText){"host.latency"}, options);
     g_autoptr(json_t) plan = submission_queue(db, submission, 1, NULL);
     g_assert_nonnull(plan);
     run_script(RESET);
