@@ -15,10 +15,20 @@ pytest.register_assert_rewrite("support")
 
 from support.browser import Browser  # noqa: E402
 from support.farm import Farm  # noqa: E402
-from support.programs import BUILD, SANITIZED  # noqa: E402
+from support.programs import BIN, BUILD  # noqa: E402
 from support.scripted_rig import ScriptedRig  # noqa: E402
 
 sys.path.insert(0, str(BUILD / "tests"))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        needs_cuda = item.get_closest_marker("cuda")
+        if needs_cuda or "chromium" in item.fixturenames:
+            item.add_marker("normal_build")
+        if needs_cuda and not (BIN / "gpufarm-runner-cuda").exists():
+            item.add_marker(pytest.mark.skip(reason="built without CUDA"))
 
 
 @contextmanager
@@ -139,8 +149,6 @@ def context():
 
 @pytest.fixture(scope="session")
 def chromium(tmp_path_factory):
-    if SANITIZED:
-        pytest.skip("the pages are the same in both builds, and other tests cover their routes")
     with closing(Browser(tmp_path_factory.mktemp("downloads"))) as browser:
         yield browser
 

@@ -21,7 +21,7 @@ SOURCES = [
 ]
 
 pytestmark = [
-    pytest.mark.skipif(not any(KERNELS.glob("*.fatbin")), reason="built without CUDA"),
+    pytest.mark.cuda,
     pytest.mark.skipif(not CUOBJDUMP, reason="cuobjdump is not installed"),
 ]
 

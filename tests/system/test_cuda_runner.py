@@ -9,7 +9,7 @@ from support.programs import BIN, gpufarm
 from support.stand_in_gpus import MODEL, StandInGpus, link_job
 
 RUNNER = BIN / "gpufarm-runner-cuda"
-pytestmark = pytest.mark.skipif(not RUNNER.exists(), reason="no CUDA runner")
+pytestmark = pytest.mark.cuda
 DRIVER_MISMATCH, ECC_ERROR, ILLEGAL_ADDRESS, UNKNOWN = 803, 214, 700, 999
 
 

@@ -10,7 +10,7 @@ import pytest
 from support.programs import BIN, free_ports, gpufarm, run
 from support.stand_in_gpus import StandInGpus
 
-pytestmark = pytest.mark.skipif(not (BIN / "gpufarm-runner-cuda").exists(), reason="no CUDA runner")
+pytestmark = pytest.mark.cuda
 TOPICS = {"driver", "toolkit", "devices", "NVML", "coordinator", "token", "spool"}
 
 

@@ -10,7 +10,7 @@ from support.programs import BIN, ROOT, gpufarm
 from support.stand_in_gpus import StandInGpus, link_job
 from support.user_kernels import ENTRY, SOURCE, kernel_spec
 
-pytestmark = pytest.mark.skipif(not (BIN / "gpufarm-compiler").exists(), reason="no CUDA runner")
+pytestmark = pytest.mark.cuda
 TRAP = 719
 
 

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from support.programs import BIN, BUILD, ROOT, run
+from support.programs import BIN, ROOT, run
 from support.result_files import result, store
 from support.result_files import run as run_line
 from support.scripted_rig import ScriptedRig, gpu
@@ -78,7 +78,7 @@ def test_the_recipes(bare_farm, tmp_path):
     assert "100.0" in run(sys.executable, "-c", program, cwd=tmp_path).stdout
 
 
-@pytest.mark.skipif(not (BUILD / "bin/gpufarm-compiler").exists(), reason="no CUDA runner")
+@pytest.mark.cuda
 def test_the_commands_for_a_kernel(new_farm, tmp_path, monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
     page, gpus = ROOT / "docs/kernels.md", StandInGpus(tmp_path / "gpus", 1)

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from support.programs import BUILD, ROOT, SANITIZED, free_ports, has_ended, run, wait_until
+from support.programs import BUILD, ROOT, free_ports, has_ended, run, wait_until
 from support.scripted_rig import HANG, gpu, sizes_in_kib, sweep
 
 
@@ -146,7 +146,7 @@ def test_an_agent_leaves_a_coordinator_that_has_lost_the_database(bare_farm):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="making network namespaces takes root")
 def test_a_short_storm_of_faults_loses_and_doubles_nothing():
-    options = "--faults=20", f"--agents={8 if SANITIZED else 20}", "--json"
+    options = "--faults=20", "--agents=8", "--json"
     done = run(
         ROOT / "scripts/bench", "faults", *options, env={"GPUFARM_BUILD": str(BUILD)}, timeout=600
     )

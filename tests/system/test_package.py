@@ -7,6 +7,7 @@ from support.farm import Farm
 from support.programs import BUILD, ROOT, run
 
 
+@pytest.mark.normal_build
 @pytest.mark.skipif(BUILD != ROOT / "build", reason="the package is made from build/")
 def test_the_tarball_runs_a_farm_from_any_folder(open_folder, tmp_path):
     packed = run(ROOT / "scripts/package", "--with-postgresql", tmp_path, timeout=900)

@@ -189,7 +189,7 @@ def test_with_no_gpu_the_agent_offers_the_host_and_says_why(farm):
     assert "no GPU is offered" in farm.cli("devices").stderr
 
 
-@pytest.mark.skipif(not (BIN / "gpufarm-runner-cuda").exists(), reason="no CUDA runner")
+@pytest.mark.cuda
 def test_the_cuda_runner_names_what_is_missing(farm):
     [note] = farm.json("devices")[0]["notes"]
     if not ctypes.util.find_library("cuda"):

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from support.programs import BUILD, ROOT, SANITIZED, run
+from support.programs import BUILD, ROOT, run
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="the other tests cover these paths")
+pytestmark = pytest.mark.normal_build
 
 
 @pytest.mark.parametrize(
