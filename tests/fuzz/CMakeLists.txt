@@ -1,5 +1,7 @@
-# scripts/fuzz links these, with clang. Other builds only compile them, so that they keep compiling.
+# scripts/fuzz links these with libFuzzer. In other builds they replay inputs, so that a test can
+# show that they still work.
 
+add_compile_options(-Wno-unused-parameter)
 if(GPUFARM_FUZZ)
     # Counters would keep the benchmarks' measuring functions in, which only a runner can link.
     target_compile_options(catalogue PRIVATE -fno-sanitize=fuzzer-no-link)
@@ -7,16 +9,20 @@ endif()
 
 function(add_fuzzer name library)
     if(GPUFARM_FUZZ)
-        add_executable(fuzz-${name} ${name}.c ${ARGN})
+        add_executable(fuzz-${name} ${name}.c)
+        target_link_libraries(fuzz-${name} PRIVATE ${ARGN})
         target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
     else()
-        add_library(fuzz-${name} OBJECT ${name}.c ${ARGN})
+        add_executable(fuzz-${name} ${name}.c replay.c)
+        set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
     endif()
     target_link_libraries(fuzz-${name} PRIVATE ${library})
-    target_compile_options(fuzz-${name} PRIVATE -Wno-unused-parameter)
 endfunction()
 
 add_fuzzer(spec documents)
 add_fuzzer(file formats)
-add_fuzzer(request coordinator mutate.c)
-add_fuzzer(reply agent mutate.c)
+add_fuzzer(request coordinator mutator)
+add_fuzzer(reply agent mutator)
+
+add_library(mutator OBJECT mutate.c)
+target_link_libraries(mutator PRIVATE common)

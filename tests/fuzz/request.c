@@ -8,20 +8,24 @@
 const ProtobufCMessageDescriptor *const INPUT_TYPE = &pb__request__descriptor;
 
 static const char ENROL[] =
-    "INSERT INTO farm.tokens (name, role, fingerprint) VALUES ('', 'join', 'joiner');"
+    "INSERT INTO farm.tokens (name, role, kernels, fingerprint)"
+    "VALUES ('', 'join', false, 'joiner');"
     "INSERT INTO farm.agents (public_key, join_token_id) VALUES ('agent', 1);"
     "INSERT INTO farm.devices (uuid, kind, model, properties, agent_id)"
     "VALUES ('device', 'host', 'model', '{}', 1);";
 
 /* One task is running, as attempt 1, and one is queued. */
 static const char RESET[] =
-    "DELETE FROM farm.figures; DELETE FROM farm.results; DELETE FROM farm.runs;"
+    "DELETE FROM farm.latest; DELETE FROM farm.latest_gaps; DELETE FROM farm.figures;"
+    "DELETE FROM farm.results; DELETE FROM farm.runs;"
+    "DELETE FROM farm.setups; DELETE FROM farm.subjects;"
     "DELETE FROM farm.series; DELETE FROM farm.attempts; DELETE FROM farm.devices WHERE id > 1;"
     "DELETE FROM farm.agents WHERE id > 1;"
     "UPDATE farm.agents SET sequence = 0, benchmarks = '{\"host.latency\": \"1\"}';"
     "UPDATE farm.devices SET missing_since = NULL;"
     "UPDATE farm.tasks SET state = CASE id WHEN 1 THEN 'running' ELSE 'queued' END,"
-    "    ended_at = NULL, failures = 0, interruptions = 0, device_id = 1;"
+    "    ended_at = NULL, failures = 0, interruptions = 0, device_id = 1,"
+    "    unsupported_points = NULL;"
     "INSERT INTO farm.attempts (id, task_id, agent_id, device_id, lease_until)"
     "    OVERRIDING SYSTEM VALUE VALUES (1, 1, 1, 1, now());"
     "SELECT setval('farm.attempts_id_seq', 1);";
