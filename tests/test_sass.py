@@ -64,6 +64,12 @@ class Code:
         ]
 
 
+def configured_architectures():
+    cache = (BUILD / "CMakeCache.txt").read_text()
+    listed = re.search(r"^GPUFARM_CUDA_ARCHITECTURES:\w+=(.+)", cache, re.M)[1]
+    return {int(arch) for arch in listed.split(";")}
+
+
 def dump(option, source):
     return subprocess.run(
         [CUOBJDUMP, option, KERNELS / f"{source}.fatbin"],
@@ -125,7 +131,7 @@ ASYNC_COPY = r"(LDGSTS|UBLKCP|UTMALDG)\b"
 @pytest.mark.parametrize("source", SOURCES)
 def test_native_code_for_each_architecture_and_ptx_for_later_ones(source):
     native = {int(arch) for arch in re.findall(r"sm_(\d+)\.cubin", dump("-lelf", source))}
-    assert native >= {75, 80, 86, 89, 90, 100, 120}
+    assert native >= configured_architectures() - {70}, "only sm_70 depends on the Toolkit"
     assert "sm_90.ptx" in dump("-lptx", source)
 
 
