@@ -36,7 +36,10 @@ def run(*command, status=0, env=None, **options):
         errors="surrogateescape",
         **options,
     )
-    assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
+    assert status in (
+        None,
+        done.returncode,
+    ), f"exit {done.returncode}: {done.stderr}\nend of its output:\n{done.stdout[-4000:]}"
     return done
 
 
