@@ -154,10 +154,12 @@ def chromium(tmp_path_factory):
 
 
 @pytest.fixture
-def browser(chromium):
-    """Fails the test for a request off the origin, or an error that it did not take itself."""
+def browser(chromium, new_farm):
+    """Fails the test for a request off the origin, or an error that it did not take itself.
+    It depends on `new_farm` so that a page, which polls, is left before its farm stops."""
     chromium.start_afresh()
     yield chromium
-    assert chromium.errors() == []
-    assert [url for url in chromium.requests() if not url.startswith(f"{chromium.origin}/")] == []
+    errors, requests = chromium.errors(), chromium.requests()
     chromium.driver.get("about:blank")
+    assert errors == []
+    assert [url for url in requests if not url.startswith(f"{chromium.origin}/")] == []
