@@ -1,16 +1,18 @@
+"""The tarball made with this machine's own compiler and libraries."""
+
 import os
 from pathlib import Path
 
 import pytest
 
+from support.containers import BUILD_PATIENCE_S
 from support.farm import Farm
 from support.programs import BUILD, ROOT, run
 
 
-@pytest.mark.normal_build
 @pytest.mark.skipif(BUILD != ROOT / "build", reason="the package is made from build/")
 def test_the_tarball_runs_a_farm_from_any_folder(open_folder, tmp_path):
-    packed = run(ROOT / "scripts/package", "--with-postgresql", tmp_path, timeout=900)
+    packed = run(ROOT / "scripts/package", "--with-postgresql", tmp_path, timeout=BUILD_PATIENCE_S)
     (place := open_folder / "another place").mkdir()
     run("tar", "-xzf", packed.stdout.splitlines()[-1], "-C", place)
     [tree] = place.iterdir()
