@@ -32,7 +32,7 @@ if(GPUFARM_WERROR)
   add_compile_options(-Werror)
 endif()
 if(GPUFARM_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   # As a shared library beside ASan's, GCC's UBSan ignores log_path, where the tests look.
   add_link_options(-fsanitize=address,undefined

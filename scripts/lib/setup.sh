@@ -9,10 +9,15 @@ BUILD_PACKAGES=(
     libmicrohttpd-dev libcurl4-openssl-dev libsmartcols-dev libpq-dev
 )
 
-# shellcheck disable=SC2034 # the scripts use it
 PYTEST_PACKAGES=(
     python3-pytest python3-psycopg2 python3-zmq python3-protobuf python3-yaml python3-selenium
     openssl iproute2 procps
+)
+
+# shellcheck disable=SC2034 # the scripts use it
+TEST_PACKAGES=(
+    "${PYTEST_PACKAGES[@]}" python3-pytest-xdist python3-pandas python3-prometheus-client
+    python3-jsonschema chromium chromium-driver fonts-dejavu-core groff-base strace curl jq
 )
 
 # From conda-forge. 12.9 runs on drivers from 525 on, and still knows the V100.
