@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "catalogue/user_kernel.h"
-#include "spec/kernel_spec.h"
+#include "spec/kernel_source.h"
 
 #include <errno.h>
 #include <string.h>
@@ -60,7 +60,7 @@ static gboolean attach_files(SpecText *given, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
     const Node *root = spec_operand_tree(arena, given);
-    g_autoptr(GPtrArray) names = root ? kernel_spec_list_files(arena, root) : NULL;
+    g_autoptr(GPtrArray) names = root ? kernel_source_list_files(arena, root) : NULL;
     for (guint i = 0; names && i < names->len; i++) {
         const Node *name = names->pdata[i];
         if (!spec_text_find_file(given, name->text) && !attach(given, name->text, error))

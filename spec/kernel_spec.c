@@ -6,15 +6,13 @@
 #include "catalogue/sweep.h"
 #include "catalogue/user_kernel.h"
 #include "spec/kernel_args.h"
+#include "spec/kernel_source.h"
 
 #include <string.h>
 
 enum {
     ENTRY,
     NAME,
-    FILES,
-    SOURCE,
-    OPTIONS,
     NEEDS,
     DEFINES,
     PARAMS,
@@ -25,15 +23,14 @@ enum {
     BYTES,
     OPERATIONS,
     CHECK,
-    KEY_COUNT
 };
-static const char *const KEYS[] = {"kernel",  "name",       "file",  "source", "options", "needs",
-                                   "defines", "params",     "block", "grid",   "shared",  "args",
-                                   "bytes",   "operations", "check", NULL};
+static const char *const KEYS[] = {
+    "kernel", "name",  "needs",      "defines", "params",           "block", "grid", "shared",
+    "args",   "bytes", "operations", "check",   KERNEL_SOURCE_KEYS, NULL};
 
 typedef struct {
     Arena *arena;
-    const Node *entry, *values[KEY_COUNT];
+    const Node *entry, *values[G_N_ELEMENTS(KEYS)];
     Pb__Kernel *kernel;
     Param *params;
     Names *names; /* those that a formula may use so far */
@@ -42,58 +39,6 @@ typedef struct {
 gboolean is_kernel_entry(const Node *entry)
 {
     return node_member(entry, KEYS[ENTRY]) != NULL;
-}
-
-GPtrArray *kernel_spec_list_files(Arena *arena, const Node *root)
-{
-    return spec_list_entry_scalars(arena, root, KEYS[ENTRY], KEYS[FILES]);
-}
-
-/* Drops a byte order mark and line ends, so that they do not change the kernel's hash. */
-static gboolean add_file(const Reader *reader, const char *name, const char *text, GError **error)
-{
-    Pb__Kernel__File *file = wire_new(reader->arena, &pb__kernel__file__descriptor);
-    file->name = arena_strdup(reader->arena, name);
-    ARENA_APPEND(reader->arena, reader->kernel, files, file);
-    g_autofree char *body =
-        g_strchomp(g_strdup(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0)));
-    if (strlen(body) > KERNEL_MAX_SOURCE_BYTES)
-        return fail(error, ERROR_TOO_LARGE, "%s is larger than the limit of 128 KiB", name);
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n?|\n", body, G_REGEX_RAW, 0);
-    for (GStrv line = lines; *line; line++) {
-        if (strlen(*line) > WIRE_MAX_TEXT_BYTES)
-            return fail(error, ERROR_INPUT, "%s:%zu: the line is longer than %d bytes", name,
-                        file->n_lines + 1, WIRE_MAX_TEXT_BYTES);
-        ARENA_APPEND(reader->arena, file, lines, arena_strdup(reader->arena, *line));
-    }
-    return TRUE;
-}
-
-static gboolean read_sources(const Reader *reader, const SpecText *given, GError **error)
-{
-    const Node *source = reader->values[SOURCE], *names = reader->values[FILES];
-    if (!source && !names)
-        return node_fail(reader->entry, error, "a kernel needs a file, or its source");
-    if (source && !node_expect(source, NODE_SCALAR, KEYS[SOURCE], error))
-        return FALSE;
-    if (source && !add_file(reader, KEYS[SOURCE], source->text, error))
-        return node_blame(source, error);
-    if (!names)
-        return TRUE;
-    const Node **name = node_scalars(reader->arena, names, KEYS[FILES], error);
-    if (!name)
-        return FALSE;
-    for (; *name; name++) {
-        const char *text = spec_text_find_file(given, (*name)->text);
-        if (!text)
-            return node_fail(*name, error,
-                             "%.200s did not come with the spec; submit it with "
-                             "gpufarm, or put its text under source",
-                             (*name)->text);
-        if (!add_file(reader, (*name)->text, text, error))
-            return node_blame(*name, error);
-    }
-    return TRUE;
 }
 
 static gboolean read_identity(const Reader *reader, GError **error)
@@ -117,23 +62,13 @@ static gboolean check_arch(const char *text, GError **error)
            fail(error, ERROR_INPUT, "'%.80s' should be an architecture, such as sm_80", text);
 }
 
-static gboolean read_compiler_settings(const Reader *reader, GError **error)
+static gboolean read_needs(const Reader *reader, GError **error)
 {
-    const Node *needs = reader->values[NEEDS], *options = reader->values[OPTIONS];
+    const Node *needs = reader->values[NEEDS];
     if (needs && !node_check(needs, KEYS[NEEDS], check_arch, error))
         return FALSE;
     reader->kernel->has_min_arch = needs != NULL;
     reader->kernel->min_arch = needs ? g_ascii_strtoull(needs->text + strlen("sm_"), NULL, 10) : 0;
-    if (!options)
-        return TRUE;
-    const Node **option = node_scalars(reader->arena, options, KEYS[OPTIONS], error);
-    if (!option)
-        return FALSE;
-    for (; *option; option++) {
-        if (!node_check(*option, KEYS[OPTIONS], kernel_check_option, error))
-            return FALSE;
-        ARENA_APPEND(reader->arena, reader->kernel, options, (char *)(*option)->text);
-    }
     return TRUE;
 }
 
@@ -316,9 +251,9 @@ static gboolean read_keys(Reader *reader, const SpecText *given, GError **error)
         return FALSE;
     if (!read_identity(reader, error))
         return FALSE;
-    if (!read_sources(reader, given, error))
+    if (!kernel_source_read(reader->arena, reader->entry, given, reader->kernel, error))
         return FALSE;
-    if (!read_compiler_settings(reader, error))
+    if (!read_needs(reader, error))
         return FALSE;
     if (!read_params(reader, DEFINES, error) || !read_params(reader, PARAMS, error))
         return FALSE;

@@ -9,6 +9,3 @@ gboolean is_kernel_entry(const Node *entry);
 /* The entry as a benchmark, whose parameters' defaults are the entry's sweeps. */
 const Benchmark *kernel_spec_read(Arena *arena, const Node *entry, const SpecText *given,
                                   GError **error);
-
-/* The nodes that name the files of a spec's kernels, as far as the spec is well formed. */
-GPtrArray *kernel_spec_list_files(Arena *arena, const Node *root);
