@@ -4,24 +4,55 @@
 
 #include <string.h>
 
-enum { LONGEST_COMPARED = 64, MOST_NAMES_LISTED = 16, MAX_LABEL_CHARACTERS = 200 };
+enum { LONGEST_COMPARED = 64, MAX_LABEL_CHARACTERS = 200 };
+enum { MOST_NAMES_LISTED = 48, MOST_NAMES_BESIDE_A_HINT = 16 };
 
+/* Two letters that have changed places count as one edit. */
 static gsize edit_distance(const char *a, const char *b)
 {
-    gsize a_length = strnlen(a, LONGEST_COMPARED), b_length = strnlen(b, LONGEST_COMPARED);
-    gsize row[LONGEST_COMPARED + 1];
+    gsize a_length = strlen(a), b_length = strlen(b);
+    guint8 edits[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
     for (gsize j = 0; j <= b_length; j++)
-        row[j] = j;
+        edits[0][j] = j;
     for (gsize i = 1; i <= a_length; i++) {
-        gsize diagonal = row[0];
-        row[0] = i;
+        edits[i][0] = i;
         for (gsize j = 1; j <= b_length; j++) {
-            gsize replaced = diagonal + (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]));
-            diagonal = row[j];
-            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+            int inserted = MIN(edits[i - 1][j], edits[i][j - 1]) + 1;
+            edits[i][j] = MIN(inserted, edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                edits[i][j] = MIN(edits[i][j], edits[i - 2][j - 2] + 1);
         }
     }
-    return row[b_length];
+    return edits[a_length][b_length];
+}
+
+/* G_MAXSIZE unless one could be a slip for the other: it is off in one letter of three, or is the
+ * other's start or end. Names of a family, such as host.latency, are judged after the dot. */
+static gsize near_miss_distance(const char *typed, const char *known)
+{
+    enum { LETTERS_AN_EDIT = 3, SHORTEST_PART = 3 };
+    g_autofree char *a = g_ascii_strdown(typed, (gssize)strnlen(typed, LONGEST_COMPARED));
+    g_autofree char *b = g_ascii_strdown(known, (gssize)strnlen(known, LONGEST_COMPARED));
+    const char *shorter = strlen(a) < strlen(b) ? a : b, *longer = shorter == a ? b : a;
+    gsize family = strchr(a, '.') ? strcspn(a, ".") + 1 : 0;
+    gsize letters = strlen(longer) - (strncmp(a, b, family) == 0 ? family : 0);
+    gsize edits = edit_distance(a, b);
+    gboolean is_part = strlen(shorter) >= SHORTEST_PART &&
+                       (g_str_has_prefix(longer, shorter) || g_str_has_suffix(longer, shorter));
+    return is_part || edits * LETTERS_AN_EDIT <= letters ? edits : G_MAXSIZE;
+}
+
+static const char *find_near_miss(const char *name, const char *const *known)
+{
+    const char *nearest = NULL;
+    for (gsize fewest = G_MAXSIZE; *known; known++) {
+        gsize edits = near_miss_distance(name, *known);
+        if (edits < fewest) {
+            nearest = *known;
+            fewest = edits;
+        }
+    }
+    return nearest;
 }
 
 int text_lookup(const char *what, const char *name, const char *const *known, GError **error)
@@ -31,14 +62,12 @@ int text_lookup(const char *what, const char *name, const char *const *known, GE
         if (g_ascii_strcasecmp(known[count], name) == 0)
             return count;
 
-    const char *nearest = known[0];
-    for (int i = 1; i < count; i++)
-        if (edit_distance(name, known[i]) < edit_distance(name, nearest))
-            nearest = known[i];
+    const char *nearest = find_near_miss(name, known);
     g_autoptr(GString) hint = g_string_new(NULL);
     if (nearest)
         g_string_printf(hint, "; did you mean '%s'?", nearest);
-    if (count > 1 && count <= MOST_NAMES_LISTED) {
+    if (nearest ? count > 1 && count <= MOST_NAMES_BESIDE_A_HINT
+                : count > 0 && count <= MOST_NAMES_LISTED) {
         g_autofree char *all = g_strjoinv(", ", (char **)known);
         g_string_append_printf(hint, " (known: %s)", all);
     }

@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include <glib.h>
+#include "catalogue/formula_steps.h"
 
-enum { MAX_FORMULA_BYTES = 200 };
+#include <glib.h>
 
 /* What a formula may name: the text of each value, by name. Letter case matters only between
  * names that differ in nothing else, such as a user's BLOCK and our block. */
@@ -17,5 +17,9 @@ void names_set(Names *names, const char *name, const char *value);
 void names_offer(Names *names, const char *name, double value);
 const char *names_get(Names *names, const char *name);
 
-/* Has + - * / %, parentheses, and ceil, floor, min and max. Division is exact. */
+/* docs/kernels.md has the grammar. Division is exact, and a condition comes to 1 or 0. */
 gboolean formula_evaluate(const char *text, Names *names, double *value, GError **error);
+
+/* For a formula that may also name `i`, the index that formula_run() takes. */
+gboolean formula_parse_indexed(const char *text, Names *names, Formula *formula, GError **error);
+gboolean formula_uses_index(const Formula *formula);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_COMPARED = 64 };
+enum { LONGEST_COMPARED = 64, LETTERS_AN_EDIT = 3 };
 
 /* The fewest edits that make the pattern match some part of the text. People type "H100" for
  * "NVIDIA H100 80GB HBM3", from which the whole of "NVIDIA A10" is less far. */
@@ -67,6 +67,8 @@ gboolean find_nearest_value(ObservationSource *source, const Dimension *dimensio
         const char *value = values->pdata[i];
         for (const char *const *pattern = patterns; *pattern; pattern++) {
             gsize edits = edits_to_match_within(*pattern, value);
+            if (edits * LETTERS_AN_EDIT > strlen(*pattern))
+                continue;
             if (!*nearest || edits < fewest ||
                 (edits == fewest && strlen(value) < strlen(*nearest))) {
                 *nearest = value;

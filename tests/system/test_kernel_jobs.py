@@ -58,7 +58,7 @@ def with_arg(**arg):
     [
         ({"grid": "ceil(m / block)"}, "spec.yaml:9: grid: 'ceil(m / block)': unknown name 'm'"),
         ({"grid": "n /"}, "expected a number or a name at its end"),
-        ({"grid": "sqrt(n)"}, "unknown function 'sqrt'"),
+        ({"grid": "cbrt(n)"}, "unknown function 'cbrt'"),
         ({"grid": "(" * 300}, "a formula may be 200 bytes long"),
         ({"grid": None}, "a kernel needs a grid"),
         ({"block": "grid"}, "unknown name 'grid'"),
