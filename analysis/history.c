@@ -1,5 +1,6 @@
 #include "analysis/history.h"
 
+#include "analysis/role.h"
 #include "base/compare.h"
 #include "base/error.h"
 
@@ -21,7 +22,8 @@ static gboolean add_row(const Observation *figure, gpointer rows, GError **error
 static int compare_histories(const Observation *a, const Observation *b)
 {
     int order = strcmp(a->point->benchmark, b->point->benchmark);
-    order = order ? order : strcmp(a->point->version, b->point->version);
+    if (!order && !is_users_kernel(a->point->benchmark))
+        order = strcmp(a->point->version, b->point->version);
     order = order ? order : strcmp(a->metric->name, b->metric->name);
     order = order ? order : fields_compare(a->point->params, b->point->params);
     return order ? order : strcmp(a->run->device, b->run->device);
@@ -36,13 +38,16 @@ static int compare_rows(gconstpointer left, gconstpointer right)
 }
 
 /* Against the last driver that is known: an imported run may not tell its own. */
-static void mark_new_drivers(HistoryRow *rows, gsize count)
+static void mark_changes(HistoryRow *rows, gsize count)
 {
     const char *last_known = NULL;
     for (gsize i = 0; i < count; i++) {
-        if (i > 0 && compare_histories(&rows[i - 1].figure, &rows[i].figure) != 0)
+        const Observation *figure = &rows[i].figure, *before = i ? &rows[i - 1].figure : figure;
+        if (compare_histories(before, figure) != 0)
             last_known = NULL;
-        const char *driver = rows[i].figure.run->driver;
+        else if (before->point->version != figure->point->version)
+            rows[i].previous_version = before->point->version;
+        const char *driver = figure->run->driver;
         if (driver && driver != last_known) {
             rows[i].previous_driver = last_known;
             last_known = driver;
@@ -57,6 +62,6 @@ GArray *history_read(ObservationSource *source, const Filter *filter, GError **e
     if (!source->methods->read_figures(source, &query, add_row, rows, error))
         return NULL;
     g_array_sort(rows, compare_rows);
-    mark_new_drivers((HistoryRow *)rows->data, rows->len);
+    mark_changes((HistoryRow *)rows->data, rows->len);
     return g_steal_pointer(&rows);
 }

@@ -1,6 +1,12 @@
 #include "analysis/role.h"
 
 #include "catalogue/sweep.h"
+#include "catalogue/user_kernel.h"
+
+gboolean is_users_kernel(const char *benchmark)
+{
+    return g_str_has_prefix(benchmark, KERNEL_OFFER ".");
+}
 
 static gboolean has_one_of(const Benchmark *benchmark, Fields params, const ParamValues *named)
 {

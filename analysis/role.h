@@ -15,5 +15,8 @@ typedef enum {
  * NULL. */
 Role series_role(Series series, const Filter *filter);
 
+/* Its version follows its source, and not the method of measuring. */
+gboolean is_users_kernel(const char *benchmark);
+
 /* NULL unless a descriptor says that the series describes health. */
 const HealthFigures *series_health(Series series);

@@ -1934,10 +1934,11 @@ components:
     HistoryFigure:
       type: object
       allOf: [$ref: "#/components/schemas/Figure"]
-      required: [better, previous_driver]
+      required: [better, previous_driver, previous_version]
       properties:
         better: {$ref: "#/components/schemas/Better"}
         previous_driver: {type: [string, "null"], description: Set where the driver changed.}
+        previous_version: {type: [string, "null"], description: Set where a user's kernel changed.}
     FigureDetail:
       type: object
       allOf: [$ref: "#/components/schemas/Figure"]
@@ -2109,7 +2110,7 @@ components:
       allOf: [$ref: "#/components/schemas/Series"]
       required: [better, model, group, value, lowest, highest, baseline_value, ratio, low, high, p,
         verdict, units, paired, devices, runs, baseline_devices, baseline_runs, missing_devices,
-        differs, reason, flags, gate, regressed_devices]
+        differs, reason, flags, gate, regressed_devices, baseline_version, instructions]
       properties:
         better: {$ref: "#/components/schemas/Better"}
         model: {type: [string, "null"], description: Null where models are compared.}
@@ -2136,6 +2137,9 @@ components:
         baseline_runs: {type: integer}
         missing_devices: {type: integer}
         differs: {type: [string, "null"], description: What else was not the same.}
+        instructions:
+          {type: [string, "null"], description: The instruction counts of a kernel that differ.}
+        baseline_version: {type: string, description: Shared by rows that are compared.}
         reason: {type: [string, "null"], description: Why a side has no figure.}
         flags: {$ref: "#/components/schemas/Flags"}
         gate:

@@ -1,6 +1,7 @@
 #include "analysis/compare/compare.h"
 
 #include "analysis/compare/groups.h"
+#include "analysis/compare/instructions.h"
 #include "analysis/compare/losses.h"
 #include "analysis/compare/missing.h"
 #include "analysis/compare/regressions.h"
@@ -19,6 +20,7 @@ typedef struct {
     const Group *baseline;
     const Baseline *scatter;
     GHashTable *lost_cards;
+    InstructionDiff *instructions;
     Regressions *regressions; /* NULL with no gate */
 } Comparer;
 
@@ -113,6 +115,7 @@ static void add_group(Comparer *comparer, const SeriesGroups *groups, const char
     const Grouping *grouping = &comparison->grouping;
     const GroupSeries *own = g_hash_table_lookup(groups->by_group, group);
     CompareRow *row = row_new(own ? own : groups->sample, group, grouping);
+    row->baseline_version = groups->sample->series.point->version;
     g_ptr_array_add(comparison->rows, row);
 
     const DeviceList *devices = devices_in(groups, group);
@@ -134,6 +137,7 @@ static void add_group(Comparer *comparer, const SeriesGroups *groups, const char
         contrast = contrast_of(measured, groups->baseline,
                                known_scatter(comparer, row->series, measured, groups->baseline));
         row_set_contrast(row, &contrast, grouping, comparer->pool);
+        instruction_diff_add(comparer->instructions, row, &contrast);
     }
 
     if (!comparer->regressions || !regressions_cover(comparer->regressions, row->series))
@@ -186,8 +190,7 @@ static gboolean compare_family(const GroupSeries *family, gsize count, gpointer 
     if (!is_supported_anywhere(family, count))
         return TRUE;
     for (gsize done = 0, more; done < count; done += more) {
-        more =
-            family_count_comparable(family + done, count - done, &comparer->comparison->grouping);
+        more = family_count_comparable(family, count, done, &comparer->comparison->grouping);
         compare_series(comparer, (SeriesGroups){.family = family, .family_size = count},
                        family + done, more);
     }
@@ -210,8 +213,11 @@ static gboolean choose_baseline(Comparer *comparer, const char *wanted, GError *
     Comparison *comparison = comparer->comparison;
     if (comparer->groups->len == 0)
         return TRUE;
-    comparer->baseline =
-        groups_choose_baseline(comparer->groups, &comparison->grouping, wanted, error);
+    const Grouping *grouping = &comparison->grouping;
+    gboolean for_gate = comparison->gate.mode != GATE_OFF;
+    comparer->baseline = wanted
+                             ? groups_find_baseline(comparer->groups, grouping, wanted, error)
+                             : groups_choose_baseline(comparer->groups, grouping, for_gate, error);
     comparison->baseline = comparer->baseline ? comparer->baseline->name : NULL;
     return comparer->baseline != NULL;
 }
@@ -284,16 +290,20 @@ Comparison *compare(ObservationSource *source, const CompareOptions *options, GE
     g_autoptr(Regressions) regressions =
         options->gate ? regressions_new(options, source->pool) : NULL;
     g_autoptr(GHashTable) lost_cards = missing_find_lost_cards(source, &selection, error);
+    g_autoptr(InstructionDiff) instructions = instruction_diff_new();
     Comparer comparer = {comparison,
                          source->pool,
                          groups,
                          .scatter = options->scatter,
                          .lost_cards = lost_cards,
+                         .instructions = instructions,
                          .regressions = regressions};
     if (!lost_cards || !choose_baseline(&comparer, options->baseline, error))
         return NULL;
     g_autoptr(Coverage) coverage = coverage_new(options->filter, source->pool);
     if (!select_series(source, &selection, coverage, compare_family, &comparer, error))
+        return NULL;
+    if (!instruction_diff_describe(instructions, source, error))
         return NULL;
 
     if (regressions)

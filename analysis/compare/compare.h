@@ -43,8 +43,9 @@ typedef struct {
 /* One group, for one series. A number that does not apply is NAN. */
 typedef struct {
     Series series;
-    const char *version; /* the series', or the group if the groups are versions */
-    const char *model;   /* NULL where models are compared with each other */
+    const char *version;          /* the series', or the group if the groups are versions */
+    const char *baseline_version; /* shared by the rows that are compared with each other */
+    const char *model;            /* NULL where models are compared with each other */
     const char *group;
     Verdict verdict;
 
@@ -56,7 +57,8 @@ typedef struct {
     IntervalSource interval_source;
     gboolean paired;
     gsize baseline_devices, baseline_runs;
-    const char *differs; /* what else is not as in the baseline */
+    const char *differs;      /* what else is not as in the baseline */
+    const char *instructions; /* the same for the instruction counts of a user's kernel */
 
     gsize missing_devices;
     const char *reason; /* why this group or the baseline has no figure */

@@ -1,5 +1,6 @@
 #include "analysis/compare/groups.h"
 
+#include "analysis/role.h"
 #include "analysis/select/nearest.h"
 #include "analysis/verdict.h"
 #include "base/compare.h"
@@ -34,14 +35,28 @@ gboolean group_should_have(const Group *group, const Grouping *grouping, const G
            g_hash_table_contains(group->scopes, scope_of(grouping, series));
 }
 
-gsize family_count_comparable(const GroupSeries *family, gsize count, const Grouping *grouping)
+/* Jobs, tags and files may each hold another source of a user's kernel, and are compared for that
+ * very reason. But of several sources in one group, none stands for it. */
+static gboolean crosses_versions(const GroupSeries *family, gsize count, const Grouping *grouping)
 {
-    if (grouping->dimension == DIMENSION(version))
+    if (!grouping->dimension || !(grouping->traits & COMPLETE) ||
+        !is_users_kernel(family->series.point->benchmark))
+        return FALSE;
+    g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
+    for (gsize i = 0; i < count; i++)
+        g_hash_table_add(groups, (gpointer)family[i].group);
+    return g_hash_table_size(groups) == count;
+}
+
+gsize family_count_comparable(const GroupSeries *family, gsize count, gsize start,
+                              const Grouping *grouping)
+{
+    if (grouping->dimension == DIMENSION(version) || crosses_versions(family, count, grouping))
         return count;
-    gsize same = 1;
-    while (same < count && family[same].series.point->version == family->series.point->version)
-        same++;
-    return same;
+    gsize end = start + 1;
+    while (end < count && family[end].series.point->version == family[start].series.point->version)
+        end++;
+    return end - start;
 }
 
 static void group_clear(gpointer group)
@@ -102,7 +117,7 @@ static gboolean count_family(const GroupSeries *family, gsize count, gpointer da
 {
     Census *census = data;
     for (gsize done = 0, more; done < count; done += more) {
-        more = family_count_comparable(family + done, count - done, census->grouping);
+        more = family_count_comparable(family, count, done, census->grouping);
         count_comparable(census, family + done, more);
     }
     return check_row_count(census->rows, error);
@@ -224,21 +239,26 @@ static char *as_group_name(const Grouping *grouping, const char *text)
     return g_strdup(text);
 }
 
-const Group *groups_choose_baseline(const GArray *groups, const Grouping *grouping,
-                                    const char *wanted, GError **error)
+static char *list_names(const GArray *groups)
 {
-    if (!wanted)
-        return default_baseline(groups, grouping);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < MIN(groups->len, MAX_NAMES_LISTED); i++)
+        g_string_append_printf(text, "%s'%s'", i ? ", " : "", g_array_index(groups, Group, i).name);
+    if (groups->len > MAX_NAMES_LISTED)
+        g_string_append_printf(text, " and %u more", groups->len - MAX_NAMES_LISTED);
+    return g_string_free(text, FALSE);
+}
+
+const Group *groups_find_baseline(const GArray *groups, const Grouping *grouping,
+                                  const char *wanted, GError **error)
+{
     g_autofree char *pattern = as_group_name(grouping, wanted);
-    g_autoptr(GString) listed = g_string_new(NULL);
     const Group *found = NULL;
     gsize matches = 0;
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = &g_array_index(groups, Group, i);
         if (g_str_equal(group->name, wanted))
             return group;
-        if (i < MAX_NAMES_LISTED)
-            g_string_append_printf(listed, "%s'%s'", i ? ", " : "", group->name);
         if (text_matches(pattern, group->name)) {
             found = group;
             matches++;
@@ -246,9 +266,38 @@ const Group *groups_choose_baseline(const GArray *groups, const Grouping *groupi
     }
     if (matches == 1)
         return found;
-    if (groups->len > MAX_NAMES_LISTED)
-        g_string_append_printf(listed, " and %u more", groups->len - MAX_NAMES_LISTED);
+    g_autofree char *names = list_names(groups);
     fail(error, ERROR_INPUT, "the baseline '%.80s' should match one of %s, and matches %zu", wanted,
-         listed->str, matches);
+         names, matches);
+    return NULL;
+}
+
+/* The user has put files and periods in order. A driver, a toolkit or a VBIOS came first if its
+ * number says so too. The order of anything else is only that in which it was measured. */
+static gboolean is_surely_first(const GArray *groups, const Grouping *grouping, const Group *first)
+{
+    const Dimension *by = grouping->dimension;
+    if (groups->len == 1 || !by || by == DIMENSION(file))
+        return TRUE;
+    if (by != DIMENSION(driver) && by != DIMENSION(toolkit) && by != DIMENSION(vbios))
+        return FALSE;
+    for (guint i = 0; i < groups->len; i++) {
+        const Group *group = &g_array_index(groups, Group, i);
+        if (group->shared_series > 0 && g_ascii_isdigit(*group->name) &&
+            strverscmp(group->name, first->name) < 0)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+const Group *groups_choose_baseline(const GArray *groups, const Grouping *grouping,
+                                    gboolean for_gate, GError **error)
+{
+    const Group *chosen = default_baseline(groups, grouping);
+    if (!for_gate || is_surely_first(groups, grouping, chosen))
+        return chosen;
+    g_autofree char *names = list_names(groups);
+    fail(error, ERROR_INPUT, "a gate does not guess its baseline; give --baseline one of %s",
+         names);
     return NULL;
 }

@@ -18,14 +18,18 @@ typedef struct {
  * also lets the selection set models against each other. */
 GArray *groups_find(ObservationSource *source, Selection *selection, GError **error);
 
-/* One of the groups, of which there is at least one. `wanted` is a name or a pattern,
- * or NULL to leave the choice to it. */
+/* Each gives one of the groups, of which there is at least one. */
+/* `wanted` is a name or a pattern. */
+const Group *groups_find_baseline(const GArray *groups, const Grouping *grouping,
+                                  const char *wanted, GError **error);
+/* For a gate, it fails where the choice would be a guess. */
 const Group *groups_choose_baseline(const GArray *groups, const Grouping *grouping,
-                                    const char *wanted, GError **error);
+                                    gboolean for_gate, GError **error);
 
 /* Whether the group should have the series. A model is not missing from a CPU's benchmarks. */
 gboolean group_should_have(const Group *group, const Grouping *grouping, const GroupSeries *series);
 
-/* How many of the family, from its start, are compared with each other: those of one method
- * version, unless the versions are the groups. */
-gsize family_count_comparable(const GroupSeries *family, gsize count, const Grouping *grouping);
+/* How many of the family, from `start` on, are compared with each other: those of one method
+ * version, unless the groups are versions, or have each their own source of a user's kernel. */
+gsize family_count_comparable(const GroupSeries *family, gsize count, gsize start,
+                              const Grouping *grouping);

@@ -76,6 +76,7 @@ static json_t *row_to_json(const CompareRow *row)
     json_t *object = json_object();
     add_series(object, row->series);
     json_put_text(object, "version", row->version);
+    json_put_text(object, "baseline_version", row->baseline_version);
     json_put_text(object, "model", row->model);
     json_put_text(object, "group", row->group);
     json_put(object, "value", rounded_to_json(row->value));
@@ -95,6 +96,7 @@ static json_t *row_to_json(const CompareRow *row)
     json_put(object, "baseline_runs", count_to_json(row->baseline_runs));
     json_put(object, "missing_devices", count_to_json(row->missing_devices));
     json_put_text(object, "differs", row->differs);
+    json_put_text(object, "instructions", row->instructions);
     json_put_text(object, "reason", row->reason);
     json_put(object, "flags", flags_to_json(row->flags));
     json_put_text(object, "gate", STATES[row->state]);

@@ -56,6 +56,7 @@ json_t *answer_history(ObservationSource *source, const Arguments *arguments, GE
         const HistoryRow *entry = &g_array_index(history, HistoryRow, i);
         json_t *row = with_better_to_json(&entry->figure);
         json_put_text(row, "previous_driver", entry->previous_driver);
+        json_put_text(row, "previous_version", entry->previous_version);
         json_array_append_new(rows, json_freeze(row));
     }
     return json_pack("{s:o}", "rows", rows);

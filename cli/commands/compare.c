@@ -94,7 +94,7 @@ static gboolean run(const Invocation *invocation, GError **error)
         PATH,
         {"benchmark version params metric unit model group value baseline_value ratio low high p "
          "verdict units paired devices runs baseline_devices baseline_runs missing_devices differs "
-         "reason gate regressed_devices flags",
+         "reason gate regressed_devices flags baseline_version instructions",
          detail ? print_table : print_brief_table, "No results."},
         detail ? print_notes : print_brief_notes,
         print_lead,
@@ -109,7 +109,8 @@ const Command compare_command = {
     .details =
         "From each device's latest five runs, or all its runs in a period. By default it compares\n"
         "models. --by param:NAME compares a parameter's values, and tag:NAME and label:NAME\n"
-        "likewise. --by time sets --since and --until against the baseline's period.\n" FILES_HINT,
+        "likewise. --by time sets --since and --until against the baseline's period. A gate on\n"
+        "jobs or tags needs --baseline.\n" FILES_HINT,
     .example = "gpufarm compare --by model --baseline '*H100*' --benchmark bandwidth.dram\n"
                "  gpufarm compare --by job --job 4 --job 7 --baseline 4 --fail-on-regression 3%\n"
                "  gpufarm compare --by tag:commit --tag commit=3f2a --tag commit=9c1e\n"

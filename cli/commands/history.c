@@ -25,8 +25,9 @@ static PlotPoint *points_of(const GPtrArray *history)
     PlotPoint *points = g_new(PlotPoint, history->len);
     for (guint i = 0; i < history->len; i++) {
         const json_t *row = history->pdata[i];
-        points[i] = (PlotPoint){json_text_at(row, "time"), json_number_at(row, "value"),
-                                is_left_out(row), json_text_at(row, "previous_driver") != NULL};
+        points[i] = (PlotPoint){
+            json_text_at(row, "time"), json_number_at(row, "value"), is_left_out(row),
+            json_text_at(row, "previous_driver") || json_text_at(row, "previous_version")};
     }
     return points;
 }
@@ -36,13 +37,22 @@ static char *describe_params(const json_t *row)
     return cell_params(json_text_at(row, "benchmark"), json_object_get(row, "params"));
 }
 
-static void print_heading(const json_t *row)
+static gboolean crosses_versions(const GPtrArray *history)
 {
+    for (guint i = 0; i < history->len; i++)
+        if (json_text_at(history->pdata[i], "previous_version"))
+            return TRUE;
+    return FALSE;
+}
+
+static void print_heading(const GPtrArray *history)
+{
+    const json_t *row = latest_of(history);
     g_autofree char *params = describe_params(row);
     const char *host = json_text_at(row, "host");
-    say(stdout, "%s (version %s)%s%s: %s, in %s", json_text_at(row, "benchmark"),
-        json_text_at(row, "version"), *params ? " " : "", params, json_text_at(row, "metric"),
-        json_text_at(row, "unit"));
+    say(stdout, "%s (%sversion %s)%s%s: %s, in %s", json_text_at(row, "benchmark"),
+        crosses_versions(history) ? "up to " : "", json_text_at(row, "version"), *params ? " " : "",
+        params, json_text_at(row, "metric"), json_text_at(row, "unit"));
     say(stdout, "on %s (%s%s%s)", json_text_at(row, "model"), host ? host : "", host ? ", " : "",
         json_text_at(row, "device"));
 }
@@ -56,6 +66,10 @@ static void print_legend(const GPtrArray *history)
         if (json_text_at(row, "previous_driver"))
             say(stdout, "  ^ %s: driver %s to %s", time, json_text_at(row, "previous_driver"),
                 json_text_at(row, "driver"));
+        g_autofree char *tags = cell_plain(json_object_get(row, "tags"));
+        if (json_text_at(row, "previous_version"))
+            say(stdout, "  ^ %s: version %s to %s%s%s", time, json_text_at(row, "previous_version"),
+                json_text_at(row, "version"), *tags ? ", with " : "", tags);
         left_out += is_left_out(row);
     }
     if (left_out)
@@ -73,7 +87,9 @@ static void print_latest(const GPtrArray *history)
         line_copy(line, row, KEYS("id"));
         line_set(line, "time", cell_time(json_text_at(row, "time")));
         line_set(line, "value", figure_format(json_number_at(row, "value")));
-        line_copy(line, row, KEYS("job", "driver", "flags"));
+        if (crosses_versions(history))
+            line_copy(line, row, KEYS("version"));
+        line_copy(line, row, KEYS("job", "tags", "driver", "flags"));
     }
     table_print(table);
     if (count > LATEST_LISTED)
@@ -83,7 +99,7 @@ static void print_latest(const GPtrArray *history)
 
 static void print_in_full(const GPtrArray *history)
 {
-    print_heading(latest_of(history));
+    print_heading(history);
     putchar('\n');
     if (history->len > 1) {
         g_autofree PlotPoint *points = points_of(history);
@@ -133,11 +149,27 @@ static void print_summaries(const GPtrArray *histories)
         histories->len, MOST_PLOTS);
 }
 
+/* The rows of one history follow each other. */
+static GPtrArray *split_histories(const json_t *rows)
+{
+    GPtrArray *histories = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autofree char *last_key = NULL;
+    json_t *row;
+    gsize i;
+    json_array_foreach (rows, i, row) {
+        char *key = row_key(row, KEYS("benchmark", "version", "params", "metric", "device"));
+        if (g_strcmp0(key, last_key) != 0 && !json_text_at(row, "previous_version"))
+            g_ptr_array_add(histories, g_ptr_array_new());
+        g_ptr_array_add(histories->pdata[histories->len - 1], row);
+        g_free(last_key);
+        last_key = key;
+    }
+    return histories;
+}
+
 static void print_table(const json_t *rows)
 {
-    g_autoptr(GPtrArray) list = rows_list(rows);
-    g_autoptr(GPtrArray) histories =
-        rows_group(list, KEYS("benchmark", "version", "params", "metric", "device"));
+    g_autoptr(GPtrArray) histories = split_histories(rows);
     if (histories->len > MOST_PLOTS) {
         print_summaries(histories);
         return;
@@ -153,7 +185,7 @@ static gboolean run(const Invocation *invocation, GError **error)
 {
     static const Layout LAYOUT = {
         "id time job run host device model arch driver toolkit benchmark version params metric "
-        "unit better value low high flags previous_driver tags labels",
+        "unit better value low high flags previous_driver tags labels previous_version",
         print_table, "No results. If you gave filters: " PATTERN_HINT "."};
     return listing_fetch(&LAYOUT, invocation, "/api/v1/history", error);
 }
@@ -164,7 +196,8 @@ const Command history_command = {
     .summary = "Plot a series over time",
     .details =
         "Each series has a history of its own on each device; none are pooled. Up to four get\n"
-        "a plot each, with ^ where the driver changed. More get a line each.\n" FILES_HINT,
+        "a plot each, with ^ where the driver or a kernel's source changed. More get a line "
+        "each.\n" FILES_HINT,
     .example = "gpufarm history --benchmark latency.global --metric cycles \\\n"
                "      --param footprint=8MiB --host node7 --since 90d",
     .options = OPTION_GROUPS(FILTER_OPTIONS, FORMAT_OPTION, DIR_OPTION),

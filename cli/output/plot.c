@@ -47,7 +47,7 @@ static void print_axis(const PlotPoint *points, gsize count, int margin)
 {
     gboolean new_driver[WIDTH] = {0};
     for (gsize i = 0; i < count; i++)
-        new_driver[column_of(i, count)] |= points[i].has_new_driver;
+        new_driver[column_of(i, count)] |= points[i].is_marked;
     printf("%*s └", margin, "");
     for (int column = 0; column < WIDTH; column++)
         fputs(new_driver[column] ? "^" : "─", stdout);

@@ -7,7 +7,7 @@ typedef struct {
     const char *time; /* in ISO 8601 */
     double value;
     gboolean is_left_out; /* of verdicts; such a one does not set the scale */
-    gboolean has_new_driver;
+    gboolean is_marked;   /* with ^, since the driver or the source changed there */
 } PlotPoint;
 
 void plot_print(const PlotPoint *points, gsize count);

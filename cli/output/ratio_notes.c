@@ -43,6 +43,10 @@ static void count_remarks(Remarks *remarks, const json_t *row)
     if (json_text_at(row, "differs"))
         count_remark(remarks, row,
                      g_strconcat("also differs in ", json_text_at(row, "differs"), NULL));
+    if (json_text_at(row, "instructions"))
+        count_remark(
+            remarks, row,
+            g_strconcat("its instructions differ in ", json_text_at(row, "instructions"), NULL));
     if (json_text_at(row, "reason"))
         count_remark(remarks, row, g_strdup(json_text_at(row, "reason")));
     else if (missing)

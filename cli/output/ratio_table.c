@@ -12,6 +12,7 @@ enum { MOST_COLUMNS = 5, FEW_RATIOS = 16 };
 typedef struct {
     GHashTable *with_own_baseline;
     gboolean by_version; /* then versions are the columns, and do not divide the sections */
+    GHashTable *crossed; /* the kernels that are set against another of their versions */
     const char *gap;
 } View;
 
@@ -20,7 +21,7 @@ static char *heading(const json_t *row, gconstpointer data)
     const View *view = data;
     const char *metric = json_text_at(row, "metric"), *unit = json_text_at(row, "unit");
     GString *text = g_string_new(json_text_at(row, "benchmark"));
-    if (!view->by_version)
+    if (!view->by_version && !g_hash_table_contains(view->crossed, text->str))
         g_string_append_printf(text, " (version %s)", json_text_at(row, "version"));
     if (json_text_at(row, "model"))
         g_string_append_printf(text, " on %s", json_text_at(row, "model"));
@@ -107,6 +108,17 @@ static gboolean groups_are_versions(const GPtrArray *rows)
     return TRUE;
 }
 
+static GHashTable *find_crossed_kernels(const GPtrArray *rows)
+{
+    GHashTable *kernels = text_set_new();
+    for (guint i = 0; i < rows->len; i++) {
+        const json_t *row = rows->pdata[i];
+        if (!row_text_is(row, "version", json_text_at(row, "baseline_version")))
+            g_hash_table_add(kernels, (gpointer)json_text_at(row, "benchmark"));
+    }
+    return kernels;
+}
+
 static gboolean are_gated(const json_t *rows)
 {
     const json_t *row;
@@ -150,13 +162,14 @@ void ratios_print(const json_t *rows, const Medium *medium)
                                      ? blocking_rows(rows)
                                      : rows_list(rows);
     g_autoptr(GHashTable) with_own_baseline = ratios_with_own_baseline(shown);
-    View view = {with_own_baseline, groups_are_versions(shown), medium->gap};
+    g_autoptr(GHashTable) crossed = find_crossed_kernels(shown);
+    View view = {with_own_baseline, groups_are_versions(shown), crossed, medium->gap};
     g_autoptr(GHashTable) groups = text_set_new();
     for (gsize i = 0; i < json_array_size(rows); i++)
         g_hash_table_add(groups, (gpointer)json_text_at(json_array_get(rows, i), "group"));
-    const char *const *section_keys = view.by_version
-                                          ? KEYS("benchmark", "model", "metric")
-                                          : KEYS("benchmark", "version", "model", "metric");
+    const char *const *section_keys =
+        view.by_version ? KEYS("benchmark", "model", "metric")
+                        : KEYS("benchmark", "baseline_version", "model", "metric");
     if (g_hash_table_size(groups) > MOST_COLUMNS)
         print_lines(&view, shown, medium);
     else

@@ -95,7 +95,7 @@ QUESTIONS = {
     "compare --by version": 0,
     "compare --by param:size --baseline 2": 0,
     "compare --since 2026-03-08 --by time --fail-on-regression 3% --strict": 3,
-    "compare --by tag:commit --fail-on-regression 3%": 3,
+    "compare --by tag:commit --baseline 3f2a --fail-on-regression 3%": 3,
     "compare --by tag:by --tag commit=9c1e --tag commit=none --tag 'by=*'": 0,
     "compare --by label:rack --baseline 1 --runs 2": 0,
     "compare --label rack=0 --label rack=2": 0,

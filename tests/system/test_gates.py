@@ -118,9 +118,8 @@ def submit(farm, *options):
 
 
 def compare_jobs(farm, *jobs, status):
-    return gate(
-        farm, ["compare", "--by", "job", *GATE], "".join(f" --job {j}" for j in jobs), status
-    )
+    command = ["compare", "--by", "job", "--baseline", jobs[0], *GATE]
+    return gate(farm, command, "".join(f" --job {j}" for j in jobs), status)
 
 
 def test_a_card_that_is_absent_from_the_new_job_is_missing(farm):

@@ -236,12 +236,12 @@ def commits(**values):
     return cards
 
 
-def test_the_older_commit_is_the_baseline_and_no_gate_passes_one_that_never_ran():
+def test_no_gate_passes_a_commit_that_never_ran():
     text = file_of(*commits(f00d=100, beef=100, cafe=80).run(0, 20).figure("made.up", 1).lines)
 
     def gate(*names, status):
         tags = [f"--tag=commit={name}" for name in names]
-        options = "--by=tag:commit", "--fail-on-regression=3%"
+        options = "--by=tag:commit", "--baseline=f00d", "--fail-on-regression=3%"
         return gpufarm("compare", "-", *options, *tags, input=text, status=status).stderr
 
     assert "Ratios are over commit f00d." in gate("f00d", "beef", status=0)

@@ -98,7 +98,7 @@ def test_a_changed_program_is_judged_against_the_old_one(gpus, new_farm, write_s
         executable = f"#!{sys.executable}{PRELUDE}figure({time})".encode()
         spec = write_spec("", data={"bench": executable}, command=["bench"])
         farm.cli("submit", spec, f"--tag=commit={commit}", "--spread=each", "--repeats=3", "--wait")
-    farm.cli("compare", "--by=tag:commit", "--fail-on-regression=5%", status=3)
+    farm.cli("compare", "--by=tag:commit", "--baseline=a", "--fail-on-regression=5%", status=3)
     assert farm.column("SELECT count(DISTINCT kernel_hash) FROM farm.runs") == [2]
 
 

@@ -246,7 +246,7 @@ def test_by_version_parameter_host_and_device(farm):
 
 def test_by_job_and_a_job_that_is_not_done(farm):
     first, second = (farm.json("submit", *sweep(1), "--wait")["id"] for _ in range(2))
-    jobs = "--by", "job", "--job", first, "--job", second
+    jobs = "--by", "job", "--job", first, "--job", second, "--baseline", first
     rows = farm.json("compare", *jobs, *GATE)
     assert {(row["group"], row["ratio"]) for row in rows} == {(str(first), 1), (str(second), 1)}
     assert (

@@ -50,7 +50,7 @@ export function ratioTable(
 ): Content {
   const lines = [
     ...groupBy(rows, (row) =>
-      JSON.stringify([row.benchmark, row.version, row.params, row.metric, row.model]),
+      JSON.stringify([row.benchmark, row.baseline_version, row.params, row.metric, row.model]),
     ).values(),
   ];
   const of = (group: string, line: Line) => line.find((row) => row.group === group);
