@@ -4,6 +4,7 @@ import ctypes
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -59,6 +60,7 @@ def check_limits(farm: Farm) -> None:
 
 
 def check_busy_gpu(farm: Farm) -> None:
+    wait_until(lambda: gpu_processes() == 0, "the last job's runner has left")
     with tenant():
         job = farm.json("submit", "-", "--patience=5s", spec=SHORT_JOB)
         counts = [gpu_processes()]
@@ -67,7 +69,7 @@ def check_busy_gpu(farm: Farm) -> None:
         [device, *_] = farm.json("devices", "--kind=gpu")
         check(device["state"] == "occupied", f"it is {device['state']}: {device['reason']}")
         check(not farm.results(job), "the job gives up, with nothing measured")
-        check(len(set(counts)) == 1, f"{len(counts)} looks at nvidia-smi show {set(counts)}")
+        check(len(set(counts)) == 1, f"{len(counts)} looks at nvidia-smi show {Counter(counts)}")
     job = farm.json("retry", str(job["id"]), "--failed", "--wait")
     check(job["state"] == "done" and not job["beside_tenant"], "once it is free, a retry is done")
 
