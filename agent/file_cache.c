@@ -4,14 +4,14 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/wire.h"
-#include "catalogue/program.h"
+#include "catalogue/attachments.h"
 
 #include <glib/gstdio.h>
 
 /* The one file that is on its way. */
 typedef struct {
     const FileClaim *claim;
-    const Pb__Tool__File *file;
+    const Pb__Attachment *file;
     FILE *stream;
     GChecksum *checksum;
     gint64 received;
@@ -26,7 +26,8 @@ struct FileCache {
 
 struct FileClaim {
     Arena *arena;
-    const Pb__Tool *program;
+    Pb__Attachment **files;
+    gsize n_files;
     const char **paths;
     enum { CLAIM_WAITING, CLAIM_HAS_ROOM, CLAIM_SERVED, CLAIM_FAILED } state;
     FilesListener on_done;
@@ -71,9 +72,9 @@ static gint64 list_held(const FileCache *cache, GHashTable *hashes)
     for (const GList *link = cache->claims.head; link; link = link->next) {
         const FileClaim *claim = link->data;
         gboolean holds = claim->state == CLAIM_HAS_ROOM || claim->state == CLAIM_SERVED;
-        for (gsize i = 0; holds && i < claim->program->n_files; i++)
-            if (g_hash_table_add(hashes, claim->program->files[i]->sha256))
-                bytes += claim->program->files[i]->size;
+        for (gsize i = 0; holds && i < claim->n_files; i++)
+            if (g_hash_table_add(hashes, claim->files[i]->sha256))
+                bytes += claim->files[i]->size;
     }
     return bytes;
 }
@@ -123,9 +124,8 @@ static gboolean make_room(const FileCache *cache, FileClaim *claim, GError **err
     }
     claim->state = CLAIM_WAITING;
     g_autofree char *limit = quantity_format(cache->limit_bytes, UNIT_BYTES);
-    return is_alone &&
-           fail(error, ERROR_TOO_LARGE,
-                "the program's files do not fit the agent's --cache-limit of %s", limit);
+    return is_alone && fail(error, ERROR_TOO_LARGE,
+                            "the task's files do not fit the agent's --cache-limit of %s", limit);
 }
 
 static gboolean finish_file(FileCache *cache, GError **error)
@@ -142,7 +142,7 @@ static gboolean finish_file(FileCache *cache, GError **error)
     return TRUE;
 }
 
-static gboolean begin_download(FileCache *cache, const FileClaim *claim, const Pb__Tool__File *file,
+static gboolean begin_download(FileCache *cache, const FileClaim *claim, const Pb__Attachment *file,
                                GError **error)
 {
     if (!make_private_dir(cache->folder, error))
@@ -159,9 +159,9 @@ static gboolean serve(FileCache *cache, FileClaim *claim, GError **error)
 {
     if (claim->state == CLAIM_WAITING && !make_room(cache, claim, error))
         return FALSE;
-    for (gsize i = 0; i < claim->program->n_files && !cache->download.file; i++) {
+    for (gsize i = 0; i < claim->n_files && !cache->download.file; i++) {
         gboolean is_here = g_utime(claim->paths[i], NULL) == 0;
-        if (!is_here && !begin_download(cache, claim, claim->program->files[i], error))
+        if (!is_here && !begin_download(cache, claim, claim->files[i], error))
             return FALSE;
     }
     return !cache->download.file;
@@ -188,17 +188,18 @@ static void serve_claims(FileCache *cache)
     }
 }
 
-FileClaim *file_cache_claim(FileCache *cache, const Pb__Tool *program, FilesListener on_done,
+FileClaim *file_cache_claim(FileCache *cache, const GPtrArray *files, FilesListener on_done,
                             gpointer data)
 {
     Arena *arena = arena_new();
     FileClaim *claim = arena_alloc(arena, sizeof *claim);
-    *claim = (FileClaim){arena, wire_copy(arena, &program->base),
-                         arena_alloc(arena, (program->n_files + 1) * sizeof(char *)),
+    *claim = (FileClaim){arena, .paths = arena_alloc(arena, (files->len + 1) * sizeof(char *)),
                          .on_done = on_done, .data = data};
-    for (gsize i = 0; i < program->n_files; i++)
+    for (guint i = 0; i < files->len; i++) {
+        ARENA_APPEND(arena, claim, files, wire_copy(arena, files->pdata[i]));
         claim->paths[i] =
-            arena_adopt(arena, g_build_filename(cache->folder, program->files[i]->sha256, NULL));
+            arena_adopt(arena, g_build_filename(cache->folder, claim->files[i]->sha256, NULL));
+    }
     g_queue_push_tail(&cache->claims, claim);
     serve_claims(cache);
     return claim;

@@ -1,5 +1,6 @@
-/* The files of users' programs, by hash, within a limit of disk space. Those that were used longest
- * ago make room. Claims are served in their order, so none waits for a later one. */
+/* The attachments of users' kernels and programs, by hash, within a limit of disk space. Those that
+ * were used longest ago make room. Claims are served in their order, so none waits for a later one.
+ */
 #pragma once
 
 #include "base/arena.h"
@@ -13,11 +14,11 @@ FileCache *file_cache_new(const char *state_dir, gint64 limit_bytes);
 void file_cache_free(FileCache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileCache, file_cache_free)
 
-/* Called once, perhaps at once: with the path of each of the program's files, or with an error. */
+/* Called once, perhaps at once: with the path of each of the files, or with an error. */
 typedef void (*FilesListener)(const char *const *paths, const GError *error, gpointer data);
 
-/* The program has passed program_check(). Its files stay until the claim is released. */
-FileClaim *file_cache_claim(FileCache *cache, const Pb__Tool *program, FilesListener on_done,
+/* The files have passed attachments_check(). They stay until the claim is released. */
+FileClaim *file_cache_claim(FileCache *cache, const GPtrArray *files, FilesListener on_done,
                             gpointer data);
 void file_cache_release(FileCache *cache, FileClaim *claim);
 

@@ -50,6 +50,7 @@ static gboolean run(const AgentOptions *options, GError **error)
     Pb__Hello *hello = hello_new(arena, options);
     ExecutorOptions settings = options_for_executor(options);
     settings.host = hello->host;
+    settings.code_cache = arena_adopt(arena, g_build_filename(folder, "code", NULL));
     g_autoptr(Executor) executor = executor_new(&settings);
     if (!executor_check_tools(executor, error))
         return FALSE;

@@ -111,7 +111,7 @@ gboolean options_load(AgentOptions *options, char **argv, GError **error)
          setting_read_switch, &options->allow_kernels},
         {{"allow-programs", NULL, "Let jobs run their own programs on this machine"},
          setting_read_switch, &options->allow_programs},
-        {{"cache-limit", "SIZE", "The most disk space for the files of those programs"},
+        {{"cache-limit", "SIZE", "The most disk space for the files that kernels and programs bring"},
          read_disk_limit, &options->cache_bytes, "4GiB"},
         {{"hide", "PATH", "Keep jobs' kernels and programs from this, too; may be repeated", REPEATS},
          read_hidden, &options->hidden, .traits = SETTING_IS_PATH},

@@ -24,7 +24,7 @@ typedef struct {
     char *benchmark;
     gboolean is_users_code;
     ExecutorTask *task;
-    FileClaim *files; /* if it runs a program */
+    FileClaim *files; /* if it has attachments */
     Arena *arena;
     Pb__Report batch; /* not yet in the spool */
     gsize batch_bytes;
@@ -155,11 +155,16 @@ static void on_files(const char *const *paths, const GError *error, gpointer dat
 }
 
 /* Before anything is fetched for it. The runner checks again. */
-static gboolean check_program(const Work *work, const Pb__Tool *program, GError **error)
+static gboolean check_users_code(const Work *work, const Pb__Experiment *experiment, GError **error)
 {
-    if (!executor_options(work->executor)->allow_programs)
+    const ExecutorOptions *options = executor_options(work->executor);
+    if (experiment->kernel && !options->allow_kernels)
+        return fail(error, ERROR_INPUT, "this agent was not started with --allow-kernels");
+    if (experiment->program && !options->allow_programs)
         return fail(error, ERROR_INPUT, "this agent was not started with --allow-programs");
-    return program_check(program, error);
+    if (experiment->program && !program_check(experiment->program, error))
+        return FALSE;
+    return attachments_check(experiment, error);
 }
 
 void work_fail(Work *work, gint64 attempt, const char *reason)
@@ -183,22 +188,22 @@ void work_start(Work *work, const Pb__Assignment *assignment)
                   "the task holds settings that are newer than its agent");
         return;
     }
-    const Pb__Tool *program = assignment->experiment->program;
     g_autoptr(GError) error = NULL;
-    if (program && !check_program(work, program, &error)) {
+    if (!check_users_code(work, assignment->experiment, &error)) {
         work_fail(work, assignment->attempt, error->message);
         return;
     }
     Attempt *attempt = g_new(Attempt, 1);
     *attempt = (Attempt){work, g_strdup(assignment->experiment->benchmark),
-                         assignment->experiment->kernel || program};
+                         assignment->experiment->kernel || assignment->experiment->program};
     begin_batch(attempt, assignment->attempt);
     attempt->task = executor_add_task(
         work->executor, assignment->device, assignment->experiment,
         (TaskTerms){assignment->timeout_ms, assignment->deadline_ms, assignment->job}, &HANDLERS,
         attempt);
-    if (program)
-        attempt->files = file_cache_claim(work->files, program, on_files, attempt);
+    g_autoptr(GPtrArray) files = attachments_list(assignment->experiment);
+    if (files->len > 0)
+        attempt->files = file_cache_claim(work->files, files, on_files, attempt);
     work->attempts = g_list_append(work->attempts, attempt);
 }
 

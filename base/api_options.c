@@ -26,8 +26,8 @@ const Option SPEC_BODY_OPTIONS[] = {
      NO_FLAG},
     {"file", "SIZE:NAME", "Each file of a kernel. Their bytes follow the spec's, in this order",
      NO_FLAG | REPEATS},
-    {"program-file", "SHA256:SIZE:NAME", "Each file of a program, which the farm has already",
-     NO_FLAG | REPEATS},
+    {"attachment", "SHA256:SIZE:NAME",
+     "Each file that the spec brings by hash, which the farm has already", NO_FLAG | REPEATS},
     {0},
 };
 

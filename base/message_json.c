@@ -10,6 +10,12 @@ static json_t *enum_to_json(const ProtobufCEnumDescriptor *type, int number)
     return json_string(name);
 }
 
+static json_t *bytes_to_json(const ProtobufCBinaryData *bytes)
+{
+    g_autofree char *text = g_base64_encode(bytes->data, bytes->len);
+    return json_string(text);
+}
+
 static json_t *value_to_json(const ProtobufCFieldDescriptor *field, const void *value)
 {
     switch (field->type) {
@@ -17,6 +23,8 @@ static json_t *value_to_json(const ProtobufCFieldDescriptor *field, const void *
         return message_to_json(*(const ProtobufCMessage *const *)value);
     case PROTOBUF_C_TYPE_STRING:
         return json_string(*(const char *const *)value);
+    case PROTOBUF_C_TYPE_BYTES:
+        return bytes_to_json(value);
     case PROTOBUF_C_TYPE_DOUBLE:
         return json_real(*(const double *)value);
     case PROTOBUF_C_TYPE_ENUM:
@@ -114,6 +122,15 @@ gboolean enum_from_name(const ProtobufCEnumDescriptor *type, const char *name, i
     return index >= 0;
 }
 
+static gboolean read_bytes(Arena *arena, const json_t *json, ProtobufCBinaryData *bytes,
+                           GError **error)
+{
+    if (!expect(json_is_string(json), "text in base64", error))
+        return FALSE;
+    bytes->data = arena_adopt(arena, g_base64_decode(json_string_value(json), &bytes->len));
+    return TRUE;
+}
+
 static gboolean read_value(Arena *arena, const ProtobufCFieldDescriptor *field, json_t *json,
                            void *value, GError **error)
 {
@@ -124,6 +141,8 @@ static gboolean read_value(Arena *arena, const ProtobufCFieldDescriptor *field, 
     case PROTOBUF_C_TYPE_STRING:
         *(char **)value = arena_strdup(arena, json_string_value(json));
         return expect(json_is_string(json), "text", error);
+    case PROTOBUF_C_TYPE_BYTES:
+        return read_bytes(arena, json, value, error);
     case PROTOBUF_C_TYPE_DOUBLE:
         *(double *)value = json_number_value(json);
         return expect(json_is_number(json), "a number", error);

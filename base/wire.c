@@ -110,6 +110,8 @@ gsize wire_value_size(const ProtobufCFieldDescriptor *field)
     case PROTOBUF_C_TYPE_ENUM:
     case PROTOBUF_C_TYPE_UINT32:
         return sizeof(guint32);
+    case PROTOBUF_C_TYPE_BYTES:
+        return sizeof(ProtobufCBinaryData);
     default:
         return sizeof(guint64);
     }

@@ -5,29 +5,18 @@
 #include "base/wire.h"
 #include "catalogue/user_kernel.h"
 
-gboolean program_check_hash(const char *sha256, GError **error)
-{
-    return text_check_form(sha256, "^[0-9a-f]{64}$", "a SHA-256 in lower-case hexadecimal", error);
-}
-
 static gboolean check_files(const Pb__Tool *program, GError **error)
 {
-    if (program->n_files > PROGRAM_MAX_FILES)
-        return fail(error, ERROR_INPUT, "a program may have %d files at most", PROGRAM_MAX_FILES);
+    if (!attachments_check(program, error))
+        return FALSE;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    gint64 room = PROGRAM_MAX_BYTES;
     for (gsize i = 0; i < program->n_files; i++) {
-        const Pb__Tool__File *file = program->files[i];
+        const Pb__Attachment *file = program->files[i];
         if (!text_check_form(file->name, "^(?!(.*/)?\\.{0,2}(/|$))[^\\n]{1,200}$",
                              "a path of up to 200 bytes within the program's folder", error))
             return FALSE;
         if (!g_hash_table_add(names, file->name))
             return fail(error, ERROR_INPUT, "two files would be named %s", file->name);
-        if (!program_check_hash(file->sha256, error))
-            return FALSE;
-        if (file->size < 0 || file->size > room)
-            return fail(error, ERROR_TOO_LARGE, "a program's files may have 1 GiB in all");
-        room -= file->size;
     }
     return TRUE;
 }

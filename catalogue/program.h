@@ -1,6 +1,7 @@
 /* A user's program: a tool that comes with its spec, and brings its own files. */
 #pragma once
 
+#include "catalogue/attachments.h"
 #include "catalogue/tool.h"
 
 /* An agent that runs programs offers a benchmark of this name and version. Each program's own
@@ -8,11 +9,6 @@
 #define PROGRAM_OFFER "program"
 #define PROGRAM_METHOD "1"
 
-/* A file travels in pieces of this size. */
-enum { PROGRAM_MAX_FILES = 64, PROGRAM_PIECE_BYTES = 1 * MiB };
-#define PROGRAM_MAX_BYTES (1 * GiB)
-
-gboolean program_check_hash(const char *sha256, GError **error);
 /* For a program from anywhere. */
 gboolean program_check(const Pb__Tool *program, GError **error);
 /* Checks it too. */

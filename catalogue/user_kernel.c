@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/wire.h"
+#include "catalogue/attachments.h"
 
 #include <string.h>
 
@@ -120,6 +121,8 @@ gboolean kernel_check(const Pb__Kernel *kernel, GError **error)
     if (!kernel_check_entry(kernel->entry, error))
         return FALSE;
     if (!check_counts(kernel, error))
+        return FALSE;
+    if (!attachments_check(kernel, error))
         return FALSE;
     for (gsize i = 0; i < kernel->n_options; i++)
         if (!kernel_check_option(kernel->options[i], error))

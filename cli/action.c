@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/hosts.h"
+#include "cli/attachments.h"
 #include "cli/output/table.h"
-#include "cli/program_files.h"
 #include "cli/spec_operand.h"
 
 #include <string.h>
@@ -42,10 +42,10 @@ json_t *action_post_spec(Client *client, const Invocation *invocation, const cha
     if (!spec_operand_read(invocation->operands[0], &given, error))
         return NULL;
     g_autoptr(Arguments) query = arguments_copy(invocation->forwarded);
-    g_autoptr(GHashTable) files = program_files_describe(&given, query, error);
+    g_autoptr(GHashTable) files = attachments_describe(&given, query, error);
     if (!files)
         return NULL;
-    if (!option_given(invocation, "dry-run") && !program_files_upload(client, files, error))
+    if (!option_given(invocation, "dry-run") && !attachments_upload(client, files, error))
         return NULL;
     g_autoptr(GString) bytes = given.text ? join_spec_and_files(&given, query) : NULL;
     g_autoptr(FILE) body = bytes ? fmemopen(bytes->str, bytes->len, "r") : NULL;

@@ -1,10 +1,10 @@
 #include "cli/local_job.h"
 
 #include "base/error.h"
+#include "cli/attachments.h"
 #include "cli/local_task.h"
 #include "cli/output/table.h"
 #include "cli/private/farm_dir.h"
-#include "cli/program_files.h"
 #include "record/memory_source.h"
 #include "spec/tool_declaration.h"
 
@@ -44,7 +44,7 @@ Spec *local_spec_read(const SpecText *given, const Invocation *invocation,
     with_tools.list_tools = list_tools;
     with_tools.tools_data = (gpointer)option_values(invocation, "tool");
     g_autoptr(Arguments) with_files = arguments_copy(overrides);
-    g_autoptr(GHashTable) paths = program_files_describe(given, with_files, error);
+    g_autoptr(GHashTable) paths = attachments_describe(given, with_files, error);
     Spec *spec = paths ? spec_read(&with_tools, with_files, error) : NULL;
     if (spec)
         spec->file_paths = g_steal_pointer(&paths);

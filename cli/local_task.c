@@ -14,7 +14,7 @@ struct LocalTask {
     Executor *executor;
     LocalRun *local;
     const Policy *policy;
-    const char **file_paths; /* if it runs a program */
+    const char **file_paths; /* of its attachments */
     GPtrArray *devices;
     guint current;
     Arena *arena;
@@ -124,8 +124,7 @@ static gboolean try_device(gpointer data)
                        policy->deadline_s ? MAX(1000 * policy->deadline_s - spent_ms, 1) : 0};
     ExecutorTask *added = executor_add_task(task->executor, device_of(task)->uuid, task->remaining,
                                             terms, &HANDLERS, task);
-    if (task->file_paths)
-        executor_give_files(added, task->file_paths);
+    executor_give_files(added, task->file_paths);
     return G_SOURCE_REMOVE;
 }
 
@@ -147,12 +146,13 @@ LocalTask *local_task_start(Executor *executor, LocalRun *local, const Experimen
     task->remaining->points = experiment->points;
     task->remaining->n_points = experiment->n_points;
     task->remaining->kernel = (Pb__Kernel *)benchmark->kernel;
-    if (benchmark_is_program(benchmark)) {
-        const Pb__Tool *program = task->remaining->program = (Pb__Tool *)benchmark->tool;
-        task->file_paths = arena_alloc(task->arena, (program->n_files + 1) * sizeof(char *));
-        for (gsize i = 0; i < program->n_files; i++)
-            task->file_paths[i] = g_hash_table_lookup(spec->file_paths, program->files[i]->sha256);
-    }
+    if (benchmark_is_program(benchmark))
+        task->remaining->program = (Pb__Tool *)benchmark->tool;
+    g_autoptr(GPtrArray) files = attachments_list(task->remaining);
+    task->file_paths = arena_alloc(task->arena, (files->len + 1) * sizeof(char *));
+    for (guint i = 0; i < files->len; i++)
+        task->file_paths[i] =
+            g_hash_table_lookup(spec->file_paths, ((Pb__Attachment *)files->pdata[i])->sha256);
     try_device(task);
     return task;
 }

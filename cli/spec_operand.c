@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "catalogue/user_kernel.h"
-#include "spec/kernel_source.h"
+#include "spec/attachments.h"
 
 #include <errno.h>
 #include <string.h>
@@ -41,13 +41,6 @@ char *spec_operand_path(const SpecText *given, const char *name)
     return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
 }
 
-const Node *spec_operand_tree(Arena *arena, const SpecText *given)
-{
-    return given->text ? yaml_tree_read(arena, given->source, g_bytes_get_data(given->text, NULL),
-                                        g_bytes_get_size(given->text), NULL)
-                       : NULL;
-}
-
 static gboolean attach(SpecText *given, const char *name, GError **error)
 {
     g_autofree char *path = spec_operand_path(given, name);
@@ -59,9 +52,8 @@ static gboolean attach(SpecText *given, const char *name, GError **error)
 static gboolean attach_files(SpecText *given, GError **error)
 {
     g_autoptr(Arena) arena = arena_new();
-    const Node *root = spec_operand_tree(arena, given);
-    g_autoptr(GPtrArray) names = root ? kernel_source_list_files(arena, root) : NULL;
-    for (guint i = 0; names && i < names->len; i++) {
+    g_autoptr(GPtrArray) names = spec_list_named(arena, given, NAMED_SOURCE);
+    for (guint i = 0; i < names->len; i++) {
         const Node *name = names->pdata[i];
         if (!spec_text_find_file(given, name->text) && !attach(given, name->text, error))
             return node_blame(name, error);

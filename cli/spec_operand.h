@@ -12,5 +12,3 @@ gboolean spec_operand_read(const char *operand, SpecText *given, GError **error)
 
 /* Of a file that the spec names. */
 char *spec_operand_path(const SpecText *given, const char *name);
-/* NULL for a built-in spec, and for an error, which spec_read() reports later. */
-const Node *spec_operand_tree(Arena *arena, const SpecText *given);

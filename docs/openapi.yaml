@@ -241,7 +241,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/source"
         - $ref: "#/components/parameters/file"
-        - $ref: "#/components/parameters/program_file"
+        - $ref: "#/components/parameters/attachment"
         - $ref: "#/components/parameters/jobs.name"
         - $ref: "#/components/parameters/priority"
         - $ref: "#/components/parameters/jobs.param"
@@ -314,8 +314,8 @@ paths:
     post:
       operationId: addFile
       tags: [queue]
-      summary: Store a file for a program
-      description: The token must be allowed programs. A spec then names the file in `program_file`.
+      summary: Store a file for a kernel or a program
+      description: The token must be allowed kernels or programs. A spec then names the file in `attachment`.
       security: [token: [submitter]]
       parameters:
         - $ref: "#/components/parameters/sha256"
@@ -331,7 +331,7 @@ paths:
       operationId: keepFile
       tags: [queue]
       summary: Ask whether the farm has a file, and have it kept for another 30 days
-      description: The token must be allowed programs.
+      description: The token must be allowed kernels or programs.
       security: [token: [submitter]]
       parameters:
         - $ref: "#/components/parameters/sha256"
@@ -355,7 +355,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/source"
         - $ref: "#/components/parameters/file"
-        - $ref: "#/components/parameters/program_file"
+        - $ref: "#/components/parameters/attachment"
         - $ref: "#/components/parameters/jobs.name"
         - $ref: "#/components/parameters/priority"
         - $ref: "#/components/parameters/jobs.param"
@@ -976,8 +976,8 @@ components:
       description: "With no body, a suite or a benchmark. With one, its name in errors."}
     file: {name: file, in: query, schema: {type: array, items: {type: string}},
       description: "`SIZE:NAME`. Each file of a kernel. Their bytes follow the spec's, in this order."}
-    program_file: {name: program_file, in: query, schema: {type: array, items: {type: string}},
-      description: "`SHA256:SIZE:NAME`. Each file of a program, which the farm has already."}
+    attachment: {name: attachment, in: query, schema: {type: array, items: {type: string}},
+      description: "`SHA256:SIZE:NAME`. Each file that the spec brings by hash, which the farm has already."}
     jobs.name: {name: name, in: query, schema: {$ref: "#/components/schemas/JobName"},
       description: "The job's name."}
     priority: {name: priority, in: query, schema: {$ref: "#/components/schemas/Priority"},

@@ -174,6 +174,7 @@ Pb__RunnerRequest runner_request_for(const ExecutorOptions *options)
     request.has_allow_programs = request.allow_programs = options->allow_programs;
     request.hidden = (char **)options->hidden;
     request.n_hidden = options->hidden ? g_strv_length(request.hidden) : 0;
+    request.code_cache = (char *)options->code_cache;
     return request;
 }
 

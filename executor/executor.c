@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/wire.h"
+#include "catalogue/attachments.h"
 #include "catalogue/tool.h"
 #include "executor/runner_pool.h"
 
@@ -130,10 +131,11 @@ static gboolean is_exclusive(const Executor *executor, const Pb__Experiment *exp
 static TaskNeeds needs_of(const Executor *executor, const Pb__Experiment *experiment)
 {
     gboolean is_tool = experiment->program || g_str_has_prefix(experiment->benchmark, TOOL_PREFIX);
+    g_autoptr(GPtrArray) files = attachments_list(experiment);
     return (TaskNeeds){.whole_machine = is_exclusive(executor, experiment),
                        .tool_runner = is_tool,
                        .new_runner = is_tool || experiment->kernel,
-                       .files = experiment->program != NULL};
+                       .files = files->len > 0};
 }
 
 ExecutorTask *executor_add_task(Executor *executor, const char *uuid,

@@ -60,7 +60,7 @@ gboolean executor_device_is_idle(const Executor *executor, const char *uuid);
 ExecutorTask *executor_add_task(Executor *executor, const char *uuid,
                                 const Pb__Experiment *experiment, TaskTerms terms,
                                 const TaskHandlers *handlers, gpointer data);
-/* A program's task waits for this: the path of each of its files, and then NULL. */
+/* A task with attachments waits for this: the path of each, and then NULL. */
 void executor_give_files(ExecutorTask *task, const char *const *paths);
 void executor_refuse_task(ExecutorTask *task, const char *reason);
 /* For `on_end`: the task's device, or the card of a host's task that is occupied. */

@@ -42,7 +42,7 @@ message(STATUS "Building the CUDA runner with CUDA ${CUDA_TOOLKIT_VERSION}")
 # Objects, so that the tests can link a runner that plants faults.
 add_library(cuda-runner OBJECT cuda/card.c cuda/context.c cuda/driver.c cuda/launch.c cuda/memory.c
                                cuda/pcie.c cuda/product.c cuda/runner.c cuda/timing.c
-                               user/buffers.c user/compile.c user/measure.c user/variant.c)
+                               user/attachments.c user/buffers.c user/compile.c user/measure.c user/variant.c)
 add_fatbin(fatbins user_buffers user/buffers.cu)
 add_fatbin(fatbins harness cuda/harness.cu)
 embed_files(cuda-runner fatbin_files ${fatbins})

@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-GPtrArray *kernel_source_list_files(Arena *arena, const Node *root)
-{
-    return spec_list_entry_scalars(arena, root, KERNEL_OFFER, "file");
-}
-
 /* Drops a byte order mark and line ends, so that they do not change the kernel's hash. */
 static gboolean add_file(Arena *arena, Pb__Kernel *kernel, const char *name, const char *text,
                          GError **error)

@@ -9,6 +9,3 @@
 /* Reads those keys of the map `entry` into `kernel`. */
 gboolean kernel_source_read(Arena *arena, const Node *entry, const SpecText *given,
                             Pb__Kernel *kernel, GError **error);
-
-/* The nodes that name the files of a spec's kernels, as far as the spec is well formed. */
-GPtrArray *kernel_source_list_files(Arena *arena, const Node *root);

@@ -10,6 +10,7 @@
 #include "catalogue/sweep.h"
 #include "catalogue/tool.h"
 #include "catalogue/user_kernel.h"
+#include "spec/attachments.h"
 #include "spec/kernel_spec.h"
 #include "spec/program_spec.h"
 #include "spec/selector_json.h"
@@ -28,7 +29,6 @@ typedef struct {
         *experiments; /* by a benchmark's name, or a kernel's hash; programs are never merged */
     GHashTable *seen_points;
     GPtrArray *tools; /* NULL until an entry names one */
-    const char *const *program_files;
     guint kernels, programs;
     double expanded; /* values and points so far, duplicates included */
 } Reader;
@@ -202,8 +202,7 @@ static gboolean read_program(Reader *reader, const Node *entry, GError **error)
     enum { MAX_PROGRAMS = 100 };
     if (++reader->programs > MAX_PROGRAMS)
         return node_fail(entry, error, "a spec may have %d entries with programs", MAX_PROGRAMS);
-    const Benchmark *benchmark =
-        program_spec_read(reader->arena, entry, reader->program_files, error);
+    const Benchmark *benchmark = program_spec_read(reader->arena, entry, reader->given, error);
     return benchmark && read_params(reader, benchmark, entry, NULL, error);
 }
 
@@ -417,7 +416,7 @@ static gboolean check_param_overrides(const Reader *reader, GError **error)
 static gboolean apply_overrides(const Reader *reader, const Arguments *overrides, GError **error)
 {
     for (const char *const *key = arguments_names(overrides); *key; key++) {
-        if (g_str_equal(*key, "param") || g_str_equal(*key, PROGRAM_FILE_ARGUMENT))
+        if (g_str_equal(*key, "param") || g_str_equal(*key, ATTACHMENT_ARGUMENT))
             continue;
         if (!apply_override(reader->spec, *key, argument_values(overrides, *key), error))
             return FALSE;
@@ -470,22 +469,6 @@ gboolean spec_has_programs(const Spec *spec)
     return FALSE;
 }
 
-GPtrArray *spec_list_entry_scalars(Arena *arena, const Node *root, const char *kind,
-                                   const char *key)
-{
-    GPtrArray *scalars = g_ptr_array_new();
-    const Node *entries = node_member(root, "experiments");
-    for (gsize i = 0; entries && i < entries->n_items; i++) {
-        const Node *node = node_member(entries->items[i], key);
-        const Node **scalar = node && node_member(entries->items[i], kind)
-                                  ? node_scalars(arena, node, key, NULL)
-                                  : NULL;
-        for (; scalar && *scalar; scalar++)
-            g_ptr_array_add(scalars, (gpointer)*scalar);
-    }
-    return scalars;
-}
-
 gboolean spec_is_built_in(const char *name)
 {
     return embedded_find(suite_files, name) || catalogue_find(name, NULL);
@@ -508,8 +491,9 @@ Spec *spec_read(const SpecText *given, const Arguments *overrides, GError **erro
     g_autoptr(Arguments) param_overrides = arguments_new();
     g_autoptr(GHashTable) param_names = text_set_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {spec, arena, given, param_overrides, param_names, experiments, seen};
-    reader.program_files = argument_values(overrides, PROGRAM_FILE_ARGUMENT);
+    SpecText whole = *given;
+    whole.attachments = argument_values(overrides, ATTACHMENT_ARGUMENT);
+    Reader reader = {spec, arena, &whole, param_overrides, param_names, experiments, seen};
 
     gsize size;
     const char *data = g_bytes_get_data(yaml, &size);

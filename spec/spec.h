@@ -23,7 +23,7 @@ typedef struct {
     Policy policy;
     Fields tags; /* for each of its runs */
     GPtrArray *experiments;
-    GHashTable *file_paths; /* of its programs' files, by hash; only for a local run */
+    GHashTable *file_paths; /* of its attachments, by hash; only for a local run */
     Arena *arena;
 } Spec;
 
@@ -35,6 +35,7 @@ typedef struct {
     /* The tools that are declared on its targets, as Pb__Tools in the arena. May be NULL. */
     GPtrArray *(*list_tools)(Arena *arena, const Selector *targets, gpointer data, GError **error);
     gpointer tools_data;
+    const char *const *attachments; /* spec_read() fills these in, from its overrides */
 } SpecText;
 
 /* Refuses what is not UTF-8 text. */
@@ -46,16 +47,11 @@ void spec_text_clear(SpecText *given);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SpecText, spec_text_clear)
 
 /* `overrides` holds the command line's options: "name", "param", "tag", the POLICY_KEYS and the
- * keys that targets_override() takes. It also has each PROGRAM_FILE_ARGUMENT. */
+ * keys that targets_override() takes. It also has each ATTACHMENT_ARGUMENT. */
 Spec *spec_read(const SpecText *given, const Arguments *overrides, GError **error);
 
 void spec_free(Spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
-
-/* The scalars under `key` in each experiment that has the key `kind`, as far as it is well formed.
- */
-GPtrArray *spec_list_entry_scalars(Arena *arena, const Node *root, const char *kind,
-                                   const char *key);
 
 gboolean spec_has_kernels(const Spec *spec);
 gboolean spec_has_programs(const Spec *spec);

@@ -65,6 +65,7 @@ def report_folder(tmp_path_factory):
             if name.startswith(("GPUFARM_", "PG")):
                 patch.delenv(name)
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("CUDA_VISIBLE_DEVICES", "")
         patch.setenv("G_SLICE", "always-malloc")
         patch.setenv("G_DEBUG", "fatal-criticals")

@@ -119,10 +119,12 @@ Plan *plan_job(Db *db, const Submission *submission, gint64 token_id, GError **e
 static gboolean keep_files(Db *db, const Plan *plan, GError **error)
 {
     for (guint e = 0; e < plan->experiments->len; e++) {
-        const Pb__Tool *tool =
-            g_array_index(plan->experiments, PlannedExperiment, e).experiment->benchmark->tool;
-        for (gsize i = 0; tool && i < tool->n_files; i++) {
-            const Pb__Tool__File *file = tool->files[i];
+        const Benchmark *benchmark =
+            g_array_index(plan->experiments, PlannedExperiment, e).experiment->benchmark;
+        g_autoptr(GPtrArray) files = benchmark->kernel ? attachments_list(benchmark->kernel)
+                                                       : attachments_list(benchmark->tool);
+        for (guint i = 0; i < files->len; i++) {
+            const Pb__Attachment *file = files->pdata[i];
             g_autoptr(DbRows) kept = db_select_one(
                 db, "keep_file", DB_ARGS(file->sha256, DB_INTEGER(file->size)), error);
             if (!kept)

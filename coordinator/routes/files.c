@@ -1,16 +1,18 @@
-/* The files that programs bring. The farm keeps each once, by its hash, in the pieces in which
- * agents fetch it. */
+/* The files that kernels and programs bring. The farm keeps each once, by its hash, in the pieces
+ * in which agents fetch it. */
 #include "base/files.h"
 #include "base/error.h"
-#include "catalogue/program.h"
+#include "catalogue/attachments.h"
 #include "coordinator/routes/replies.h"
 
 static const char *read_hash(const Call *call, GError **error)
 {
     const char *hash = argument_text(call->arguments, "sha256");
-    if (!token_check_remote_code(call->db, call->caller.token_id, "program", error))
+    gint64 token_id = call->caller.token_id;
+    if (!token_check_remote_code(call->db, token_id, "kernel", NULL) &&
+        !token_check_remote_code(call->db, token_id, "program", error))
         return NULL;
-    return program_check_hash(hash ? hash : "", error) ? hash : NULL;
+    return attachment_check_hash(hash ? hash : "", error) ? hash : NULL;
 }
 
 json_t *handle_keep_file(const Call *call, GError **error)
@@ -21,10 +23,10 @@ json_t *handle_keep_file(const Call *call, GError **error)
 
 static gboolean store_pieces(Db *db, const char *hash, FILE *file, GError **error)
 {
-    g_autofree char *piece = g_malloc(PROGRAM_PIECE_BYTES);
+    g_autofree char *piece = g_malloc(ATTACHMENT_PIECE_BYTES);
     rewind(file);
     gsize size;
-    for (gint64 start = 0; (size = fread(piece, 1, PROGRAM_PIECE_BYTES, file)) > 0;
+    for (gint64 start = 0; (size = fread(piece, 1, ATTACHMENT_PIECE_BYTES, file)) > 0;
          start += (gint64)size) {
         g_autoptr(CopyData) row = copy_new();
         copy_begin_row(row, 3);

@@ -4,7 +4,7 @@
 #include "base/api_options.h"
 #include "base/error.h"
 #include "base/page.h"
-#include "catalogue/program.h"
+#include "catalogue/attachments.h"
 #include "formats/options.h"
 #include "spec/options.h"
 #include "spec/yaml_tree.h"
@@ -47,7 +47,7 @@ const Route ROUTES[] = {
     {"POST", "/api/v1/jobs/{id}/cancel", NULL, handle_cancel, ROLE_SUBMITTER},
     {"POST", "/api/v1/jobs/{id}/retry", OPTION_GROUPS(RETRY_OPTIONS), handle_retry, ROLE_SUBMITTER},
     {"POST", "/api/v1/files", OPTION_GROUPS(FILE_OPTIONS), handle_add_file, ROLE_SUBMITTER,
-     .required = "sha256", .lane = LANE_IMPORT, .max_body_bytes = PROGRAM_MAX_BYTES},
+     .required = "sha256", .lane = LANE_IMPORT, .max_body_bytes = ATTACHMENTS_MAX_BYTES},
     {"POST", "/api/v1/files/keep", OPTION_GROUPS(FILE_OPTIONS), handle_keep_file, ROLE_SUBMITTER,
      .required = "sha256"},
     {"GET", "/api/v1/schedules", NULL, handle_schedules, ROLE_VIEWER},

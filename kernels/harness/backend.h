@@ -33,7 +33,8 @@ typedef struct {
     /* Asked before `open` and after each trial; sets *who if there are any. May be NULL. */
     Tenants (*find_tenants)(Arena *arena, const char *uuid, char **who);
     /* Entries like those above, for a user's kernel alone. May be NULL. */
-    const BenchmarkEntry *(*adopt_kernel)(Arena *arena, const Pb__Kernel *kernel, GError **error);
+    const BenchmarkEntry *(*adopt_kernel)(Arena *arena, const Pb__RunnerRequest *request,
+                                          GError **error);
     /* Adds the last readings, and frees the device of all that the run has left on it. `failed` if
      * any point has. TRUE if `open` may be called again. May be NULL. */
     gboolean (*close)(Arena *arena, gboolean failed, Pb__RunEnd *end);

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/program.h"
-#include "kernels/harness/sandbox.h"
 
 #include <unistd.h>
 
@@ -73,19 +72,14 @@ const char *const *request_hidden_paths(Arena *arena, const Pb__RunnerRequest *r
     return paths;
 }
 
-static const BenchmarkEntry *adopt_kernel(const RunnerContext *context, const Pb__Kernel *kernel,
-                                          GError **error)
+static const BenchmarkEntry *adopt_kernel(const RunnerContext *context, GError **error)
 {
     const Pb__RunnerRequest *request = context->request;
     if (!request->allow_kernels || !context->backend->adopt_kernel) {
         fail(error, ERROR_INPUT, "this agent was not started with --allow-kernels");
         return NULL;
     }
-    /* A kernel has a new runner, in which the driver has not yet started its threads. */
-    if (request->n_hidden > 0 &&
-        !sandbox_hide(request_hidden_paths(context->arena, request), error))
-        return NULL;
-    return context->backend->adopt_kernel(context->arena, kernel, error);
+    return context->backend->adopt_kernel(context->arena, request, error);
 }
 
 static const BenchmarkEntry *find_entry(const RunnerContext *context,
@@ -94,7 +88,7 @@ static const BenchmarkEntry *find_entry(const RunnerContext *context,
     const Backend *backend = context->backend;
     const BenchmarkEntry *entry = backend->entries;
     if (experiment->kernel)
-        entry = adopt_kernel(context, experiment->kernel, error);
+        entry = adopt_kernel(context, error);
     else if (backend->adopt_tool)
         entry = backend->adopt_tool(context->arena, context->request, error);
     if (!entry)

@@ -25,7 +25,7 @@ void program_offer(Arena *arena, const Pb__RunnerRequest *request, Pb__Inventory
 }
 
 /* A copy, so that the program can spoil nothing that a later task gets. */
-static gboolean copy_file(const Pb__Tool__File *file, const char *source, const char *folder,
+static gboolean copy_file(const Pb__Attachment *file, const char *source, const char *folder,
                           GError **error)
 {
     g_autofree char *path = g_build_filename(folder, file->name, NULL);

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "kernels/harness/sandbox.h"
+#include "kernels/user/attachments.h"
 #include "kernels/user/buffers.h"
 #include "kernels/user/compile.h"
 #include "kernels/user/variant.h"
@@ -192,9 +194,14 @@ static void measure(Trial *trial)
     check_against_pin_rate(trial, bytes, code->wide_arithmetic);
 }
 
-const BenchmarkEntry *user_kernel_adopt(Arena *arena, const Pb__Kernel *kernel, GError **error)
+const BenchmarkEntry *user_kernel_adopt(Arena *arena, const Pb__RunnerRequest *request,
+                                        GError **error)
 {
-    if (!kernel_check(kernel, error))
+    const Pb__Kernel *kernel = request->experiment->kernel;
+    if (!kernel_check(kernel, error) || !attachments_open(request, error))
+        return NULL;
+    /* A kernel has a new runner, in which the driver has not yet started its threads. */
+    if (request->n_hidden > 0 && !sandbox_hide(request_hidden_paths(arena, request), error))
         return NULL;
     const Pb__Compiled *answer = try_compiler(arena);
     if (answer->reason || !g_str_equal(kernel->method, KERNEL_METHOD)) {

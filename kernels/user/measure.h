@@ -7,7 +7,8 @@
 void user_kernel_offer(Arena *arena, Pb__Inventory *inventory);
 
 /* As Backend.adopt_kernel. */
-const BenchmarkEntry *user_kernel_adopt(Arena *arena, const Pb__Kernel *kernel, GError **error);
+const BenchmarkEntry *user_kernel_adopt(Arena *arena, const Pb__RunnerRequest *request,
+                                        GError **error);
 
 /* Puts the adopted kernel and its compiler into the run's provenance. */
 void user_kernel_sign(Arena *arena, Pb__Run *run);

@@ -179,11 +179,13 @@ def test_nor_can_the_runner_of_a_kernel(gpus, new_farm, tmp_path):
 def test_it_takes_a_token_and_an_agent_that_allow_it(gpus, new_farm, write_spec):
     one, other = ({**gpus.env, "CUDA_VISIBLE_DEVICES": card} for card in gpus.cards)
     farm, spec = new_farm("--host=closed", "--allow-kernels", env=one), write_spec("figure()")
+    farm.cli("submit", spec, env=farm.token("submitter"), status=1)
+    assert farm.count("farm.files") == 0
     kernels_only = farm.token("submitter", "--allow-kernels", name="k")
     assert "--allow-programs" in farm.cli("submit", spec, env=kernels_only, status=1).stderr
     without_files = json.dumps({"experiments": [dict(program="a", command=["b"], format="script")]})
     farm.cli("submit", "-", input=without_files, env=kernels_only, status=1)
-    assert farm.count("farm.files") == farm.count("farm.jobs") == 0
+    assert farm.count("farm.jobs") == 0
 
     farm.cli("submit", spec, env=farm.token("submitter", "--allow-programs", name="p"))
     assert "closed to users' programs" in farm.job(1)["tasks"][0]["waiting"]

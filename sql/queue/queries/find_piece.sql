@@ -5,4 +5,5 @@ WHERE (sha256, start) = ($2, $3) AND EXISTS (
     JOIN farm.tasks t ON t.id = a.task_id
     JOIN farm.experiments e ON e.id = t.experiment_id
     WHERE a.agent_id = $1 AND a.ended_at IS NULL
-      AND e.program -> 'files' @> jsonb_build_array(jsonb_build_object('sha256', $2::text)));
+      AND jsonb_path_exists(coalesce(e.program, (SELECT definition FROM farm.kernels WHERE hash = e.kernel_hash)),
+                            'strict $.** ? (@.sha256 == $hash)', jsonb_build_object('hash', $2::text)));
