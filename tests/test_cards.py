@@ -5,12 +5,12 @@ from collections import defaultdict
 
 import pytest
 from support.cards import unpack_cards
-from support.programs import catalogue, gpufarm_json
+from support.programs import ROOT, catalogue, gpufarm_json
 
 
 @pytest.fixture(scope="module")
 def cards(tmp_path_factory):
-    return unpack_cards(tmp_path_factory.mktemp("cards"))
+    return unpack_cards(tmp_path_factory.mktemp("cards"), "held-out")
 
 
 def describes_the_card(row, benchmark):
@@ -31,7 +31,7 @@ def test_every_health_figure_of_a_card_stays_within_a_percent(cards):
                 assert row["version"] == benchmark["version"], "record the cards again"
                 series[card.name, row["benchmark"], json.dumps(row["params"])].append(row["value"])
     repeated = {name: values for name, values in series.items() if len(values) >= 6}
-    assert len(repeated) == 12 * 7 + 1
+    assert len(repeated) == len(cards) * 7 + 1
     assert {name: each for name, each in repeated.items() if max(each) > 1.01 * min(each)} == {}
 
 
@@ -42,3 +42,11 @@ def test_each_run_has_both_its_readings_under_a_made_up_serial(cards):
         readings = {run["id"]: run["readings"] for run in runs}.values()
         [serial] = {one[when]["serial"] for one in readings for when in ("start", "end")}
         assert serial.startswith("0000000")
+
+
+def test_cards_that_nothing_was_learnt_from_pass_in_each_round(cards):
+    held_out = [path.name[:-7] for path in ROOT.glob("tests/cards/held-out/*.tar.xz")]
+    rounds = [path for card in cards if card.name in held_out for path in card.iterdir()]
+    assert len(rounds) >= 12 * len(held_out) > 0
+    verdicts = {path: [row["status"] for row in gpufarm_json("check", path)] for path in rounds}
+    assert verdicts == dict.fromkeys(rounds, ["pass"])

@@ -163,7 +163,7 @@ def test_a_comparison_quotes_only_its_tables_cells():
 
 @pytest.fixture(scope="module")
 def cards(tmp_path_factory):
-    return unpack_cards(tmp_path_factory.mktemp("cards"), earlier_methods=True)
+    return unpack_cards(tmp_path_factory.mktemp("cards"), "earlier-methods", "held-out")
 
 
 @pytest.fixture(scope="module")

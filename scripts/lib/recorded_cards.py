@@ -52,7 +52,8 @@ def read_round(lines: Iterable[bytes]) -> Round:
 @cache
 def recorded_cards() -> list[RecordedCard]:
     cards = []
-    for archive in sorted(ROOT.glob("tests/cards/**/*.tar.xz"), key=lambda path: path.name):
+    archives = [*ROOT.glob("tests/cards/*.xz"), *ROOT.glob("tests/cards/earlier-methods/*.xz")]
+    for archive in sorted(archives, key=lambda path: path.name):
         rounds: dict[str, list[Round]] = {}
         with tarfile.open(archive) as files:
             for member in sorted(files, key=lambda member: member.name):

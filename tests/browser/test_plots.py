@@ -203,6 +203,20 @@ def test_explore_needs_no_code_for_a_new_benchmark(browser, bare_farm):
     assert page.one("[aria-label=bar] rect").get_attribute("width") == "0"
 
 
+def test_what_other_programs_printed_on_a_card_is_drawn(browser, bare_farm):
+    bare_farm.cli("import", ROOT / "tests/cards/programs.jsonl")
+    page = browser.sign_in(bare_farm)
+    for benchmark, metric in [
+        ("nvbandwidth.host_to_device_memcpy_ce", "bandwidth"),
+        ("nvbench.throughput_bench", "cold/time/gpu/mean"),
+        ("script.softmax", "time"),
+    ]:
+        rows = bare_farm.json("results", "--benchmark", benchmark, "--metric", metric)
+        page.open(f"history?benchmark={benchmark}&metric={quote(metric)}")
+        drawn = [mark["y"] for mark in page.marks(f"{benchmark}: {metric} over time")]
+        assert drawn == pytest.approx([row["value"] for row in rows], rel=1e-4)
+
+
 def test_ratios_say_where_tenants_could_not_be_known(browser, bare_farm):
     unknown = result(1, benchmark="made.up", flags=["tenants_unknown"])
     known = result(2, benchmark="made.up")

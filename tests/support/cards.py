@@ -5,12 +5,13 @@ import tarfile
 from support.programs import ROOT
 
 
-def unpack_cards(folder, earlier_methods=False):
-    """Returns a folder of result files for each card."""
-    for archive in (ROOT / "tests/cards").glob("**/*.tar.xz" if earlier_methods else "*.tar.xz"):
-        card = folder / archive.name.removesuffix(".tar.xz")
-        card.mkdir()
-        with tarfile.open(archive) as files:
-            for member in files:
-                (card / member.name).write_bytes(files.extractfile(member).read())
+def unpack_cards(folder, *also):
+    """Returns a folder of result files for each card, with those of the subfolders in `also`."""
+    for shelf in ".", *also:
+        for archive in (ROOT / "tests/cards" / shelf).glob("*.tar.xz"):
+            card = folder / archive.name.removesuffix(".tar.xz")
+            card.mkdir()
+            with tarfile.open(archive) as files:
+                for member in files:
+                    (card / member.name).write_bytes(files.extractfile(member).read())
     return sorted(folder.iterdir())
