@@ -147,6 +147,7 @@ Benchmark *kernel_benchmark(Arena *arena, const Pb__Kernel *kernel)
     /* Checking the output changes nothing that is timed, so it starts no new series. */
     Pb__Kernel timed = *kernel;
     timed.check = NULL;
+    timed.tuning = NULL;
     g_autofree char *hash = kernel_hash(&timed);
     Benchmark *benchmark = arena_alloc(arena, sizeof *benchmark);
     *benchmark = (Benchmark){

@@ -74,6 +74,14 @@ static Client *open_url(const char *text, GError **error)
     return secret ? client_new(url, secret) : NULL;
 }
 
+gboolean client_has_farm(const Invocation *invocation)
+{
+    if (nonempty_variable("GPUFARM_URL") || option_given(invocation, "dir"))
+        return TRUE;
+    g_autoptr(FarmDir) farm = farm_dir_open(NULL, NULL);
+    return farm && service_pid(farm, SERVICE_COORDINATOR);
+}
+
 Client *client_open(const Invocation *invocation, GError **error)
 {
     if (nonempty_variable("GPUFARM_URL") && !option_given(invocation, "dir"))

@@ -12,6 +12,8 @@ typedef struct Client Client;
 Client *client_new(const char *url, const char *token);
 /* The farm that the command line or the environment names, or else the user's own. */
 Client *client_open(const Invocation *invocation, GError **error);
+/* Whether a farm is named, or the user's own is up. */
+gboolean client_has_farm(const Invocation *invocation);
 /* Another connection to the same farm, whose requests give up after that time. */
 Client *client_copy(const Client *client, int timeout_s);
 void client_free(Client *client);

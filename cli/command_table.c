@@ -7,7 +7,8 @@
         X(schedule_list) X(schedule_add) X(schedule_remove) \
     SECTION("Figures") X(results) X(show) X(history) X(runs) X(exclude) X(restore) \
         X(label) X(export) X(import) \
-    SECTION("Verdicts") X(check) X(report) X(compare) X(outliers) X(changes) X(dashboard) \
+    SECTION("Verdicts") X(check) X(report) X(compare) X(outliers) X(changes) X(tune) \
+        X(dashboard) \
     SECTION("Baselines") X(baseline_list) X(baseline_create) X(baseline_show) X(baseline_use) \
         X(baseline_export) X(baseline_import) X(baseline_remove) \
     SECTION("The fleet") X(devices) X(drain) X(resume) X(forget) X(agent_list) X(agent_revoke) \

@@ -142,16 +142,33 @@ static void warn_of_unknown_targets(Client *client, gint64 id)
     warn_of_unknown_hosts(client, hosts);
 }
 
-gboolean follow_plan(Client *client, const json_t *plan, gboolean wait, Format format,
-                     GError **error)
+static void announce(Client *client, const json_t *plan, FILE *stream)
 {
     gint64 id = json_integer_at(plan, "id");
     job_print_omissions(plan);
-    say(format == FORMAT_TABLE ? stdout : stderr, "Submitted job %" G_GINT64_FORMAT " (%s).", id,
-        json_text_at(plan, "name"));
+    say(stream, "Submitted job %" G_GINT64_FORMAT " (%s).", id, json_text_at(plan, "name"));
     fflush(stdout);
     warn_of_shortfalls(plan);
     if (g_str_equal(json_text_at(plan, "spread"), "each"))
         warn_of_unknown_targets(client, id);
-    return follow_job(client, id, wait, format, error);
+}
+
+gboolean follow_plan(Client *client, const json_t *plan, gboolean wait, Format format,
+                     GError **error)
+{
+    announce(client, plan, format == FORMAT_TABLE ? stdout : stderr);
+    return follow_job(client, json_integer_at(plan, "id"), wait, format, error);
+}
+
+json_t *follow_to_end(Client *client, const json_t *plan, GError **error)
+{
+    announce(client, plan, stderr);
+    g_autofree char *path =
+        g_strdup_printf("/api/v1/jobs/%" G_GINT64_FORMAT, json_integer_at(plan, "id"));
+    g_autofree char *tasks_path = g_strconcat(path, "/tasks", NULL);
+    json_t *job =
+        await_end(client, path, error) ? client_get(client, tasks_path, NULL, error) : NULL;
+    if (json_integer_at(job, "missing") > 0)
+        print_failures(job);
+    return job;
 }

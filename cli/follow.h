@@ -15,3 +15,7 @@ gboolean follow_job(Client *client, gint64 id, gboolean wait, Format format, GEr
 /* Announces the job of a plan, and then follows it. */
 gboolean follow_plan(Client *client, const json_t *plan, gboolean wait, Format format,
                      GError **error);
+
+/* For a command that says itself what came of the job: announces it on standard error, waits, and
+ * returns it with its tasks. */
+json_t *follow_to_end(Client *client, const json_t *plan, GError **error);

@@ -16,7 +16,7 @@ static const struct {
     {"/api/v1/compare", answer_compare}, {"/api/v1/outliers", answer_outliers},
     {"/api/v1/changes", answer_changes}, {"/api/v1/report", answer_report},
     {"/api/v1/history", answer_history}, {"/api/v1/results", answer_results},
-    {CHECK_PATH, answer_check},
+    {CHECK_PATH, answer_check},          {TUNE_PATH, answer_tune},
 };
 
 struct Inquiry {
@@ -47,8 +47,9 @@ static FileMode file_mode(const Inquiry *inquiry, const Invocation *invocation)
     const char *by = option_text(invocation, "by");
     if (by && g_ascii_strcasecmp(by, DIMENSION(file)->name) == 0)
         return FILES_APART;
-    /* Only a report can do without knowing which card it was, and when. */
-    return inquiry->answer == answer_report ? FILES_AS_CARDS : FILES_TOGETHER;
+    /* Only a report and a ranking can do without knowing which card it was, and when. */
+    return inquiry->answer == answer_report || inquiry->answer == answer_tune ? FILES_AS_CARDS
+                                                                              : FILES_TOGETHER;
 }
 
 Inquiry *inquiry_open(const Invocation *invocation, const char *path, GError **error)

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 
 #define CHECK_PATH "/api/v1/check"
+#define TUNE_PATH "/api/v1/tune"
 
 typedef struct Inquiry Inquiry;
 

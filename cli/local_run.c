@@ -173,6 +173,15 @@ ObservationSource *local_run_figures(const LocalRun *local)
     return local->figures;
 }
 
+gboolean local_run_check_whole(const LocalRun *local, GError **error)
+{
+    const Counts *counts = &local->counts;
+    g_autofree char *summary = describe_counts(counts);
+    if (counts->missing > 0 || counts->answered < counts->expect)
+        return fail(error, ERROR_FAILED, "%s", summary);
+    return TRUE;
+}
+
 gboolean local_run_close(LocalRun *local, GError **error)
 {
     progress_erase();

@@ -27,6 +27,8 @@ void local_run_print_skipped(const GPtrArray *benchmarks);
 
 ObservationSource *local_run_figures(const LocalRun *local);
 
+/* Fails if a point has no result, or if too few devices answered. */
+gboolean local_run_check_whole(const LocalRun *local, GError **error);
 /* Closes the file, if there is one. */
 gboolean local_run_close(LocalRun *local, GError **error);
 /* Closes the file and prints it all. Fails if the file could not be written, if a point failed or

@@ -246,12 +246,14 @@ paths:
         - $ref: "#/components/parameters/priority"
         - $ref: "#/components/parameters/jobs.param"
         - $ref: "#/components/parameters/jobs.tag"
+        - $ref: "#/components/parameters/size"
         - $ref: "#/components/parameters/spread"
         - $ref: "#/components/parameters/repeats"
         - $ref: "#/components/parameters/jobs.expect"
         - $ref: "#/components/parameters/timeout"
         - $ref: "#/components/parameters/deadline"
         - $ref: "#/components/parameters/patience"
+        - $ref: "#/components/parameters/budget"
         - $ref: "#/components/parameters/kind"
         - $ref: "#/components/parameters/devices.model"
         - $ref: "#/components/parameters/arch"
@@ -360,12 +362,14 @@ paths:
         - $ref: "#/components/parameters/priority"
         - $ref: "#/components/parameters/jobs.param"
         - $ref: "#/components/parameters/jobs.tag"
+        - $ref: "#/components/parameters/size"
         - $ref: "#/components/parameters/spread"
         - $ref: "#/components/parameters/repeats"
         - $ref: "#/components/parameters/jobs.expect"
         - $ref: "#/components/parameters/timeout"
         - $ref: "#/components/parameters/deadline"
         - $ref: "#/components/parameters/patience"
+        - $ref: "#/components/parameters/budget"
         - $ref: "#/components/parameters/kind"
         - $ref: "#/components/parameters/devices.model"
         - $ref: "#/components/parameters/arch"
@@ -889,6 +893,36 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Outliers"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/tune:
+    get:
+      operationId: rankVariants
+      tags: [verdicts]
+      summary: The best parameters for each model and problem size
+      description: It takes `job`, `tag` or `benchmark`.
+      parameters:
+        - $ref: "#/components/parameters/results.job"
+        - $ref: "#/components/parameters/benchmark"
+        - $ref: "#/components/parameters/metric"
+        - $ref: "#/components/parameters/results.param"
+        - $ref: "#/components/parameters/results.model"
+        - $ref: "#/components/parameters/arch"
+        - $ref: "#/components/parameters/devices.host"
+        - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/driver"
+        - $ref: "#/components/parameters/vbios"
+        - $ref: "#/components/parameters/results.tag"
+        - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - {name: size, in: query, schema: {type: array, items: {type: string}},
+          description: "This parameter is a problem size, and is not tuned; or none."}
+        - {name: better, in: query, schema: {$ref: "#/components/schemas/BetterSide"},
+          description: "lower or higher, for a metric that does not say."}
+        - {name: tie, in: query, schema: {$ref: "#/components/schemas/Percentage"},
+          description: "Call variants this close tied, however exact their figures (1%)."}
+      responses:
+        "200": {$ref: "#/components/responses/Tuning"}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/changes:
     get:
       operationId: findChanges
@@ -986,6 +1020,8 @@ components:
       description: "`NAME=VALUES`. Set a parameter, as in footprint=4KiB..1GiB*2."}
     jobs.tag: {name: tag, in: query, schema: {type: array, items: {type: string}},
       description: "`NAME=VALUE`. Give its runs this tag, as in commit=3f2a."}
+    size: {name: size, in: query, schema: {type: array, items: {type: string}},
+      description: "For tune: this parameter of its kernels is a problem size."}
     spread: {name: spread, in: query, schema: {$ref: "#/components/schemas/Spread"},
       description: "On each device, per-model (the default) or any one."}
     repeats: {name: repeats, in: query, schema: {$ref: "#/components/schemas/Repeats"},
@@ -998,6 +1034,8 @@ components:
       description: "Stop whatever is not done after this long, such as 2h."}
     patience: {name: patience, in: query, schema: {$ref: "#/components/schemas/Duration"},
       description: "Give up a task that no device can take for this long (10m)."}
+    budget: {name: budget, in: query, schema: {$ref: "#/components/schemas/Duration"},
+      description: "Drop kernels' slow variants early, and stop after this long."}
     sha256: {name: sha256, in: query, required: true, schema: {type: string},
       description: "The file's SHA-256, in lower-case hexadecimal."}
     results.job: {name: job, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Id"}},
@@ -1524,6 +1562,31 @@ components:
                     devices: {type: integer}
                     needed: {type: integer}
                     series: {type: integer}
+    Tuning:
+      description: A row for each variant that is ranked; by problem, model and rank.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows, unranked, single_choices, old_versions, unchecked, left_out,
+              tenants_unknown]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/RankedVariant"}}
+              unranked: {type: array, items: {$ref: "#/components/schemas/UnrankedVariant"}}
+              single_choices: {type: array, items: {$ref: "#/components/schemas/SingleChoice"}}
+              old_versions:
+                description: Left out, since a later job has measured another version.
+                type: array
+                items:
+                  type: object
+                  required: [benchmark, version]
+                  properties:
+                    benchmark: {type: string}
+                    version: {type: string}
+              unchecked: {$ref: "#/components/schemas/Texts", description: Kernels with no check.}
+              left_out: {type: array, items: {$ref: "#/components/schemas/LeftOut"}}
+              tenants_unknown: {$ref: "#/components/schemas/TenantsUnknown"}
+              no_match: {$ref: "#/components/schemas/NoMatch", description: Only if no figure matches.}
     Changes:
       description: A row for each finding.
       content:
@@ -1622,6 +1685,7 @@ components:
       type: string
       examples: ["2026-03-01T14:00:00Z", 7d]
     Duration: {type: string, examples: [90s, 15m, 1.5h, 7d, 2w]}
+    BetterSide: {type: string, enum: [lower, higher]}
     Percentage: {type: string, pattern: "%$", examples: [3%]}
     Next: {type: [integer, "null"], description: The `after` of the next call; null at the end.}
     NoMatch: {type: string, description: A sentence that names the filter at fault.}
@@ -2175,6 +2239,58 @@ components:
         distance: {type: [number, "null"], description: In the peers' deviations.}
         peers: {type: integer}
         runs: {type: integer}
+    Problem:
+      type: object
+      required: [benchmark, version, size]
+      properties:
+        benchmark: {type: string}
+        version: {type: string}
+        size: {$ref: "#/components/schemas/Fields", description: The parameters that are not tuned.}
+    Standing:
+      type: object
+      required: [model, value, rank, ratio, dropped]
+      properties:
+        model: {type: string}
+        value: {type: number}
+        rank: {type: integer, description: "From 1. Ties share a rank, as in 1, 1, 3."}
+        ratio: {type: [number, "null"], description: The value over the winner's.}
+        dropped: {type: boolean, description: "Its trial ended early, so the value is rough."}
+    RankedVariant:
+      type: object
+      allOf: [$ref: "#/components/schemas/Problem", $ref: "#/components/schemas/Standing"]
+      required: [params, metric, unit, better, arch, tied, devices, runs, flags]
+      properties:
+        params: {$ref: "#/components/schemas/Fields", description: With the sizes.}
+        metric: {type: string}
+        unit: {type: string}
+        better: {$ref: "#/components/schemas/BetterSide"}
+        arch: {type: [string, "null"]}
+        tied: {type: boolean}
+        devices: {type: integer}
+        runs: {type: integer}
+        flags: {$ref: "#/components/schemas/Texts"}
+    UnrankedVariant:
+      type: object
+      allOf: [$ref: "#/components/schemas/Problem"]
+      required: [model, params, status, reason]
+      properties:
+        model: {type: string}
+        params: {$ref: "#/components/schemas/Fields"}
+        status: {type: string, enum: [skipped, failed, wrong]}
+        reason: {type: string}
+    SingleChoice:
+      description: The variant whose largest loss against any model's winner is the least.
+      type: object
+      allOf: [$ref: "#/components/schemas/Problem"]
+      required: [metric, unit, better, params, models]
+      properties:
+        metric: {type: string}
+        unit: {type: string}
+        better: {$ref: "#/components/schemas/BetterSide"}
+        params:
+          description: Null if no variant is ranked on all models.
+          oneOf: [$ref: "#/components/schemas/Fields", type: "null"]
+        models: {type: array, items: {$ref: "#/components/schemas/Standing"}}
     Change:
       type: object
       allOf: [$ref: "#/components/schemas/Finding"]

@@ -20,7 +20,8 @@ endforeach()
 add_library(sandbox STATIC harness/sandbox.c)
 target_link_libraries(sandbox PUBLIC base)
 
-add_library(harness STATIC harness/host_memory.c harness/serve.c harness/trial.c)
+add_library(harness STATIC harness/host_memory.c harness/race.c harness/rounds.c harness/serve.c
+                           harness/trial.c)
 target_link_libraries(harness PUBLIC built-in sandbox)
 
 add_executable(gpufarm-runner-host host/runner.c host/machine.c)

@@ -1,6 +1,7 @@
 #include "record/memory_source.h"
 
 #include "base/error.h"
+#include "base/wire.h"
 #include "record/repeat.h"
 
 #include <math.h>
@@ -23,6 +24,7 @@ typedef struct {
     GHashTable *runs;     /* by UUID */
     GArray *expected;     /* of FleetCards */
     GHashTable *readings; /* of each Run */
+    GHashTable *kernels;  /* packed, by hash */
     GHashTable *known;    /* the index of the observation with each Identity */
     /* The Metric that each series began with, under an Identity of its point and name alone. */
     GHashTable *series;
@@ -127,6 +129,9 @@ static const Run *find_run(MemorySource *memory, const Pb__Run *message, GError 
                                             });
     g_hash_table_insert(memory->runs, (gpointer)run->uuid, (gpointer)run);
     keep_readings(memory, run, message);
+    if (message->kernel && run->kernel_hash)
+        g_hash_table_insert(memory->kernels, (gpointer)run->kernel_hash,
+                            wire_pack(&message->kernel->base));
     return run;
 }
 
@@ -304,6 +309,16 @@ static gboolean read_fleet(ObservationSource *source, const Filter *filter G_GNU
     return TRUE;
 }
 
+static gboolean read_kernel(ObservationSource *source, const char *hash, Arena *arena,
+                            const Pb__Kernel **kernel, GError **error)
+{
+    GBytes *packed = g_hash_table_lookup(((MemorySource *)source)->kernels, hash);
+    *kernel = packed ? wire_decode(arena, &pb__kernel__descriptor, g_bytes_get_data(packed, NULL),
+                                   g_bytes_get_size(packed), error)
+                     : NULL;
+    return *kernel || !packed;
+}
+
 static void memory_source_free(ObservationSource *source)
 {
     MemorySource *memory = (MemorySource *)source;
@@ -311,6 +326,7 @@ static void memory_source_free(ObservationSource *source)
     g_hash_table_unref(memory->runs);
     g_array_unref(memory->expected);
     g_hash_table_unref(memory->readings);
+    g_hash_table_unref(memory->kernels);
     g_hash_table_unref(memory->known);
     g_hash_table_unref(memory->series);
     g_ptr_array_unref(source->files);
@@ -325,6 +341,7 @@ ObservationSource *memory_source_new(void)
                                           read_variety,
                                           .read_readings = read_readings,
                                           .read_fleet = read_fleet,
+                                          .read_kernel = read_kernel,
                                           .free = memory_source_free};
     MemorySource *memory = g_new(MemorySource, 1);
     *memory = (MemorySource){
@@ -333,6 +350,8 @@ ObservationSource *memory_source_new(void)
         .runs = g_hash_table_new(g_str_hash, g_str_equal),
         .expected = g_array_new(FALSE, FALSE, sizeof(FleetCard)),
         .readings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .kernels =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref),
         .known = g_hash_table_new_full(identity_hash, identity_equal, g_free, NULL),
         .series = g_hash_table_new_full(identity_hash, identity_equal, g_free, NULL),
     };

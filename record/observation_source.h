@@ -79,6 +79,10 @@ typedef struct {
     gboolean (*read_baseline)(ObservationSource *source, const char *name, char **text,
                               GError **error);
 
+    /* A user's kernel by a Run's `kernel_hash`, in the arena. *kernel is NULL if it is not one. */
+    gboolean (*read_kernel)(ObservationSource *source, const char *hash, Arena *arena,
+                            const Pb__Kernel **kernel, GError **error);
+
     void (*free)(ObservationSource *source);
 } SourceMethods;
 

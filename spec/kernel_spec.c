@@ -24,9 +24,22 @@ enum {
     OPERATIONS,
     CHECK,
 };
-static const char *const KEYS[] = {
-    "kernel", "name",  "needs",      "defines", "params",           "block", "grid", "shared",
-    "args",   "bytes", "operations", "check",   KERNEL_SOURCE_KEYS, NULL};
+static const char *const KEYS[] = {"kernel",
+                                   "name",
+                                   "needs",
+                                   "defines",
+                                   "params",
+                                   "block",
+                                   "grid",
+                                   "shared",
+                                   "args",
+                                   "bytes",
+                                   "operations",
+                                   "check",
+                                   KERNEL_SOURCE_KEYS,
+                                   "constraints",
+                                   "sizes",
+                                   NULL};
 
 typedef struct {
     Arena *arena;

@@ -7,5 +7,7 @@
 extern const Option SELECTOR_OPTIONS[];
 /* What is measured, and how. */
 extern const Option SPEC_OPTIONS[];
+/* Those of them that no question about the record has too. */
+extern const Option MEASURING_OPTIONS[];
 /* What matters only in a farm's queue. */
 extern const Option QUEUE_OPTIONS[];

@@ -18,6 +18,7 @@ static const Setting SETTINGS[] = {
     {"timeout", G_STRUCT_OFFSET(Policy, timeout_s)},
     {"deadline", G_STRUCT_OFFSET(Policy, deadline_s)},
     {"patience", G_STRUCT_OFFSET(Policy, patience_s)},
+    {"budget", G_STRUCT_OFFSET(Policy, budget_s)},
 };
 
 static const Setting *find(const char *key)
@@ -37,6 +38,10 @@ gboolean policy_set(Policy *policy, const char *key, const char *text, GError **
 {
     const Setting *setting = find(key);
     gint64 *value = G_STRUCT_MEMBER_P(policy, setting->offset);
+    if (value == &policy->budget_s && g_ascii_strcasecmp(text, "none") == 0) {
+        *value = 0;
+        return TRUE;
+    }
     if (setting->max == 0)
         return duration_parse(text, value, error);
     return g_ascii_string_to_signed(text, 10, setting->min, setting->max, value, NULL) ||

@@ -5,7 +5,7 @@
 #include "spec/attachments.h"
 #include "spec/tool_command.h"
 
-static const char *const KEYS[] = {PROGRAM_OFFER, "files", TOOL_COMMAND_KEYS, NULL};
+static const char *const KEYS[] = {PROGRAM_OFFER, "files", TOOL_COMMAND_KEYS, "constraints", NULL};
 
 gboolean is_program_entry(const Node *entry)
 {

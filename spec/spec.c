@@ -5,15 +5,16 @@
 #include "base/fields.h"
 #include "base/marks.h"
 #include "base/text.h"
-#include "base/text_set.h"
 #include "base/wire.h"
-#include "catalogue/sweep.h"
 #include "catalogue/tool.h"
 #include "catalogue/user_kernel.h"
 #include "spec/attachments.h"
 #include "spec/kernel_spec.h"
+#include "spec/points.h"
 #include "spec/program_spec.h"
 #include "spec/selector_json.h"
+#include "spec/tool_spec.h"
+#include "spec/tuning_spec.h"
 
 #include <string.h>
 
@@ -23,14 +24,12 @@ typedef struct {
     Spec *spec;
     Arena *arena;
     const SpecText *given;
-    Arguments *param_overrides; /* a sweep under each name, in lower case */
-    GHashTable *param_names;    /* of every benchmark in the spec */
+    PointReader *points;
     GHashTable
         *experiments; /* by a benchmark's name, or a kernel's hash; programs are never merged */
-    GHashTable *seen_points;
     GPtrArray *tools; /* NULL until an entry names one */
+    const char *const *sizes;
     guint kernels, programs;
-    double expanded; /* values and points so far, duplicates included */
 } Reader;
 
 void spec_free(Spec *spec)
@@ -87,105 +86,11 @@ static Experiment *experiment_for(const Reader *reader, const Benchmark *benchma
     return experiment;
 }
 
-static gboolean read_axis(Reader *reader, const Param *param, const Node *given, GArray *values,
-                          GError **error)
-{
-    g_hash_table_add(reader->param_names, (gpointer)param->name);
-    if (!given)
-        return sweep_parse(param, param->defaults, values, error);
-    const Node **scalars = node_scalars(reader->arena, given, param->name, error);
-    if (!scalars)
-        return FALSE;
-    for (; *scalars; scalars++)
-        if (!sweep_parse(param, (*scalars)->text, values, error))
-            return node_blame(*scalars, error);
-    return TRUE;
-}
-
-static gboolean override_axis(const Reader *reader, const Param *param, GArray *values,
-                              GError **error)
-{
-    g_autofree char *folded = g_ascii_strdown(param->name, -1);
-    const char *override = argument_text(reader->param_overrides, folded);
-    if (!override)
-        return TRUE;
-    g_array_set_size(values, 0);
-    return sweep_parse(param, override, values, error) || fail_in(error, "--param");
-}
-
-static Pb__Field *param_field_new(Arena *arena, const Param *param, gint64 value)
-{
-    return param->choices ? field_new_text(arena, param->name, param->choices[value])
-                          : field_new_integer(arena, param->name, value);
-}
-
-/* Leaves out a point that the experiment has already. */
-static void add_point(const Reader *reader, Experiment *experiment, Pb__Point *point)
-{
-    GString *key = g_string_new(NULL);
-    g_string_printf(key, "%p", (void *)experiment);
-    for (gsize i = 0; i < point->n_params; i++) {
-        const Pb__Field *param = point->params[i];
-        g_autofree char *value = field_format(param);
-        g_string_append_printf(key, ",%s:%u=%s", param->name, param->value_case, value);
-    }
-    if (g_hash_table_add(reader->seen_points, g_string_free(key, FALSE)))
-        ARENA_APPEND(reader->arena, experiment, points, point);
-}
-
-/* The product of the axes, with the last one changing fastest. */
-static void add_points(Reader *reader, const Benchmark *benchmark, GPtrArray *axes, gsize count)
-{
-    Experiment *experiment = experiment_for(reader, benchmark);
-    Arena *arena = reader->arena;
-    for (gsize index = 0; index < count; index++) {
-        Pb__Point *point = wire_new(arena, &pb__point__descriptor);
-        gsize stride = count;
-        for (guint a = 0; a < axes->len; a++) {
-            const GArray *axis = axes->pdata[a];
-            stride /= axis->len;
-            gint64 value = g_array_index(axis, gint64, index / stride % axis->len);
-            ARENA_APPEND(arena, point, params,
-                         param_field_new(arena, &benchmark->params[a], value));
-        }
-        add_point(reader, experiment, point);
-    }
-}
-
-static gboolean read_params(Reader *reader, const Benchmark *benchmark, const Node *entry,
+static gboolean read_params(const Reader *reader, const Benchmark *benchmark, const Node *entry,
                             const Node *params, GError **error)
 {
-    g_autofree const char **names = benchmark_param_names(benchmark);
-    g_autofree char *noun = g_strdup_printf("%s parameter", benchmark->name);
-    const Node **given = arena_alloc(reader->arena, g_strv_length((GStrv)names) * sizeof(Node *));
-    if (params && !node_expect(params, NODE_MAP, "params", error))
-        return FALSE;
-    if (params && !node_read_map(params, noun, names, given, error))
-        return FALSE;
-
-    g_autoptr(GPtrArray) axes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    double points = 1, longest_axis = 0;
-    for (gsize i = 0; names[i]; i++) {
-        GArray *values = g_array_new(FALSE, FALSE, sizeof(gint64));
-        g_ptr_array_add(axes, values);
-        if (!read_axis(reader, &benchmark->params[i], given[i], values, error))
-            return FALSE;
-        /* Values that --param replaces count too, since they took time to expand. */
-        longest_axis = MAX(longest_axis, values->len);
-        if (!override_axis(reader, &benchmark->params[i], values, error))
-            return FALSE;
-        longest_axis = MAX(longest_axis, values->len);
-        sweep_normalise(values);
-        points *= values->len;
-    }
-    reader->expanded += MAX(points, longest_axis);
-    if (reader->expanded > MAX_POINTS) {
-        fail(error, ERROR_TOO_LARGE, "this brings the spec to %.0f points; the limit is %d",
-             reader->expanded, MAX_POINTS);
-        return node_blame(entry, error);
-    }
-    add_points(reader, benchmark, axes, (gsize)points);
-    return TRUE;
+    return points_read(reader->points, experiment_for(reader, benchmark), benchmark, entry, params,
+                       error);
 }
 
 static gboolean read_kernel(Reader *reader, const Node *entry, GError **error)
@@ -194,7 +99,9 @@ static gboolean read_kernel(Reader *reader, const Node *entry, GError **error)
     if (++reader->kernels > MAX_KERNELS)
         return node_fail(entry, error, "a spec may have %d entries with kernels", MAX_KERNELS);
     const Benchmark *benchmark = kernel_spec_read(reader->arena, entry, reader->given, error);
-    return benchmark && read_params(reader, benchmark, entry, NULL, error);
+    if (!benchmark || !tuning_read_sizes(reader->arena, benchmark, entry, reader->sizes, error))
+        return FALSE;
+    return read_params(reader, benchmark, entry, NULL, error);
 }
 
 static gboolean read_program(Reader *reader, const Node *entry, GError **error)
@@ -217,69 +124,32 @@ static gboolean list_tools(Reader *reader, GError **error)
     return reader->tools != NULL;
 }
 
-static const Pb__Tool *find_tool(const GPtrArray *tools, const char *name, GError **error)
-{
-    g_autofree const char **names = g_new0(const char *, tools->len + 1);
-    for (guint i = 0; i < tools->len; i++)
-        names[i] = ((const Pb__Tool *)tools->pdata[i])->name;
-    if (tools->len == 0) {
-        fail(error, ERROR_INPUT,
-             "%s is not declared on any target; `gpufarm-agent`, `gpufarm up` and `gpufarm run` "
-             "take --tool",
-             name);
-        return NULL;
-    }
-    int index = text_lookup("tool", name, names, error);
-    return index < 0 ? NULL : tools->pdata[index];
-}
-
-/* It stands for a tool that no host declares, so that each is named as left out. */
-static const Pb__Tool *undeclared_tool(Arena *arena, const char *name)
-{
-    Pb__Tool *tool = wire_new(arena, &pb__tool__descriptor);
-    tool->name = (char *)name;
-    tool->all_cards = TRUE;
-    return tool;
-}
-
 static gboolean read_tool(Reader *reader, const Node *entry, GError **error)
 {
-    enum { TOOL, PARAMS, OTHERWISE, KEY_COUNT };
-    static const char *const KEYS[] = {"tool", "params", "otherwise", NULL};
-    const Node *values[KEY_COUNT];
-    if (!node_read_map(entry, "key", KEYS, values, error))
+    ToolEntry tool;
+    if (!list_tools(reader, error))
         return FALSE;
-    const Node *name = values[TOOL], *otherwise = values[OTHERWISE], *params = values[PARAMS];
-    if (!node_check(name, KEYS[TOOL], tool_check_name, error) || !list_tools(reader, error))
+    if (!tool_spec_read(reader->arena, entry, reader->tools, &tool, error))
         return FALSE;
-    if (otherwise && !node_expect(otherwise, NODE_SCALAR, KEYS[OTHERWISE], error))
-        return FALSE;
-    const Pb__Tool *tool = find_tool(reader->tools, name->text, otherwise ? NULL : error);
-    if (otherwise && (!tool || !tool->all_cards)) {
-        tool = undeclared_tool(reader->arena, name->text);
-        params = NULL;
-    }
-    const Benchmark *benchmark = tool ? tool_benchmark(reader->arena, tool, error) : NULL;
-    if (!benchmark)
-        return node_blame(name, error);
-    Experiment *experiment = experiment_for(reader, benchmark);
-    if (experiment->n_points > 0 && !experiment->otherwise != !otherwise)
+    Experiment *experiment = experiment_for(reader, tool.benchmark);
+    if (experiment->n_points > 0 && !experiment->otherwise != !tool.otherwise)
         return node_fail(entry, error, "give otherwise in all entries for %s, or in none",
-                         name->text);
-    experiment->otherwise = otherwise ? otherwise->text : NULL;
-    return read_params(reader, benchmark, entry, params, error);
+                         tool.benchmark->tool->name);
+    experiment->otherwise = tool.otherwise;
+    return read_params(reader, tool.benchmark, entry, tool.params, error);
 }
 
 static gboolean read_experiment(Reader *reader, const Node *entry, GError **error)
 {
-    enum { BENCHMARK, PARAMS, KERNEL, TOOL, PROGRAM, KEY_COUNT };
-    static const char *const KEYS[] = {"benchmark", "params", "kernel", "tool", "program", NULL};
+    enum { BENCHMARK, PARAMS, CONSTRAINTS, KERNEL, TOOL, PROGRAM, KEY_COUNT };
+    static const char *const KEYS[] = {"benchmark", "params",  "constraints", "kernel",
+                                       "tool",      "program", NULL};
     const Node *values[KEY_COUNT];
     if (is_kernel_entry(entry))
         return read_kernel(reader, entry, error);
     if (is_program_entry(entry))
         return read_program(reader, entry, error);
-    if (node_member(entry, KEYS[TOOL]))
+    if (is_tool_entry(entry))
         return read_tool(reader, entry, error);
     if (!node_expect(entry, NODE_MAP, "an experiment", error) ||
         !node_read_map(entry, "key", KEYS, values, error))
@@ -375,22 +245,6 @@ static gboolean read_experiments(Reader *reader, const Node *root, GError **erro
     return TRUE;
 }
 
-static gboolean collect_param_overrides(Reader *reader, const char *const *pairs, GError **error)
-{
-    for (; *pairs; pairs++) {
-        const char *sweep;
-        g_autofree char *typed = text_split_pair(*pairs, &sweep, error);
-        if (!typed)
-            return fail_in(error, "--param");
-        g_autofree char *name = g_ascii_strdown(typed, -1);
-        if (argument_text(reader->param_overrides, name))
-            return fail(error, ERROR_INPUT, "--param: %s is given twice; join values with commas",
-                        name);
-        arguments_add(reader->param_overrides, name, sweep);
-    }
-    return TRUE;
-}
-
 static gboolean apply_override(Spec *spec, const char *key, const char *const *texts,
                                GError **error)
 {
@@ -404,19 +258,11 @@ static gboolean apply_override(Spec *spec, const char *key, const char *const *t
     return targets_override(&spec->targets, key, texts, error);
 }
 
-static gboolean check_param_overrides(const Reader *reader, GError **error)
-{
-    g_autofree gpointer *known = g_hash_table_get_keys_as_array(reader->param_names, NULL);
-    for (const char *const *name = arguments_names(reader->param_overrides); *name; name++)
-        if (text_lookup("parameter", *name, (const char *const *)known, error) < 0)
-            return fail_in(error, "--param");
-    return TRUE;
-}
-
 static gboolean apply_overrides(const Reader *reader, const Arguments *overrides, GError **error)
 {
+    static const char *const FOR_ENTRIES[] = {"param", "size", ATTACHMENT_ARGUMENT, NULL};
     for (const char *const *key = arguments_names(overrides); *key; key++) {
-        if (g_str_equal(*key, "param") || g_str_equal(*key, ATTACHMENT_ARGUMENT))
+        if (g_strv_contains(FOR_ENTRIES, *key))
             continue;
         if (!apply_override(reader->spec, *key, argument_values(overrides, *key), error))
             return FALSE;
@@ -488,28 +334,28 @@ Spec *spec_read(const SpecText *given, const Arguments *overrides, GError **erro
     Arena *arena = spec->arena = arena_new();
 
     g_autoptr(GHashTable) experiments = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(Arguments) param_overrides = arguments_new();
-    g_autoptr(GHashTable) param_names = text_set_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(PointReader) points =
+        point_reader_new(arena, argument_values(overrides, "param"), error);
+    if (!points)
+        return NULL;
     SpecText whole = *given;
     whole.attachments = argument_values(overrides, ATTACHMENT_ARGUMENT);
-    Reader reader = {spec, arena, &whole, param_overrides, param_names, experiments, seen};
+    Reader reader = {spec, arena, &whole, points, experiments};
+    reader.sizes = argument_values(overrides, "size");
 
     gsize size;
     const char *data = g_bytes_get_data(yaml, &size);
     const Node *root = yaml_tree_read(arena, source, size ? data : "", size, error);
     if (!root)
         return NULL;
-    if (!collect_param_overrides(&reader, argument_values(overrides, "param"), error))
-        return NULL;
     /* The targets come first, since they decide which tools there are. */
     if (!read_settings(&reader, root, error) || !apply_overrides(&reader, overrides, error))
         return NULL;
     gboolean has_experiments = read_experiments(&reader, root, error);
     g_clear_pointer(&reader.tools, g_ptr_array_unref);
-    if (!has_experiments || !check_param_overrides(&reader, error))
+    if (!has_experiments || !point_reader_finish(points, error))
         return NULL;
-    return g_steal_pointer(&spec);
+    return tuning_apply_budget(spec, error) ? g_steal_pointer(&spec) : NULL;
 }
 
 static gboolean fail_unmatched(const Spec *spec, const char *noun, GError **error)

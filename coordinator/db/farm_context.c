@@ -58,3 +58,14 @@ gboolean farm_read_baseline(Db *db, const char *name, char **text, GError **erro
     *text = rows && db_next(rows) ? g_strdup(db_text(rows, "content")) : NULL;
     return rows != NULL;
 }
+
+gboolean farm_read_kernel(Db *db, const char *hash, Arena *arena, const Pb__Kernel **kernel,
+                          GError **error)
+{
+    g_autoptr(DbRows) rows = db_select(db, "find_kernel", DB_ARGS(hash), error);
+    *kernel = NULL;
+    if (!rows || !db_next(rows))
+        return rows != NULL;
+    *kernel = db_message(rows, "definition", arena, &pb__kernel__descriptor, error);
+    return *kernel != NULL;
+}

@@ -10,3 +10,5 @@ gboolean farm_read_job_states(Db *db, ObservationPool *pool, GHashTable *jobs, G
 gboolean farm_read_fleet(Db *db, ObservationPool *pool, const Filter *filter, GArray *cards,
                          GError **error);
 gboolean farm_read_baseline(Db *db, const char *name, char **text, GError **error);
+gboolean farm_read_kernel(Db *db, const char *hash, Arena *arena, const Pb__Kernel **kernel,
+                          GError **error);

@@ -230,6 +230,12 @@ static gboolean read_baseline(ObservationSource *source, const char *name, char 
     return farm_read_baseline(((FarmSource *)source)->db, name, text, error);
 }
 
+static gboolean read_kernel(ObservationSource *source, const char *hash, Arena *arena,
+                            const Pb__Kernel **kernel, GError **error)
+{
+    return farm_read_kernel(((FarmSource *)source)->db, hash, arena, kernel, error);
+}
+
 static void farm_source_free(ObservationSource *source)
 {
     FarmSource *farm = (FarmSource *)source;
@@ -244,9 +250,9 @@ static void farm_source_free(ObservationSource *source)
 
 ObservationSource *farm_source_new(Db *db)
 {
-    static const SourceMethods METHODS = {read_points,     read_figures,  read_variety,
-                                          add_facts,       read_readings, read_fleet,
-                                          read_job_states, read_baseline, farm_source_free};
+    static const SourceMethods METHODS = {
+        read_points, read_figures,    read_variety,  add_facts,   read_readings,
+        read_fleet,  read_job_states, read_baseline, read_kernel, farm_source_free};
     ObservationPool *pool = pool_new();
     FarmSource *farm = g_new(FarmSource, 1);
     *farm = (FarmSource){{&METHODS, pool}, db, observation_reader_new(db, pool)};

@@ -39,6 +39,11 @@ json_t *handle_report(const Call *call, GError **error)
     return ask(call, answer_report, error);
 }
 
+json_t *handle_tune(const Call *call, GError **error)
+{
+    return ask(call, answer_tune, error);
+}
+
 json_t *handle_history(const Call *call, GError **error)
 {
     return ask(call, answer_history, error);

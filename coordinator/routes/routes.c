@@ -96,6 +96,7 @@ const Route ROUTES[] = {
      .lane = LANE_SLOW},
     {"GET", "/api/v1/changes", FILTERS_AND(CHANGES_OPTIONS), handle_changes, ROLE_VIEWER,
      .lane = LANE_SLOW},
+    {"GET", "/api/v1/tune", FILTERS_AND(TUNE_OPTIONS), handle_tune, ROLE_VIEWER, .lane = LANE_SLOW},
     {"GET", "/api/v1/report", FILTERS_AND(REPORT_OPTIONS), handle_report, ROLE_VIEWER,
      .lane = LANE_SLOW},
     {"GET", "/api/v1/export", FILTERS_AND(EXPORT_OPTIONS), NULL, ROLE_VIEWER,

@@ -71,7 +71,7 @@ Handler handle_facets, handle_results, handle_settled_results, handle_result, ha
     handle_prune;
 /* Verdicts */
 Handler handle_check, handle_check_by_file, handle_compare, handle_outliers, handle_changes,
-    handle_report;
+    handle_report, handle_tune;
 Handler handle_baselines, handle_baseline, handle_create_baseline, handle_import_baseline,
     handle_use_baseline, handle_remove_baseline;
 

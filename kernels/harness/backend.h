@@ -65,6 +65,9 @@ Tenants trial_tenants(const Trial *trial);
 /* Called about once a second in a trial_sustain(), which it ends early by returning FALSE. */
 void trial_set_heartbeat(Trial *trial, gboolean (*heartbeat)(Trial *trial, gpointer data),
                          gpointer data);
+/* One for each metric, or 0 where there is none yet. A trial that is clearly behind in all that it
+ * times ends early, with its few samples flagged as noisy. */
+void trial_set_figures_to_beat(Trial *trial, const double *figures);
 /* One short step of a long wait. The heartbeat goes on, so the wait does not pass for a hang. */
 void trial_pause(Trial *trial, gulong microseconds);
 /* The reason given to trial_refuse(), or NULL. */

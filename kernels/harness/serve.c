@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/program.h"
+#include "catalogue/tuning.h"
+#include "kernels/harness/race.h"
 
 #include <unistd.h>
 
@@ -14,6 +16,7 @@ typedef struct {
     FILE *events;
     Tenants tenants; /* at the last look */
     char *tenant_names;
+    Race *race; /* NULL without a budget */
     gboolean opened, a_point_failed, stays;
 } RunnerContext;
 
@@ -182,6 +185,12 @@ static gboolean measure_point(RunnerContext *context, const BenchmarkEntry *entr
     const Backend *backend = context->backend;
     g_autoptr(Arena) arena = arena_new();
     Trial *trial = trial_new(arena, entry->benchmark, point, backend->precision, NULL);
+    if (context->race && race_is_over(context->race)) {
+        trial_unsupported(trial, BUDGET_SPENT);
+        return emit(context->events, EVENT(result, RESULT, trial_conclude(trial, NULL)), error);
+    }
+    if (context->race)
+        race_enter(context->race, trial);
     trial_note_tenants(trial, context->tenants);
     trial_set_heartbeat(trial, on_heartbeat, context);
     backend->begin_trial(trial, entry->benchmark);
@@ -200,6 +209,8 @@ static gboolean measure_point(RunnerContext *context, const BenchmarkEntry *entr
     look_for_tenants(context);
     trial_note_tenants(trial, context->tenants);
     Pb__Result *result = trial_conclude(trial, telemetry);
+    if (context->race)
+        race_add_result(context->race, result);
     context->a_point_failed |= result->status == PB__RESULT__STATUS__FAILED;
     Pb__RunnerEvent event = EVENT(result, RESULT, result);
     if (backend->add_outputs)
@@ -214,6 +225,7 @@ static gboolean measure(RunnerContext *context, GError **error)
     if (!entry || !check_experiment(entry->benchmark, experiment, error))
         return report_trouble(context, PB__TROUBLE__CAUSE__REQUEST, error);
     gboolean ok = open_device(context, entry, error);
+    g_autoptr(Race) race = context->race = race_new(entry->benchmark);
     for (gsize i = 0; ok && i < experiment->n_points; i++)
         ok = check_device_is_free(context, error) &&
              measure_point(context, entry, experiment->points[i], error);

@@ -1,48 +1,7 @@
-#include "kernels/harness/backend.h"
-
 #include "base/error.h"
-#include "base/statistics.h"
+#include "kernels/harness/trial_state.h"
 
 #include <math.h>
-
-/* With nine samples the 95% interval of the median first leaves out both extremes. Two rounds at
- * least, so that the interval also covers what changes between launches. */
-enum { MIN_SAMPLES = 9, MIN_ROUNDS = 2, MAX_SAMPLES = 64, MAX_REPEAT_GROWTH = 64 };
-/* For a metric that some rounds do not give, which might never come to enough samples. */
-enum { MAX_ROUNDS = 8 * MAX_SAMPLES };
-static const gint64 SAMPLING_BUDGET_US = 50000;
-static const gint64 SUSTAINED_WARM_UP_US = 1000000, HEARTBEAT_US = 1000000;
-static const double SHORTEST_ROUND_S = 1e-3;
-
-typedef struct {
-    double values[MAX_SAMPLES];
-    gsize count;
-    gboolean exact;
-    double limit;
-    const char *limit_name;
-} Samples;
-
-struct Trial {
-    Arena *arena;
-    const Benchmark *benchmark;
-    double precision;
-    gint64 *params;
-    Samples *samples; /* one for each metric */
-    Pb__Result *result;
-
-    gboolean started, checked, takes_fewest, refused;
-    Tenants tenants;
-    guint warm_rounds; /* rounds begun since warm-up ended */
-    gint64 warm_since_us;
-    guint64 repeats, most_repeats;
-    double round_s;
-
-    /* For trial_sustain(). */
-    gint64 sustained_us, started_us, last_heartbeat_us;
-    gboolean interrupted;
-    gboolean (*heartbeat)(Trial *trial, gpointer data);
-    gpointer heartbeat_data;
-};
 
 static gboolean read_param(const Param *param, const Pb__Field *field, gint64 *value)
 {
@@ -185,6 +144,14 @@ void trial_refuse(Trial *trial, const char *format, ...)
     va_end(args);
 }
 
+void trial_prefix_reason(Trial *trial, const char *prefix)
+{
+    if (trial_ok(trial))
+        return;
+    g_autofree char *reason = g_strconcat(prefix, trial->result->reason, NULL);
+    trial->result->reason = wire_text(trial->arena, reason);
+}
+
 const char *trial_refusal(const Trial *trial)
 {
     return trial->refused ? trial->result->reason : NULL;
@@ -258,8 +225,10 @@ void trial_record(Trial *trial, const char *metric, double value)
 {
     Samples *samples = samples_of(trial, metric);
     /* A first round can be shorter than one step of the card's timer, and so give any value. */
-    if (!trial_is_warm(trial))
+    if (!trial_is_warm(trial)) {
+        samples->warm_up = isfinite(value) ? figure_round(value) : 0;
         return;
+    }
     if (!isfinite(value) || value < 0)
         trial_fail(trial, "a sample of %s came out as %g", metric, value);
     if (samples->count < MAX_SAMPLES)
@@ -282,126 +251,6 @@ void trial_limit(Trial *trial, const char *metric, double most, const char *limi
     Samples *samples = samples_of(trial, metric);
     samples->limit = most;
     samples->limit_name = limit_name;
-}
-
-guint64 trial_repeats(Trial *trial, guint64 most)
-{
-    trial->most_repeats = most;
-    return trial->repeats;
-}
-
-void trial_took(Trial *trial, double seconds)
-{
-    trial->round_s = seconds;
-}
-
-gboolean trial_is_warm(const Trial *trial)
-{
-    return trial->warm_rounds > 0;
-}
-
-/* FALSE once the last round was long enough, or could not be longer. */
-static gboolean lengthen_round(Trial *trial)
-{
-    guint64 growth = 1;
-    while (growth < MAX_REPEAT_GROWTH && trial->round_s * (double)growth < SHORTEST_ROUND_S &&
-           2 * growth * trial->repeats <= trial->most_repeats)
-        growth *= 2;
-    trial->repeats *= growth;
-    return growth > 1;
-}
-
-static gboolean is_within(Interval median, double share)
-{
-    return (median.high - median.low) / 2 <= share * median.value;
-}
-
-void trial_set_heartbeat(Trial *trial, gboolean (*heartbeat)(Trial *trial, gpointer data),
-                         gpointer data)
-{
-    trial->heartbeat = heartbeat;
-    trial->heartbeat_data = data;
-}
-
-void trial_take_fewest_samples(Trial *trial)
-{
-    trial->takes_fewest = TRUE;
-}
-
-void trial_sustain(Trial *trial, gint64 seconds)
-{
-    trial->sustained_us = seconds * G_USEC_PER_SEC;
-    trial->started_us = trial->last_heartbeat_us = g_get_monotonic_time();
-}
-
-/* One a second, as far as the samples reach. */
-static guint sustained_rounds(const Trial *trial)
-{
-    return CLAMP(trial->sustained_us / G_USEC_PER_SEC, MIN_SAMPLES, MAX_SAMPLES);
-}
-
-/* FALSE if the trial should give way. */
-static gboolean beat_if_due(Trial *trial, gint64 now_us)
-{
-    if (!trial->heartbeat || now_us - trial->last_heartbeat_us < HEARTBEAT_US)
-        return TRUE;
-    trial->last_heartbeat_us = now_us;
-    return trial->heartbeat(trial, trial->heartbeat_data);
-}
-
-void trial_pause(Trial *trial, gulong microseconds)
-{
-    g_usleep(microseconds);
-    beat_if_due(trial, g_get_monotonic_time());
-}
-
-gboolean trial_round_lasts(Trial *trial)
-{
-    gint64 now_us = g_get_monotonic_time();
-    trial->interrupted |= !beat_if_due(trial, now_us);
-    if (!trial_ok(trial) || trial->interrupted)
-        return FALSE;
-    if (!trial_is_warm(trial))
-        return now_us - trial->started_us < SUSTAINED_WARM_UP_US;
-    return now_us - trial->warm_since_us <
-           trial->sustained_us * trial->warm_rounds / sustained_rounds(trial);
-}
-
-static gboolean needs_more_samples(const Trial *trial)
-{
-    if (trial->sustained_us)
-        return trial->warm_rounds < sustained_rounds(trial) && !trial->interrupted;
-    gboolean in_time =
-        !trial->takes_fewest && g_get_monotonic_time() - trial->warm_since_us < SAMPLING_BUDGET_US;
-    gboolean needed = trial->warm_rounds < MIN_ROUNDS;
-    for (gsize m = 0; trial->benchmark->metrics[m].name && !needed; m++) {
-        const Samples *samples = &trial->samples[m];
-        if (samples->exact || samples->count == 0 || samples->count == MAX_SAMPLES)
-            continue;
-        needed = samples->count < MIN_SAMPLES ||
-                 (in_time &&
-                  !is_within(median_interval(samples->values, samples->count), trial->precision));
-    }
-    return needed && trial->warm_rounds < MAX_ROUNDS;
-}
-
-gboolean trial_next_round(Trial *trial)
-{
-    if (!trial_ok(trial))
-        return FALSE;
-    if (!trial->started) {
-        trial->started = TRUE;
-        return TRUE;
-    }
-    if (!trial_is_warm(trial)) {
-        if (lengthen_round(trial))
-            return TRUE;
-        trial->warm_since_us = g_get_monotonic_time();
-    } else if (!needs_more_samples(trial)) {
-        return FALSE;
-    }
-    trial->warm_rounds++;
-    return TRUE;
 }
 
 void trial_note_tenants(Trial *trial, Tenants tenants)
@@ -451,10 +300,10 @@ static void add_figure(Trial *trial, const Metric *metric, Samples *samples, gbo
     figure->value = figure_round(median.value);
     figure->low = median.low;
     figure->high = median.high;
-    figure->has_low = figure->has_high = !samples->exact;
+    figure->has_low = figure->has_high = samples->count > 1 || !(samples->exact || trial->dropped);
     figure->samples = samples->values;
     figure->n_samples = samples->exact ? 0 : samples->count;
-    if (!is_within(median, 2 * trial->precision))
+    if (!is_within(median, 2 * trial->precision) || (trial->dropped && !samples->exact))
         ARENA_APPEND(trial->arena, figure, flags, PB__FIGURE__FLAG__NOISY);
     if (throttled)
         ARENA_APPEND(trial->arena, figure, flags, PB__FIGURE__FLAG__THROTTLED);

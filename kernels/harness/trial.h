@@ -61,6 +61,8 @@ void trial_fail(Trial *trial, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void trial_refuse(Trial *trial, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Keeps the figures, and flags them as doubtful. The first warning stands. */
 void trial_warn(Trial *trial, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Puts words before the reason of a trial that has ended. */
+void trial_prefix_reason(Trial *trial, const char *prefix);
 gboolean trial_ok(const Trial *trial);
 
 /* Zero-filled host memory that lasts as long as the trial. */

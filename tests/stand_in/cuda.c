@@ -205,6 +205,8 @@ int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks)
     return SUCCESS;
 }
 
+static unsigned last_users_block;
+
 int cuLaunchKernel(const char *kernel, unsigned blocks, unsigned blocks_y, unsigned blocks_z,
                    unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared,
                    void *stream, void ***arguments, void *extra)
@@ -215,6 +217,8 @@ int cuLaunchKernel(const char *kernel, unsigned blocks, unsigned blocks_y, unsig
     if (g_str_has_prefix(kernel, "verify_") && world_number(context_on, "wrong_bit"))
         *(WrongBits *)*arguments[1] =
             (WrongBits){1, ~(guint64)world_number(context_on, "wrong_bit")};
+    if (g_str_has_prefix(kernel, "_Z"))
+        last_users_block = threads;
     if (g_str_equal(kernel, "roll_call"))
         memset(words, 1, SM_COUNT);
     if (g_str_equal(kernel, "count_clock"))
@@ -257,7 +261,8 @@ int cuMemcpyAsync(void *to, const void *from, size_t bytes)
 
 int cuEventElapsedTime(float *milliseconds, void *start, void *end)
 {
-    *milliseconds = 1;
+    int ns_a_thread = world_number(context_on, "ns_a_thread");
+    *milliseconds = ns_a_thread ? (float)(last_users_block * ns_a_thread / 1e6) : 1;
     return SUCCESS;
 }
 

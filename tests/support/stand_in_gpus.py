@@ -36,6 +36,7 @@ class StandInGpus:
     - its readings, each absent without its key: serial, pcie_max, pcie with pcie_idle_readings (at
       generation 1), nvlinks with nvlinks_down, xid (0, or that of the fault), and field_ID. The
       lists `narrow` and `rising` name fields of 32 bits, and fields that grow with each point
+    - ns_a_thread: how long a user's kernel seems to take, for each thread of its block
     - wrong_bit: the place of the one that memory.patterns seems to find
     """
 

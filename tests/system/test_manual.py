@@ -18,7 +18,7 @@ from support.tool_files import mt4g, nvbandwidth, passed
 
 # The README comes last, since it stops the farm.
 PAGES = [*sorted(ROOT.glob("docs/*.md")), ROOT / "README.md"]
-NEED_MORE = {"check.md", "kernels.md", "recipes.md", "running.md", "tools.md"}
+NEED_MORE = {"check.md", "kernels.md", "recipes.md", "running.md", "tools.md", "tune.md"}
 SMALL = "{targets: {spread: each}, experiments: [{benchmark: bandwidth.dram}]}"
 NVBENCH = {
     "meta": {"version": {"json": {"major": 1}}},

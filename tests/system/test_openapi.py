@@ -239,6 +239,8 @@ def walk_verdicts(api):
     outliers = api("GET /api/v1/outliers", fail_on_any=True)
     assert outliers["rows"] and outliers["too_few_peers"]
     api.rows("GET /api/v1/changes", each=True)
+    tuning = api("GET /api/v1/tune", benchmark=["*"])
+    assert tuning["rows"] and tuning["single_choices"]
     for verdict in "compare", "outliers", "changes", "report":
         assert api(f"GET /api/v1/{verdict}", model=["none"])["no_match"]
 
