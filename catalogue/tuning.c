@@ -77,6 +77,7 @@ gboolean kernel_param_is_size(const Pb__Kernel *kernel, const char *name)
 gboolean name_suggests_size(const char *name)
 {
     return g_regex_match_simple("^([mnk]|(problem_|input_|array_|message_|batch_)?size|footprint|"
-                                "bytes|elements|count|length|batch|rows|cols|columns)$",
+                                "bytes|elements|count|length|batch|rows|cols|columns|"
+                                "operation|direction|arithmetic|dtype|precision)$",
                                 name, G_REGEX_CASELESS, 0);
 }

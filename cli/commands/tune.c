@@ -1,6 +1,8 @@
 #include "analysis/questions/questions.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text.h"
+#include "base/text_set.h"
 #include "catalogue/tuning.h"
 #include "cli/action.h"
 #include "cli/follow.h"
@@ -22,7 +24,6 @@
 static const Option LOCAL_OPTIONS[] = {
     {"local", NULL, "Measure the spec on this machine, even if there is a farm"},
     {"output", "FILE", "The same, and keep the results", LOCAL, 'o'},
-    {"share-gpus", NULL, "The same, and also on GPUs that other processes use"},
     {"tool", "NAME|FILE", "The same, with this tool", REPEATS},
     {0},
 };
@@ -107,6 +108,24 @@ static gboolean measure_on_farm(const Invocation *invocation, Arguments *ranking
     return outcome->reply != NULL;
 }
 
+/* Without -o, nothing could be ranked again afterwards. What a tool reports is not known yet. */
+static gboolean check_metric(const Spec *spec, const char *pattern, GError **error)
+{
+    g_autoptr(GHashTable) known = text_set_new();
+    for (guint i = 0; i < spec->experiments->len; i++) {
+        const Benchmark *benchmark = ((const Experiment *)spec->experiments->pdata[i])->benchmark;
+        if (benchmark->tool)
+            return TRUE;
+        for (const Metric *metric = benchmark->metrics; metric->name; metric++) {
+            if (text_matches(pattern, metric->name))
+                return TRUE;
+            g_hash_table_add(known, (gpointer)metric->name);
+        }
+    }
+    g_autofree gpointer *names = g_hash_table_get_keys_as_array(known, NULL);
+    return text_lookup("metric", pattern, (const char *const *)names, error) >= 0;
+}
+
 static gboolean measure_here(const Invocation *invocation, const Arguments *ranking,
                              Outcome *outcome, GError **error)
 {
@@ -114,7 +133,12 @@ static gboolean measure_here(const Invocation *invocation, const Arguments *rank
     if (!spec_operand_read(invocation->operands[0], &given, error))
         return FALSE;
     g_autoptr(Spec) spec = local_spec_read(&given, invocation, invocation->forwarded, error);
-    g_autoptr(LocalJob) job = spec ? local_job_run(spec, invocation, error) : NULL;
+    if (!spec)
+        return FALSE;
+    for (const char *const *metric = argument_values(ranking, "metric"); *metric; metric++)
+        if (!check_metric(spec, *metric, error))
+            return FALSE;
+    g_autoptr(LocalJob) job = local_job_run(spec, invocation, error);
     if (!job || !local_run_close(local_job_results(job), error))
         return FALSE;
     if (local_run_check_whole(local_job_results(job), &outcome->shortfall))
@@ -178,8 +202,10 @@ static gboolean is_spec(const char *operand)
     g_autofree char *folded = g_ascii_strdown(operand, -1);
     if (g_str_has_suffix(folded, ".yaml") || g_str_has_suffix(folded, ".yml"))
         return TRUE;
-    if (!g_file_test(operand, G_FILE_TEST_IS_REGULAR))
-        return !g_file_test(operand, G_FILE_TEST_EXISTS) && !g_str_has_suffix(folded, ".jsonl");
+    if (!g_file_test(operand, G_FILE_TEST_EXISTS))
+        return !g_regex_match_simple("\\.(jsonl|csv|txt)$", folded, 0, 0);
+    if (spec_is_built_in(operand) || !g_file_test(operand, G_FILE_TEST_IS_REGULAR))
+        return spec_is_built_in(operand);
     g_autoptr(FILE) file = open_input(operand, NULL);
     g_autofree char *text = file ? read_whole_text(file, YAML_MAX_BYTES, NULL) : NULL;
     g_autoptr(Arena) arena = arena_new();

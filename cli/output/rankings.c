@@ -7,7 +7,7 @@
 #include "cli/output/notes.h"
 #include "cli/output/verdict.h"
 
-#include <string.h>
+#include <math.h>
 
 enum { MOST_REASONS_SHOWN = 12 };
 
@@ -30,8 +30,9 @@ static char *describe_loss(const json_t *row)
 {
     if (!row_has_number(row, "ratio") || json_number_at(row, "ratio") == 1)
         return g_strdup("");
-    g_autofree char *percent = fixed_format(100 * (json_number_at(row, "ratio") - 1), 1);
-    return g_strdup_printf("%s%s%%", *percent == '-' ? "" : "+", percent);
+    double percent = round(1000 * (json_number_at(row, "ratio") - 1)) / 10;
+    g_autofree char *digits = fixed_format(fabs(percent), 1);
+    return g_strconcat(percent > 0 ? "+" : percent < 0 ? "-" : "", digits, "%", NULL);
 }
 
 static gboolean is_set(const json_t *row, const char *key)
@@ -85,7 +86,8 @@ static void print_ranking(const json_t *reply, const GPtrArray *rows, gint64 top
                  g_strdup_printf("%" G_GINT64_FORMAT "%s", json_integer_at(row, "rank"),
                                  is_set(row, "tied") ? " (tie)" : ""));
         line_set(line, "variant", describe_choice(row));
-        g_autofree char *title = g_strconcat(json_text_at(row, "metric"), " ", NULL);
+        /* The space keeps a metric that is named like another column apart from it. */
+        g_autofree char *title = g_strconcat(" ", json_text_at(row, "metric"), NULL);
         line_set(line, title, verdict_figure(row, "value"));
         line_set(line, "from best", describe_loss(row));
         line_set(line, "flags",
@@ -112,7 +114,7 @@ static void print_single_choice(const json_t *choice)
         g_autofree char *loss = describe_loss(model);
         line_copy(line, model, KEYS("model", "rank"));
         line_set(line, "value", g_strjoin(" ", figure, json_text_at(choice, "unit"), NULL));
-        line_set(line, "from best", g_strdup(*loss ? loss : "0%"));
+        line_set(line, "from best", g_strdup(*loss ? loss : "0.0%"));
         line_set(line, "flags", g_strdup(is_set(model, "dropped") ? "dropped" : ""));
     }
     table_print(table);

@@ -21,4 +21,4 @@ experiments:
       b: {input: float, count: n * n}
       n: {scalar: int, value: n}
     operations: 2 * n * n * n
-    check: {against: {BM: 64, BN: 64, BK: 8, TM: 4, TN: 4, PAD: 0}, tolerance: 1e-5}
+    check: {against: {BM: 32, BN: 32, BK: 8, TM: 2, TN: 4, PAD: 0}, tolerance: 1e-5}

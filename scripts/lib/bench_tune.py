@@ -12,10 +12,8 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
-
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples/kernels/matmul.yaml"
-ENTRY = yaml.safe_load(EXAMPLE.read_text())["experiments"][0]
+TUNED = "BM", "BN", "BK", "TM", "TN", "PAD"
 
 Variant = tuple[int, ...]
 
@@ -30,7 +28,7 @@ class Search(NamedTuple):
 
 
 def variant_of(params: dict[str, Any]) -> Variant:
-    return tuple(params[name] for name in ENTRY["defines"])
+    return tuple(params[name] for name in TUNED)
 
 
 def gpufarm_tune(size: int, budget: str, cache: Path, kept: Path) -> Search:
@@ -47,17 +45,18 @@ def gpufarm_tune(size: int, budget: str, cache: Path, kept: Path) -> Search:
     return Search(seconds, times_us, sum(row["dropped"] for row in rows))
 
 
-def kernel_tuner(size: int, strategy: str, backend: str) -> Search:
+def kernel_tuner(size: int, space: Search, strategy: str, backend: str) -> Search:
     """With its defaults, and without checking any output. Python's imports are not timed."""
     numpy, tuner = (importlib.import_module(name) for name in ("numpy", "kernel_tuner"))
     matrices = list(numpy.random.default_rng(1).random((3, size, size), dtype=numpy.float32))
+    values = {name: sorted(set(taken)) for name, taken in zip(TUNED, zip(*space.times_us))}
     start = time.monotonic()
     results, _ = tuner.tune_kernel(
-        ENTRY["kernel"],
-        EXAMPLE.with_name(ENTRY["file"]).read_text(),
+        "matmul",
+        EXAMPLE.with_suffix(".cu").read_text(),
         (size, size),
         [*matrices, numpy.int32(size)],
-        {**ENTRY["defines"], "block_size_x": [128, 256, 512, 1024]},
+        {**values, "block_size_x": [128, 256, 512, 1024]},
         grid_div_x=["BN"],
         grid_div_y=["BM"],
         restrictions=["block_size_x * TM * TN == BM * BN"],
@@ -121,7 +120,7 @@ def main() -> None:
             report("  with a budget", tune(other, "10m", "second", "cached-budget"), cached)
         for strategy in options.kernel_tuner:
             os.environ["CUPY_CACHE_DIR"] = str(folder / strategy)
-            search = kernel_tuner(size, strategy, options.backend)
+            search = kernel_tuner(size, exhaustive, strategy, options.backend)
             report(f"n={size}, Kernel Tuner, {strategy}", search, exhaustive)
 
 

@@ -131,6 +131,23 @@ def test_the_page_and_a_farms_versions(farm, gpus, tmp_path):
 
 
 @pytest.mark.cuda
+def test_only_a_new_check_lets_a_wrong_variant_back_in(gpus, tmp_path):
+    def measure(name, **check):
+        spec = kernel_spec(tmp_path, block=[64, 128], check={"against": {"block": 128}, **check})
+        gpufarm("run", spec, "-o", tmp_path / name, env=gpus.env)
+        return tmp_path / name
+
+    first = measure("first")
+    lines = [json.loads(line) for line in first.read_text().splitlines()]
+    fastest = next(line["result"] for line in lines if "result" in line)
+    fastest.update(status="failed", reason="wrong output: out[0] is 1", figures=[])
+    first.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    for check, winner in ({}, 128), ({"tolerance": 0.1}, 64):
+        later = measure("later", **check)
+        assert gpufarm_json("tune", first, later)[0]["params"]["block"] == winner
+
+
+@pytest.mark.cuda
 def test_which_parameters_are_sizes(gpus, tmp_path):
     def sizes(*options, **changes):
         spec = kernel_spec(tmp_path, SOURCE, **changes)
@@ -151,4 +168,5 @@ def test_a_failed_variant_is_no_error_but_a_missing_one_is(tmp_path):
     command = "tune", *sweep(3), "--param=operator=ca", "--size=none"
     assert len(gpufarm_json(*command, env=rig.env)) == 2
     assert "missing" in gpufarm(*command, env=rig.env, status=1).stderr
+    assert "'cycles'" in gpufarm(*command, "--metric=cylces", env=rig.env, status=2).stderr
     assert "your own kernels" in gpufarm(*command, "--budget=1m", env=rig.env, status=2).stderr
