@@ -84,9 +84,8 @@ static json_t *unranked_to_json(const Ranking *ranking, const TunedVariant *vari
 static json_t *single_choice_to_json(const SingleChoice *choice)
 {
     json_t *object = problem_to_json(choice->rankings->pdata[0]);
-    const TunedVariant *chosen = choice->variants->len ? choice->variants->pdata[0] : NULL;
     add_metric(object, choice->rankings->pdata[0]);
-    json_put(object, "params", chosen ? params_to_json(chosen->point->params) : json_null());
+    json_put(object, "params", choice->point ? params_to_json(choice->point->params) : json_null());
     json_t *models = json_member(object, "models", json_array);
     for (guint m = 0; m < choice->variants->len; m++)
         json_array_append_new(models, add_standing(json_object(), choice->rankings->pdata[m],

@@ -58,7 +58,7 @@ SingleChoice *single_choice_new(GPtrArray *rankings)
     }
 
     SingleChoice *choice = g_new(SingleChoice, 1);
-    *choice = (SingleChoice){rankings, g_ptr_array_new()};
+    *choice = (SingleChoice){rankings, chosen, g_ptr_array_new()};
     for (guint m = 0; chosen && m < rankings->len; m++)
         g_ptr_array_add(choice->variants, g_hash_table_lookup(indexes->pdata[m], chosen));
     return choice;

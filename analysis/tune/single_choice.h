@@ -5,7 +5,8 @@
 
 typedef struct {
     GPtrArray *rankings; /* of one metric and size: one for each model that ranks any variant */
-    GPtrArray *variants; /* the choice in each of them; empty if no variant is ranked in all */
+    const Point *point;  /* NULL if no variant is ranked in all of them */
+    GPtrArray *variants; /* that point in each of them */
 } SingleChoice;
 
 /* The variant whose largest loss against a model's winner is the least. Takes over the array. */
