@@ -2,11 +2,8 @@
 
 #include "base/compare.h"
 
-#include <math.h>
-
 static Card *card_new(const Run *run, const Readings *readings)
 {
-    double index = field_number(fields_find(readings->start, "index"));
     Card *card = g_new(Card, 1);
     *card = (Card){
         .device = run->device,
@@ -14,7 +11,7 @@ static Card *card_new(const Run *run, const Readings *readings)
         .host = run->host,
         .pci = readings->pci,
         .serial = field_string(fields_find(readings->start, "serial")),
-        .index = index >= 0 && index <= G_MAXINT32 ? (gint64)index : -1,
+        .index = run_index(run),
         .start = readings->start,
         .end = readings->end,
     };

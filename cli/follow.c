@@ -5,6 +5,7 @@
 #include "cli/action.h"
 #include "cli/output/job_status.h"
 #include "cli/output/progress.h"
+#include "cli/output/rows.h"
 #include "cli/output/table.h"
 
 enum { SHORTEST_PAUSE_US = 50000, LONGEST_PAUSE_US = 2000000, MOST_FAILURES_SHOWN = 20 };
@@ -66,7 +67,8 @@ static void print_failures(const json_t *job)
     const json_t *task;
     gsize i, failures = 0;
     json_array_foreach (json_object_get(job, "tasks"), i, task) {
-        const char *host = json_text_at(task, "host"), *device = json_text_at(task, "device");
+        g_autofree char *host = row_place(task);
+        const char *device = json_text_at(task, "device");
         if (!g_str_equal(json_text_at(task, "state"), "failed") ||
             failures++ >= MOST_FAILURES_SHOWN)
             continue;

@@ -6,6 +6,7 @@
 #include "cli/baseline_operand.h"
 #include "cli/client.h"
 #include "cli/file_source.h"
+#include "record/memory_source.h"
 
 #include <string.h>
 
@@ -81,7 +82,11 @@ json_t *inquiry_ask(Inquiry *inquiry, const Arguments *arguments, GError **error
 {
     if (inquiry->files) {
         inquiry->files->given_baseline = inquiry->baseline;
-        return json_thaw(inquiry->answer(inquiry->files, arguments, error));
+        CardDirectory directory = memory_source_directory(inquiry->files);
+        g_autoptr(Arguments) resolved = arguments_copy(arguments);
+        if (!card_names_resolve_arguments(&directory, resolved, error))
+            return NULL;
+        return json_thaw(inquiry->answer(inquiry->files, resolved, error));
     }
     if (!inquiry->baseline)
         return client_get(inquiry->client, inquiry->path, arguments, error);

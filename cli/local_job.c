@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/attachments.h"
+#include "cli/local_cards.h"
 #include "cli/local_task.h"
 #include "cli/output/table.h"
 #include "cli/private/farm_dir.h"
@@ -228,6 +229,8 @@ LocalJob *local_job_run(const Spec *spec, const Invocation *invocation, GError *
                       .hidden = hidden};
     if (!executor_check_tools(job->executor, error))
         return NULL;
+    if (!local_cards_resolve(job->executor, spec->targets.selector, error))
+        return NULL;
     const Pb__Inventory *inventory = executor_inventory(job->executor);
     for (gsize i = 0; i < inventory->n_notes; i++)
         say(stderr, "Note: %s", inventory->notes[i]);
@@ -278,6 +281,7 @@ void local_job_expect_cards(const LocalJob *job)
         const char *pci = field_string(fields_find(FIELDS_OF(device, properties), "pci"));
         memory_source_expect(local_run_figures(job->results),
                              (FleetCard){device->uuid, device->model, host, pci,
-                                         found_occupied(job, device) ? "occupied" : NULL});
+                                         found_occupied(job, device) ? "occupied" : NULL,
+                                         .index = local_card_index(job->executor, device)});
     }
 }

@@ -153,6 +153,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/devices.slot"
         - $ref: "#/components/parameters/devices.label"
       responses:
         "200": {$ref: "#/components/responses/Devices"}
@@ -170,6 +171,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/devices.slot"
         - $ref: "#/components/parameters/devices.label"
         - {name: reason, in: query, required: true, schema: {type: string},
           description: "Why; shown to whoever waits for them."}
@@ -189,6 +191,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/devices.slot"
         - $ref: "#/components/parameters/devices.label"
       responses:
         "200": {$ref: "#/components/responses/DeviceCount"}
@@ -206,6 +209,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/devices.slot"
         - $ref: "#/components/parameters/devices.label"
       responses:
         "200": {$ref: "#/components/responses/DeviceCount"}
@@ -259,6 +263,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/devices.slot"
         - $ref: "#/components/parameters/devices.label"
         - {name: dry_run, in: query, schema: {type: boolean},
           description: "Show the points and the matching devices, and submit nothing."}
@@ -375,6 +380,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/devices.slot"
         - $ref: "#/components/parameters/devices.label"
         - {name: every, in: query, required: true, schema: {$ref: "#/components/schemas/Duration"},
           description: "How often, such as 6h or 1d."}
@@ -419,6 +425,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -444,6 +451,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -479,6 +487,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -502,6 +511,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -594,6 +604,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -626,6 +637,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -714,6 +726,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -784,6 +797,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -793,6 +807,7 @@ paths:
         - $ref: "#/components/parameters/baseline"
         - $ref: "#/components/parameters/check.expect"
         - $ref: "#/components/parameters/detail"
+        - $ref: "#/components/parameters/shared_host"
       responses:
         "200": {$ref: "#/components/responses/Check"}
         default: {$ref: "#/components/responses/Error"}
@@ -809,6 +824,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -818,6 +834,7 @@ paths:
         - $ref: "#/components/parameters/baseline"
         - $ref: "#/components/parameters/check.expect"
         - $ref: "#/components/parameters/detail"
+        - $ref: "#/components/parameters/shared_host"
       requestBody: {$ref: "#/components/requestBodies/Baseline"}
       responses:
         "200": {$ref: "#/components/responses/Check"}
@@ -836,6 +853,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -843,7 +861,7 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - {name: by, in: query, schema: {$ref: "#/components/schemas/Grouping"},
-          description: "What to set side by side: job, param, model, arch, host, device, driver, vbios, tag, label, toolkit, version, file, or time. Three take a name: param:NAME, tag:NAME, label:NAME."}
+          description: "What to set side by side: job, param, model, arch, host, device, slot, driver, vbios, tag, label, toolkit, version, file, or time. Three take a name: param:NAME, tag:NAME, label:NAME."}
         - {name: baseline, in: query, schema: {$ref: "#/components/schemas/Pattern"},
           description: "The group that ratios are over, or several hosts."}
         - {name: baseline_since, in: query, schema: {$ref: "#/components/schemas/Moment"},
@@ -875,6 +893,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -908,6 +927,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -937,6 +957,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -969,6 +990,7 @@ paths:
         - $ref: "#/components/parameters/arch"
         - $ref: "#/components/parameters/devices.host"
         - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
         - $ref: "#/components/parameters/driver"
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
@@ -997,8 +1019,10 @@ components:
       description: "Only these architectures, such as sm_90."}
     devices.host: {name: host, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Pattern"}},
       description: "Only these hosts, such as gpu[001-064]."}
-    devices.device: {name: device, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Pattern"}},
-      description: "Only devices with these UUIDs."}
+    devices.device: {name: device, in: query, schema: {type: array, items: {type: string}},
+      description: "Only these devices: HOST:INDEX, a serial, a UUID, its start or a pattern."}
+    devices.slot: {name: slot, in: query, schema: {type: array, items: {type: string}},
+      description: "`HOST:PCI`. Only the cards in these slots."}
     devices.label: {name: label, in: query, schema: {type: array, items: {type: string}},
       description: "`NAME=VALUE`. Only agents with this label."}
     id: {name: id, in: path, required: true, schema: {type: integer}}
@@ -1048,6 +1072,8 @@ components:
       description: "`NAME=VALUES`. Only points with one of these values."}
     results.model: {name: model, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Pattern"}},
       description: "Only these models."}
+    results.slot: {name: slot, in: query, schema: {type: array, items: {type: string}},
+      description: "`HOST:PCI`. Only these slots, whichever card was in them."}
     driver: {name: driver, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Pattern"}},
       description: "Only these driver versions."}
     vbios: {name: vbios, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Pattern"}},
@@ -1086,6 +1112,8 @@ components:
       description: "There must be this many cards."}
     detail: {name: detail, in: query, schema: {type: boolean},
       description: "List each card's figures beside their limits."}
+    shared_host: {name: shared_host, in: query, schema: {type: boolean},
+      description: "A slow host link only warns, unless it has trained down."}
     strict: {name: strict, in: query, schema: {type: boolean},
       description: "Under a gate, exit 1 if anything is inconclusive."}
     scatter: {name: scatter, in: query, schema: {type: string},
@@ -1529,8 +1557,9 @@ components:
           schema:
             type: object
             allOf: [$ref: "#/components/schemas/Verdict"]
-            required: [rows, absent]
+            required: [rows, absent, replaced]
             properties:
+              replaced: {type: integer, description: "How many cards were left out, since others took their slots."}
               rows: {type: array, items: {$ref: "#/components/schemas/CardStatus"}}
               absent: {type: integer, description: How many expected cards are gone or without results.}
     Outliers:
@@ -1665,7 +1694,7 @@ components:
     Pattern:
       description: It must match the whole name. `*` and `?` are wild, and case is ignored.
       type: string
-    Dimension: {type: string, enum: [job, model, arch, host, device, driver, vbios, toolkit, version]}
+    Dimension: {type: string, enum: [job, model, arch, host, device, slot, driver, vbios, toolkit, version]}
     Grouping:
       description: By default `model`, or `time` if the baseline is a period. `file` is only for
         the command line, on result files.
@@ -1741,8 +1770,10 @@ components:
     Device:
       type: object
       required: [device, host, kind, model, arch, driver, state, reason, online, connected, labels,
-        properties, gpufarm_version, notes]
+        properties, gpufarm_version, notes, index, serial]
       properties:
+        index: {type: [integer, "null"], description: As in nvidia-smi.}
+        serial: {type: [string, "null"]}
         device: {type: string, description: Its UUID.}
         host: {type: string}
         kind: {$ref: "#/components/schemas/Kind"}
@@ -1883,8 +1914,9 @@ components:
     Task:
       type: object
       required: [id, benchmark, state, target, host, device, model, points, measured, unsupported,
-        failed, failures, interruptions, error, waiting]
+        failed, failures, interruptions, error, waiting, index]
       properties:
+        index: {type: [integer, "null"], description: As in nvidia-smi.}
         id: {type: integer}
         benchmark: {type: string}
         state: {$ref: "#/components/schemas/State"}
@@ -1983,8 +2015,9 @@ components:
     Figure:
       type: object
       allOf: [$ref: "#/components/schemas/Origin", $ref: "#/components/schemas/Series"]
-      required: [id, arch, driver, toolkit, value, low, high, flags, tags, labels]
+      required: [id, index, arch, driver, toolkit, value, low, high, flags, tags, labels]
       properties:
+        index: {type: [integer, "null"], description: "The card's number in nvidia-smi, at the time."}
         id: {type: integer}
         tags: {$ref: "#/components/schemas/Marks"}
         labels: {$ref: "#/components/schemas/Marks"}
@@ -2147,8 +2180,10 @@ components:
     CardStatus:
       type: object
       allOf: [$ref: "#/components/schemas/Card"]
-      required: [status, baseline, reasons, time]
+      required: [status, baseline, reasons, time, cause, action]
       properties:
+        cause: {type: [string, "null"], description: "Of the first reason, such as `memory` or `pcie`."}
+        action: {type: [string, "null"], description: "What to do about it, such as `reset`, `reseat`, `return` or `slot`."}
         status: {$ref: "#/components/schemas/Health"}
         baseline: {type: [string, "null"], description: The one that has its model.}
         reasons: {$ref: "#/components/schemas/Texts"}

@@ -77,6 +77,8 @@ static gboolean on_answer(const Pb__RunnerEvent *event, gpointer data, GError **
         if (g_hash_table_insert(discovery->programs, found->devices[i]->uuid,
                                 (gpointer)query->program))
             ARENA_APPEND(discovery->arena, &discovery->inventory, devices, found->devices[i]);
+    for (gsize i = 0; i < found->n_nameplates; i++)
+        ARENA_APPEND(discovery->arena, &discovery->inventory, nameplates, found->nameplates[i]);
     for (gsize i = 0; i < found->n_notes; i++)
         add_note(discovery, query->kind, found->notes[i]);
     if (found->incomplete)

@@ -109,6 +109,11 @@ static const Run *find_run(MemorySource *memory, const Pb__Run *message, GError 
     }
     if (run)
         return run;
+    g_autofree char *slot =
+        slot_name(message->host, field_string(fields_find(FIELDS_OF(device, properties), "pci")));
+    g_autofree char *index =
+        message->readings ? field_format(fields_find(FIELDS_OF(message->readings, start), "index"))
+                          : NULL;
     run = pool_add_run(memory->source.pool, &(Run){
                                                 .uuid = uuid,
                                                 .device = device->uuid,
@@ -120,6 +125,8 @@ static const Run *find_run(MemorySource *memory, const Pb__Run *message, GError 
                                                 .toolkit = message->toolkit,
                                                 .kernel_hash = message->kernel_hash,
                                                 .gpufarm_version = message->gpufarm_version,
+                                                .slot = slot,
+                                                .index = index,
                                                 .file = memory->file,
                                                 .properties = FIELDS_OF(device, properties),
                                                 .tags = FIELDS_OF(message, tags),
@@ -281,21 +288,24 @@ static gboolean read_variety(ObservationSource *source, ObservationVisitor visit
     return read_figures(source, &everything, visit, data, error);
 }
 
+static Readings readings_of(const MemorySource *memory, const Run *run)
+{
+    const Readings *kept = g_hash_table_lookup(memory->readings, run);
+    return kept ? *kept : (Readings){0};
+}
+
 static gboolean read_readings(ObservationSource *source, const GPtrArray *runs, Readings *readings,
                               GError **error G_GNUC_UNUSED)
 {
-    for (guint i = 0; i < runs->len; i++) {
-        const Readings *kept =
-            g_hash_table_lookup(((MemorySource *)source)->readings, runs->pdata[i]);
-        readings[i] = kept ? *kept : (Readings){0};
-    }
+    for (guint i = 0; i < runs->len; i++)
+        readings[i] = readings_of((MemorySource *)source, runs->pdata[i]);
     return TRUE;
 }
 
 void memory_source_expect(ObservationSource *source, FleetCard card)
 {
-    const char **texts[] = {&card.device, &card.model,    &card.host,
-                            &card.pci,    &card.obstacle, &card.reason};
+    const char **texts[] = {&card.device,   &card.model,  &card.host,  &card.pci,
+                            &card.obstacle, &card.reason, &card.serial};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = pool_text(source->pool, *texts[i]);
     g_array_append_val(((MemorySource *)source)->expected, card);
@@ -317,6 +327,49 @@ static gboolean read_kernel(ObservationSource *source, const char *hash, Arena *
                                    g_bytes_get_size(packed), error)
                      : NULL;
     return *kernel || !packed;
+}
+
+static gboolean read_slot_cards(ObservationSource *source, const Run *run, GPtrArray *devices,
+                                GError **error G_GNUC_UNUSED)
+{
+    GHashTableIter iter;
+    gpointer value;
+    g_hash_table_iter_init(&iter, ((MemorySource *)source)->runs);
+    while (g_hash_table_iter_next(&iter, NULL, &value)) {
+        const Run *other = value;
+        if (other->slot == run->slot && other->device != run->device &&
+            !g_ptr_array_find(devices, other->device, NULL))
+            g_ptr_array_add(devices, (gpointer)other->device);
+    }
+    return TRUE;
+}
+
+static gboolean list_cards(const char *name G_GNUC_UNUSED, GArray *cards, gpointer source,
+                           GError **error G_GNUC_UNUSED)
+{
+    const MemorySource *memory = source;
+    g_autoptr(GHashTable) newest = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < memory->observations->len; i++) {
+        Observation *one = &g_array_index(memory->observations, Observation, i);
+        const Observation *known = g_hash_table_lookup(newest, one->run->device);
+        if (!known || one->time_us > known->time_us)
+            g_hash_table_insert(newest, (gpointer)one->run->device, one);
+    }
+    g_autoptr(GList) results = g_hash_table_get_values(newest);
+    for (const GList *link = results; link; link = link->next) {
+        const Observation *last = link->data;
+        Readings readings = readings_of(memory, last->run);
+        KnownCard card = {last->run->device,    last->run->host,
+                          readings.pci,         field_string(fields_find(readings.start, "serial")),
+                          run_index(last->run), last->time_us};
+        g_array_append_val(cards, card);
+    }
+    return TRUE;
+}
+
+CardDirectory memory_source_directory(ObservationSource *source)
+{
+    return (CardDirectory){list_cards, source};
 }
 
 static void memory_source_free(ObservationSource *source)
@@ -342,6 +395,7 @@ ObservationSource *memory_source_new(void)
                                           .read_readings = read_readings,
                                           .read_fleet = read_fleet,
                                           .read_kernel = read_kernel,
+                                          .read_slot_cards = read_slot_cards,
                                           .free = memory_source_free};
     MemorySource *memory = g_new(MemorySource, 1);
     *memory = (MemorySource){

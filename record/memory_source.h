@@ -2,6 +2,7 @@
  * twice is there once, and one that contradicts another is refused. */
 #pragma once
 
+#include "record/card_names.h"
 #include "record/observation_source.h"
 
 ObservationSource *memory_source_new(void);
@@ -20,3 +21,6 @@ gint64 memory_source_differing(const ObservationSource *source);
 void memory_source_append(ObservationSource *source, const Observation *observation);
 /* All its Observations, in the order they were added. */
 const GArray *memory_source_observations(const ObservationSource *source);
+
+/* Of the devices that have results. */
+CardDirectory memory_source_directory(ObservationSource *source);

@@ -55,3 +55,11 @@ Flags observation_flags(const Observation *observation)
     return observation->flags | (run->recorded ? FLAG_RECORDED : 0) |
            (run->excluded ? FLAG_EXCLUDED : 0);
 }
+
+gint64 run_index(const Run *run)
+{
+    gint64 index = -1;
+    if (run->index)
+        g_ascii_string_to_signed(run->index, 10, 0, G_MAXINT32, &index, NULL);
+    return index;
+}

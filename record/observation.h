@@ -15,6 +15,8 @@ typedef struct {
     const char *model;
     /* NULL if unknown. */
     const char *arch, *host, *driver, *toolkit, *kernel_hash, *gpufarm_version;
+    const char *slot;  /* as slot_name() writes it */
+    const char *index; /* in nvidia-smi, as its readings tell */
     const char *job;   /* its number; NULL unless an agent made the run */
     const char *file;  /* NULL in a farm */
     Fields properties; /* of the device, but for its PCI address */
@@ -25,6 +27,9 @@ typedef struct {
     const char *excluded; /* the reason, or NULL */
     gint64 id;            /* in the farm; 0 in files */
 } Run;
+
+/* Its `index` as a number; negative if unknown. */
+gint64 run_index(const Run *run);
 
 typedef struct {
     const char *benchmark, *version;

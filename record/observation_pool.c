@@ -110,7 +110,8 @@ const Run *pool_add_run(ObservationPool *pool, const Run *run)
     *own = *run;
     const char **texts[] = {&own->uuid, &own->device,   &own->model,       &own->arch,
                             &own->host, &own->driver,   &own->toolkit,     &own->job,
-                            &own->file, &own->excluded, &own->kernel_hash, &own->gpufarm_version};
+                            &own->file, &own->excluded, &own->kernel_hash, &own->gpufarm_version,
+                            &own->slot, &own->index};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = pool_text(pool, *texts[i]);
     own->tags = pool_marks(pool, run->tags);

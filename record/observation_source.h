@@ -48,8 +48,12 @@ typedef struct {
 /* A GPU that one of the farm's agents has, or had. */
 typedef struct {
     const char *device, *model, *host, *pci;
-    const char *obstacle; /* "drained", "offline", "missing", "occupied", "quarantined" or NULL */
-    const char *reason;   /* may be NULL */
+    /* "drained", "offline", "missing", "occupied", "quarantined", "replaced" or NULL. Of a card
+     * that was just measured here: "busy", "unusable", "hung" or "unfinished". */
+    const char *obstacle;
+    const char *reason; /* may be NULL; for a card that was replaced, its successor */
+    const char *serial; /* NULL if unknown */
+    gint64 index;       /* negative if unknown */
 } FleetCard;
 
 typedef struct {
@@ -71,6 +75,9 @@ typedef struct {
     /* Appends the FleetCards that the filter's conditions on devices and jobs let pass. */
     gboolean (*read_fleet)(ObservationSource *source, const Filter *filter, GArray *cards,
                            GError **error);
+    /* Appends the UUID of each other card that has had a run in this run's slot. */
+    gboolean (*read_slot_cards)(ObservationSource *source, const Run *run, GPtrArray *devices,
+                                GError **error);
 
     /* These two are NULL for files. */
     /* Gives each of a table's jobs, by its number, its state; NULL if there is no such job. */

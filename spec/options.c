@@ -7,7 +7,9 @@ const Option SELECTOR_OPTIONS[] = {
     {"model", "PATTERN", "Only these models; * and ? are wild", LIST},
     {"arch", "PATTERN", "Only these architectures, such as sm_90", LIST},
     {"host", "PATTERN", "Only these hosts, such as gpu[001-064]", LIST},
-    {"device", "PATTERN", "Only devices with these UUIDs", LIST},
+    {"device", "DEVICE", "Only these devices: HOST:INDEX, a serial, a UUID, its start or a pattern",
+     LIST},
+    {"slot", "HOST:PCI", "Only the cards in these slots", LIST},
     {"label", "NAME=VALUE", "Only agents with this label", LIST},
     {0},
 };

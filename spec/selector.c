@@ -1,6 +1,7 @@
 #include "spec/selector.h"
 
 #include "base/error.h"
+#include "base/fields.h"
 #include "base/hosts.h"
 #include "base/pattern_set.h"
 #include "base/text.h"
@@ -94,6 +95,17 @@ gboolean selector_override(Selector *selector, const char *key, const char *cons
     return selector_check_hosts(selector, error) || fail_in(error, "--%s", key);
 }
 
+gboolean selector_resolve_names(Selector *selector, const CardDirectory *directory, GError **error)
+{
+    for (const char *const *key = (const char *[]){"device", "slot", NULL}; *key; key++) {
+        g_autofree const char **names = list_patterns(selector, *key);
+        g_auto(GStrv) found = card_names_resolve(directory, *key, names, error);
+        if (!found || !selector_override(selector, *key, (const char *const *)found, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 Selector *selector_expand_hosts(const Selector *selector)
 {
     Selector *expanded = selector_new();
@@ -135,7 +147,9 @@ gboolean selector_matches(const Selector *selector, const Pb__Device *device, co
 {
     if (!selector_may_match(selector, device->kind, host))
         return FALSE;
-    return key_matches(selector, "model", device->model) &&
+    g_autofree char *slot =
+        slot_name(host, field_string(fields_find(FIELDS_OF(device, properties), "pci")));
+    return key_matches(selector, "slot", slot) && key_matches(selector, "model", device->model) &&
            key_matches(selector, "arch", device->arch) &&
            key_matches(selector, "device", device->uuid);
 }

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "proto/record.pb-c.h"
+#include "record/card_names.h"
 
 #include <glib.h>
 
 typedef struct {
-    char *key;  /* kind, model, arch, host or device; or a label's name */
+    char *key;  /* kind, model, arch, host, device or slot; or a label's name */
     char *text; /* a pattern, or a label's value */
     gboolean is_label;
 } SelectorTerm;
@@ -24,6 +25,9 @@ gboolean selector_check_hosts(const Selector *selector, GError **error);
 /* Replaces a key's patterns with an option's. Labels are added to those that it has. */
 gboolean selector_override(Selector *selector, const char *key, const char *const *texts,
                            GError **error);
+
+/* As card_names_resolve(), for its devices and slots. */
+gboolean selector_resolve_names(Selector *selector, const CardDirectory *directory, GError **error);
 
 guint selector_count_patterns(const Selector *selector, const char *key);
 /* A copy with its ranges of hosts written out. */

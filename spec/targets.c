@@ -60,8 +60,8 @@ static gboolean read_value(Targets *targets, Arena *arena, const char *key, cons
 
 gboolean targets_read(Targets *targets, Arena *arena, const Node *map, GError **error)
 {
-    static const char *const KEYS[] = {"kind",   "model",  "arch",      "host", "device",
-                                       "labels", "spread", "unmatched", NULL};
+    static const char *const KEYS[] = {"kind", "model",  "arch",   "host",      "device",
+                                       "slot", "labels", "spread", "unmatched", NULL};
     const Node *values[G_N_ELEMENTS(KEYS)];
     if (!node_expect(map, NODE_MAP, "targets", error) ||
         !node_read_map(map, "key", KEYS, values, error))

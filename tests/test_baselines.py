@@ -56,7 +56,7 @@ def test_it_says_what_cards_reach_how_they_scatter_and_how_many_they_were(files)
 def test_faulty_cards_are_not_learnt_from_even_if_they_are_most(files, faulty):
     records = rack(dict.fromkeys(faulty, slow_dram(0.9)))
     path, said = learn(files, records)
-    assert "unlike the others: " + ", ".join(f"rack:{index}" for index in faulty) in said
+    assert "unlike the others: " + ", ".join(f"rack GPU {index}" for index in faulty) in said
     assert read_line(path)["cards"] == 8 - len(faulty)
     rows = files.json(records, "check", "--baseline", path, status=3)
     assert [row["index"] for row in rows if row["status"] != "pass"] == faulty

@@ -60,7 +60,7 @@ def test_the_table_leads_with_the_answer_and_has_a_line_for_each_card(files):
     )
     lines = files.cli(records, "check", status=3).stdout.splitlines()
     assert lines[0] == "3 cards: 1 fails, 1 has a warning, 1 passes."
-    assert [line.split()[0] for line in lines[2:]] == ["rack:1", "rack:2", "rack:0"]
+    assert [line.split("  ")[0] for line in lines[2:]] == ["rack GPU 1", "rack GPU 2", "rack GPU 0"]
     assert "likely cause: memory_clock_mhz 2600 (usually 3201) (and 2 more)" in lines[2]
     detail = files.cli(records, "check", "--detail", "--device=*-1", status=3).stdout
     assert detail.count("below the usual") == 1 + 3 and "pcie" in detail
@@ -207,10 +207,15 @@ HOOK_CASES = {
         lambda: edited(healthy(), end={"xids": "92"}),
         [],
         (1, 0, 0),
-        "GPU WARNING: rack:0 Xid",
+        "GPU WARNING: rack GPU 0 Xid",
     ),
-    "fail": (lambda: healthy(loss=slow_dram(0.5)), [], (2, 1, 1), "GPU CRITICAL: rack:0 bandwidth"),
-    "unknown": (lambda: healthy(model="X"), [], (3, 0, 2), "GPU UNKNOWN: rack:0 no baseline"),
+    "fail": (
+        lambda: healthy(loss=slow_dram(0.5)),
+        [],
+        (2, 1, 1),
+        "GPU CRITICAL: rack GPU 0 bandwidth",
+    ),
+    "unknown": (lambda: healthy(model="X"), [], (3, 0, 2), "GPU UNKNOWN: rack GPU 0 no baseline"),
     "absent": (lambda: healthy(), ["--expect=2"], (2, 1, 1), "GPU CRITICAL: 1 card: 1 passes; 2 e"),
 }
 

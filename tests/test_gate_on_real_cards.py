@@ -30,7 +30,7 @@ def test_one_run_a_side_of_full_tells_a_loss_from_none(files, model):
     lines = files.cli(full_twice(loss, model=model), *GATE, status=3).stdout.splitlines()
     assert len(lines) == 3 and lines[0].startswith("Regression")
     assert re.match(
-        r"h:0 +regression +2 +bandwidth.dram operation=copy +-5.\d%, 43\d\d to 41", lines[2]
+        r"h GPU 0 +regression +2 +bandwidth.dram operation=copy +-5.\d%, 43\d\d to 41", lines[2]
     )
 
 
@@ -100,7 +100,7 @@ def test_a_card_that_vanished_in_an_upgrade_holds_it_and_takes_one_line(files):
     lines = files.cli(
         before + rack(size=7, suite="quick", **NEW), *GATE, status=1
     ).stdout.splitlines()
-    assert [line.split() for line in lines[2:]] == [["rack:7", "missing"]]
+    assert [line.split() for line in lines[2:]] == [["rack", "GPU", "7", "missing"]]
 
 
 def test_a_host_that_awaits_its_upgrade_and_a_card_taken_out_long_before_do_not(files):
@@ -114,9 +114,11 @@ def test_what_a_card_measured_before_may_not_become_unsupported(files, size):
         healthy(size - 1, **NEW), "bandwidth.dram", "unsupported", "out of memory"
     )
     records = rack(size=size, **OLD) + rack(size=size - 1, **NEW) + lost
-    assert f"rack:{size - 1}" in files.cli(records, *GATE, status=1).stdout
+    assert f"rack GPU {size - 1}" in files.cli(records, *GATE, status=1).stdout
     for verdict in "outliers", "changes":
-        assert f"rack:{size - 1}" in files.cli(records, verdict, "--fail-on-any", status=1).stderr
+        assert (
+            f"rack GPU {size - 1}" in files.cli(records, verdict, "--fail-on-any", status=1).stderr
+        )
 
 
 @pytest.mark.parametrize("known", ["old*", "old[1-2]", "old1,old2"])
@@ -128,6 +130,6 @@ def test_the_baseline_may_be_several_hosts(files, known):
     table = files.cli(
         trusted + rack(dict.fromkeys(range(4), slow_link(0.12))), *gate, status=3
     ).stdout
-    assert sorted(line.split()[0] for line in table.splitlines()[2:]) == [
-        f"rack:{n}" for n in range(4)
+    assert sorted(line.split("  ")[0] for line in table.splitlines()[2:]) == [
+        f"rack GPU {n}" for n in range(4)
     ]

@@ -2,7 +2,9 @@
 
 #include "analysis/baseline/library.h"
 #include "analysis/check/failures.h"
+#include "analysis/check/presence.h"
 #include "analysis/check/readings.h"
+#include "analysis/check/slot.h"
 #include "analysis/role.h"
 #include "base/compare.h"
 #include "base/text_set.h"
@@ -21,6 +23,7 @@ typedef struct {
     ObservationSource *source;
     const CheckOptions *options;
     GHashTable *devices; /* Evidence by UUID */
+    gint64 replaced;
 } Checker;
 
 static CardVerdict *card_verdict_new(void)
@@ -95,6 +98,8 @@ static gboolean gather_figure(Checker *checker, const Observation *figure, Role 
     if (library < 0)
         return FALSE;
     Limits limits = limits_for(checker->options->baseline, figure, library);
+    if (checker->options->shared_host)
+        limits = limits_on_shared_host(limits, figure);
     if (limits.source != NO_LIMITS || role == ROLE_HEALTH || role == ROLE_HOST_LINK)
         keep_figure(verdict->figures, (JudgedFigure){*figure, limits});
     return TRUE;
@@ -169,13 +174,13 @@ static void judge_figures(CardVerdict *verdict, Fields usual)
     if (has_limits || reasons_conclude(verdict->reasons) >= CARD_UNKNOWN)
         return;
     if (!verdict->baseline)
-        reasons_add(verdict->reasons, CARD_UNKNOWN, 0,
+        reasons_add(verdict->reasons, (Reason){CARD_UNKNOWN},
                     "no baseline has this model; `gpufarm baseline create` learns one");
     else if (without_limits)
-        reasons_add(verdict->reasons, CARD_UNKNOWN, 0, "the baseline lacks version %s of %s",
+        reasons_add(verdict->reasons, (Reason){CARD_UNKNOWN}, "the baseline lacks version %s of %s",
                     without_limits->point->version, without_limits->point->benchmark);
     else
-        reasons_add(verdict->reasons, CARD_UNKNOWN, 0,
+        reasons_add(verdict->reasons, (Reason){CARD_UNKNOWN},
                     "it has no figure that the baseline has; run the suite `health`");
 }
 
@@ -235,26 +240,22 @@ static gboolean judge_devices(Checker *checker, GError **error)
     return cards != NULL;
 }
 
-static void judge_presence(Checker *checker, const FleetCard *known, gboolean is_about_now)
+static void judge_known_card(Checker *checker, FleetCard known, gboolean is_about_now)
 {
-    const char *obstacle = is_about_now && known->obstacle ? known->obstacle : "";
-    gboolean has_results = g_hash_table_contains(checker->devices, known->device);
-    if (!has_results && g_str_equal(obstacle, "drained"))
+    gboolean has_results = g_hash_table_contains(checker->devices, known.device);
+    if (g_strcmp0(known.obstacle, "replaced") == 0) {
+        if (is_about_now && !checker->options->filter->conditions[DIMENSION_device])
+            checker->replaced += g_hash_table_remove(checker->devices, known.device);
         return;
-    CardVerdict *verdict = evidence_on(checker, known->device)->verdict;
+    }
+    known.obstacle = is_about_now ? known.obstacle : NULL;
+    if (!has_results && g_strcmp0(known.obstacle, "drained") == 0)
+        return;
+    CardVerdict *verdict = evidence_on(checker, known.device)->verdict;
     if (!has_results)
-        verdict->card = (Card){known->device, known->model, known->host, known->pci, .index = -1};
-    verdict->is_absent =
-        has_results ? g_str_equal(obstacle, "missing") : !g_str_equal(obstacle, "occupied");
-    if (g_str_equal(obstacle, "quarantined"))
-        reasons_add(verdict->reasons, CARD_FAIL, 0, "quarantined: %s", known->reason);
-    else if (g_str_equal(obstacle, "missing"))
-        reasons_add(verdict->reasons, CARD_UNKNOWN, 0, "absent: its host no longer sees it");
-    else if (!has_results && g_str_equal(obstacle, "occupied"))
-        reasons_add(verdict->reasons, CARD_UNKNOWN, 0, OCCUPIED);
-    else if (!has_results)
-        reasons_add(verdict->reasons, CARD_UNKNOWN, 0, "absent: it has no results%s",
-                    g_str_equal(obstacle, "offline") ? ", and its agent is offline" : "");
+        verdict->card =
+            (Card){known.device, known.model, known.host, known.pci, known.serial, known.index};
+    judge_presence(&known, has_results, verdict);
 }
 
 /* The fleet is as it is now. It does not say who should have a tag, or results in the past. */
@@ -270,7 +271,19 @@ static gboolean judge_fleet(Checker *checker, GError **error)
     if (!checker->source->methods->read_fleet(checker->source, filter, fleet, error))
         return FALSE;
     for (guint i = 0; i < fleet->len; i++)
-        judge_presence(checker, &g_array_index(fleet, FleetCard, i), is_about_now);
+        judge_known_card(checker, g_array_index(fleet, FleetCard, i), is_about_now);
+    return TRUE;
+}
+
+static gboolean judge_slots(const Checker *checker, GError **error)
+{
+    g_autoptr(GPtrArray) devices = text_table_values(checker->devices);
+    for (guint i = 0; i < devices->len; i++) {
+        const Evidence *evidence = devices->pdata[i];
+        if (evidence->newest && !blame_slot(checker->source, checker->options->baseline,
+                                            evidence->newest, evidence->verdict, error))
+            return FALSE;
+    }
     return TRUE;
 }
 
@@ -278,6 +291,7 @@ static int worst_first(gconstpointer left, gconstpointer right)
 {
     const CardVerdict *a = *(CardVerdict *const *)left, *b = *(CardVerdict *const *)right;
     int order = COMPARE(b->status, a->status);
+    order = order ? order : COMPARE(b->is_absent, a->is_absent);
     return order ? order : card_compare(&a->card, &b->card);
 }
 
@@ -310,10 +324,12 @@ Check *check_cards(ObservationSource *source, const CheckOptions *options, GErro
         return NULL;
     if (!judge_devices(&checker, error) || !judge_fleet(&checker, error))
         return NULL;
+    if (!options->ignores_slots && !judge_slots(&checker, error))
+        return NULL;
 
     g_autoptr(Check) check = g_new(Check, 1);
     *check = (Check){g_ptr_array_new_with_free_func(card_verdict_free),
-                     .gate = gate_new(GATE_ON, "failing card")};
+                     .replaced = checker.replaced, .gate = gate_new(GATE_ON, "failing card")};
     conclude(&checker, check);
     if (!check_row_count(check->cards->len, error) ||
         !caveats_gather(&check->caveats, source, options->filter, coverage, check->cards->len,

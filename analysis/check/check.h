@@ -7,7 +7,9 @@
 typedef struct {
     const Filter *filter;
     const Baseline *baseline;
-    gint64 expect; /* how many cards there must be; 0 for any number */
+    gint64 expect;        /* how many cards there must be; 0 for any number */
+    gboolean shared_host; /* other jobs may have been running on it */
+    gboolean ignores_slots;
 } CheckOptions;
 
 typedef struct {
@@ -28,6 +30,7 @@ typedef struct {
 typedef struct {
     GPtrArray *cards; /* of CardVerdicts, the worst first */
     gint64 absent;    /* those among them, and as many more as `expect` lacks */
+    gint64 replaced;  /* cards that were left out, since others have taken their slots */
     Caveats caveats;
     Gate gate;
 } Check;

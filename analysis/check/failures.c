@@ -16,7 +16,8 @@ gboolean judge_failure(const Observation *result, GArray *reasons)
     if (result->status != FAILED || !result->reason || !catalogue_get(benchmark) ||
         !g_regex_match_simple("wrong output|_UNCORRECTABLE", result->reason, 0, 0))
         return FALSE;
-    reasons_add(reasons, CARD_FAIL, 0, "%s failed: %s", benchmark, result->reason);
+    reasons_add(reasons, (Reason){CARD_FAIL, CAUSE_MEMORY, ACTION_RETURN}, "%s failed: %s",
+                benchmark, result->reason);
     return TRUE;
 }
 
@@ -29,8 +30,9 @@ void judge_gap(const Observation *gap, gboolean is_recent, GArray *reasons)
     if (built_in->is_load ? !is_recent : !has_health_figure(built_in, gap->point))
         return;
     if (gap->status == MEASURED)
-        reasons_add(reasons, CARD_UNKNOWN, 0, OCCUPIED);
+        reasons_add(reasons, BUSY, OCCUPIED);
     else
-        reasons_add(reasons, CARD_UNKNOWN, 0, "%s %s: %s", built_in->name,
-                    gap->status == FAILED ? "failed" : "no longer runs", gap->reason);
+        reasons_add(reasons, (Reason){CARD_UNKNOWN, CAUSE_FAILURE, ACTION_RETEST}, "%s %s: %s",
+                    built_in->name, gap->status == FAILED ? "failed" : "no longer runs",
+                    gap->reason);
 }

@@ -5,6 +5,7 @@
 #include "record/observation.h"
 
 #define OCCUPIED "another process was on the card"
+#define BUSY ((Reason){CARD_UNKNOWN, CAUSE_BUSY})
 
 /* A wrong bit from our own kernels, or a fault that the driver lays on the hardware, fails the
  * card. Returns whether it is one of those. */

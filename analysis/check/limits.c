@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Shares of what the hardware allows. Healthy cards read at 95% of the pin rate with HBM, and at
  * less where ECC takes its share of GDDR. Healthy links carry 68 to 88% of their raw rate, so one
@@ -143,15 +144,44 @@ static gboolean is_under_load(const Observation *figure)
     return built_in && built_in->is_load;
 }
 
+static gboolean is_of_host_link(const Observation *figure)
+{
+    return series_role(observation_series(figure), NULL) == ROLE_HOST_LINK;
+}
+
+static gboolean has_trained_down(const Observation *figure)
+{
+    return raw_rate(link_under_load(figure)) < raw_rate(link_at_best(figure));
+}
+
+Limits limits_on_shared_host(Limits limits, const Observation *figure)
+{
+    if (is_of_host_link(figure) && !has_trained_down(figure)) {
+        limits.warn = stricter(limits.warn, limits.fail, figure->metric);
+        limits.fail = NAN;
+    }
+    return limits;
+}
+
 static char *likely_cause(const Observation *figure, Fields usual)
 {
     PcieLink now = link_under_load(figure);
-    if (series_role(observation_series(figure), NULL) == ROLE_HOST_LINK)
-        return raw_rate(now) < raw_rate(link_at_best(figure))
+    if (is_of_host_link(figure))
+        return has_trained_down(figure)
                    ? g_strdup_printf("the link runs at PCIe %g x%g", now.generation, now.lanes)
                    : NULL;
     Provenance own = provenance_of(figure);
     return provenance_unlike_usual(&own, usual, is_under_load(figure) ? "sm_clock_mhz" : NULL);
+}
+
+static Reason judge_throttling(const char *throttling)
+{
+    /* Small cards meet their power cap in any test of bandwidth. */
+    if (g_strcmp0(throttling, "power-cap") == 0)
+        return (Reason){CARD_WARN, CAUSE_POWER, ACTION_WATCH};
+    if (throttling && strstr(throttling, "power-brake"))
+        return (Reason){CARD_FAIL, CAUSE_POWER, ACTION_POWER};
+    return (Reason){CARD_FAIL, CAUSE_HEAT, ACTION_COOLING};
 }
 
 static void judge_clock(const Observation *figure, Fields usual, GArray *reasons)
@@ -159,14 +189,14 @@ static void judge_clock(const Observation *figure, Fields usual, GArray *reasons
     const char *throttling = figure->telemetry.throttle_reasons;
     double clock = figure->telemetry.sm_clock_mhz;
     double usual_clock = field_number(fields_find(usual, "sm_clock_mhz"));
-    /* Small cards meet their power cap in any test of bandwidth. */
     if (figure->flags & FLAG_THROTTLED)
-        reasons_add(reasons, g_strcmp0(throttling, "power-cap") == 0 ? CARD_WARN : CARD_FAIL, 0,
-                    "throttled%s%s", throttling ? ": " : "", throttling ? throttling : "");
+        reasons_add(reasons, judge_throttling(throttling), "throttled%s%s", throttling ? ": " : "",
+                    throttling ? throttling : "");
     else if (series_role(observation_series(figure), NULL) == ROLE_HEALTH &&
              !is_under_load(figure) && clock < LOW_CLOCK * usual_clock)
-        reasons_add(reasons, CARD_WARN, 0, "the SM clock is about %.0f MHz, and usually %.0f",
-                    round(clock / 10) * 10, usual_clock);
+        reasons_add(reasons, (Reason){CARD_WARN, CAUSE_SLOW, ACTION_RESET},
+                    "the SM clock is about %.0f MHz, and usually %.0f", round(clock / 10) * 10,
+                    usual_clock);
 }
 
 void judge_figure(const Observation *figure, Limits limits, Fields usual, GArray *reasons)
@@ -178,6 +208,12 @@ void judge_figure(const Observation *figure, Limits limits, Fields usual, GArray
     g_autofree char *name = series_name(observation_series(figure));
     g_autofree char *shortfall = describe_shortfall(figure, limits, status);
     g_autofree char *cause = likely_cause(figure, usual);
-    reasons_add(reasons, status, fmax(fabs(figure->value / limits.expected - 1), 0), "%s: %s%s%s",
-                name, shortfall, cause ? "; likely cause: " : "", cause ? cause : "");
+    Reason reason = {status, CAUSE_SLOW, status == CARD_FAIL ? ACTION_RESET : ACTION_WATCH,
+                     fmax(fabs(figure->value / limits.expected - 1), 0)};
+    if (is_of_host_link(figure)) {
+        reason.cause = CAUSE_PCIE;
+        reason.action = has_trained_down(figure) ? ACTION_RESEAT : ACTION_RETEST;
+    }
+    reasons_add(reasons, reason, "%s: %s%s%s", name, shortfall, cause ? "; likely cause: " : "",
+                cause ? cause : "");
 }

@@ -21,3 +21,5 @@ Limits limits_for(const Baseline *baseline, const Observation *figure, gint64 li
 CardStatus limits_status(Limits limits, const Observation *figure);
 /* Adds what is wrong with the figure, with its likely cause. `usual` is a baseline's. */
 void judge_figure(const Observation *figure, Limits limits, Fields usual, GArray *reasons);
+/* Other jobs may slow the host link, so that only warns, unless the link has trained down. */
+Limits limits_on_shared_host(Limits limits, const Observation *figure);

@@ -4,6 +4,53 @@
 
 #include <string.h>
 
+static const struct {
+    const char *name, *advice;
+} ACTIONS[] = {
+    [ACTION_NONE] = {"none", "nothing needs to be done"},
+    [ACTION_WATCH] = {"watch", "watch whether it comes again"},
+    [ACTION_RETEST] = {"retest", "measure it again"},
+    [ACTION_RESET] = {"reset", "reset the card"},
+    [ACTION_REBOOT] = {"reboot", "restart the host"},
+    [ACTION_RESEAT] = {"reseat", "reseat the card"},
+    [ACTION_RETURN] = {"return", "return the card"},
+    [ACTION_COOLING] = {"cooling", "check the cooling"},
+    [ACTION_POWER] = {"power", "check the power supply and the power limit"},
+    [ACTION_SLOT] = {"slot", "have the slot repaired, and keep the card"},
+};
+
+const char *card_status_name(CardStatus status)
+{
+    static const char *const NAMES[] = {[CARD_PASS] = "pass",
+                                        [CARD_WARN] = "warn",
+                                        [CARD_UNKNOWN] = "unknown",
+                                        [CARD_FAIL] = "fail"};
+    return NAMES[status];
+}
+
+const char *cause_name(Cause cause)
+{
+    static const char *const NAMES[] = {
+        [CAUSE_UNJUDGED] = "unjudged", [CAUSE_BUSY] = "busy",
+        [CAUSE_ABSENT] = "absent",     [CAUSE_QUARANTINED] = "quarantined",
+        [CAUSE_FAILURE] = "failure",   [CAUSE_SLOW] = "slow",
+        [CAUSE_MEMORY] = "memory",     [CAUSE_PCIE] = "pcie",
+        [CAUSE_NVLINK] = "nvlink",     [CAUSE_HEAT] = "heat",
+        [CAUSE_POWER] = "power",       [CAUSE_XID] = "xid",
+        [CAUSE_RECOVERY] = "recovery"};
+    return NAMES[cause];
+}
+
+const char *action_name(NextAction action)
+{
+    return ACTIONS[action].name;
+}
+
+const char *action_advice(NextAction action)
+{
+    return ACTIONS[action].advice;
+}
+
 static void reason_clear(gpointer reason)
 {
     g_free(((Reason *)reason)->text);
@@ -16,7 +63,7 @@ GArray *reasons_new(void)
     return reasons;
 }
 
-void reasons_add(GArray *reasons, CardStatus status, double size, const char *format, ...)
+void reasons_add(GArray *reasons, Reason reason, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -25,8 +72,16 @@ void reasons_add(GArray *reasons, CardStatus status, double size, const char *fo
     for (guint i = 0; i < reasons->len; i++)
         if (g_str_equal(g_array_index(reasons, Reason, i).text, text))
             return;
-    Reason reason = {status, size, g_steal_pointer(&text)};
+    reason.text = g_steal_pointer(&text);
     g_array_append_val(reasons, reason);
+}
+
+gboolean reasons_have_cause(const GArray *reasons, Cause cause)
+{
+    for (guint i = 0; i < reasons->len; i++)
+        if (g_array_index(reasons, Reason, i).cause == cause)
+            return TRUE;
+    return FALSE;
 }
 
 static int worst_first(gconstpointer left, gconstpointer right)

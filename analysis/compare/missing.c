@@ -16,8 +16,10 @@ GHashTable *missing_find_lost_cards(ObservationSource *source, const Selection *
     GHashTable *lost = text_set_new();
     for (guint i = 0; i < fleet->len; i++) {
         FleetCard card = g_array_index(fleet, FleetCard, i);
-        if (g_strcmp0(card.obstacle, "missing") == 0 || g_strcmp0(card.obstacle, "offline") == 0)
-            g_hash_table_add(lost, (gpointer)card.device);
+        gboolean is_lost =
+            g_strcmp0(card.obstacle, "missing") == 0 || g_strcmp0(card.obstacle, "offline") == 0;
+        if (is_lost || g_strcmp0(card.obstacle, "replaced") == 0)
+            g_hash_table_insert(lost, (gpointer)card.device, GINT_TO_POINTER(is_lost));
     }
     return lost;
 }
@@ -58,8 +60,10 @@ static void add_vanished(GHashTable *missing, GHashTable *lost_cards, const Devi
     for (gsize i = 0; i < absent->len; i++) {
         const Observation *newest = newest_of(device_at(absent, i));
         gint64 last_us = (gint64)GPOINTER_TO_SIZE(g_hash_table_lookup(hosts, newest->run->host));
-        if (g_hash_table_contains(lost_cards, newest->run->device) ||
-            (last_us && newest->time_us >= last_us - TAKEN_OUT_US))
+        gpointer is_lost;
+        if (!g_hash_table_lookup_extended(lost_cards, newest->run->device, NULL, &is_lost))
+            is_lost = GINT_TO_POINTER(last_us && newest->time_us >= last_us - TAKEN_OUT_US);
+        if (is_lost)
             add_card(missing, newest);
     }
 }

@@ -5,6 +5,7 @@
 
 /* The set of UUIDs of the cards that the farm had and cannot reach now. It is empty unless that
  * bears on the grouping. */
+/* A card that was replaced in its slot is there too, with the value FALSE. */
 GHashTable *missing_find_lost_cards(ObservationSource *source, const Selection *selection,
                                     GError **error);
 

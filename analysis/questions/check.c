@@ -6,16 +6,13 @@ const Option CHECK_OPTIONS[] = {
      FORWARDED},
     {"expect", "COUNT", "There must be this many cards", FORWARDED},
     {"detail", NULL, "List each card's figures beside their limits", FORWARDED},
+    {"shared-host", NULL, "A slow host link only warns, unless it has trained down", FORWARDED},
     {0},
 };
 
 static json_t *status_to_json(CardStatus status)
 {
-    static const char *const NAMES[] = {[CARD_PASS] = "pass",
-                                        [CARD_WARN] = "warn",
-                                        [CARD_UNKNOWN] = "unknown",
-                                        [CARD_FAIL] = "fail"};
-    return json_string(NAMES[status]);
+    return json_string(card_status_name(status));
 }
 
 static json_t *figure_to_json(const JudgedFigure *judged)
@@ -47,6 +44,10 @@ static json_t *verdict_to_row(const CardVerdict *verdict, gboolean detail)
     json_put(row, "status", status_to_json(verdict->status));
     json_put_text(row, "baseline", verdict->baseline);
     json_put(row, "reasons", reasons);
+    const Reason *worst =
+        verdict->reasons->len ? &g_array_index(verdict->reasons, Reason, 0) : NULL;
+    json_put_text(row, "cause", worst ? cause_name(worst->cause) : NULL);
+    json_put_text(row, "action", worst && worst->action ? action_name(worst->action) : NULL);
     json_put(row, "time",
              verdict->time_us == NO_START ? json_null() : time_to_json(verdict->time_us));
     if (!detail)
@@ -65,6 +66,7 @@ static json_t *check_to_json(const Check *check, gboolean detail)
         json_array_append_new(rows, verdict_to_row(check->cards->pdata[i], detail));
     json_put(reply, "rows", rows);
     json_put(reply, "absent", json_integer(check->absent));
+    json_put(reply, "replaced", json_integer(check->replaced));
     add_caveats_and_gate(reply, &check->caveats, NULL, &check->gate);
     return reply;
 }
@@ -75,6 +77,7 @@ json_t *answer_check(ObservationSource *source, const Arguments *arguments, GErr
     CheckOptions options = {filter};
     gboolean detail;
     if (!filter || !argument_flag(arguments, "detail", &detail, error) ||
+        !argument_flag(arguments, "shared_host", &options.shared_host, error) ||
         !argument_integer(arguments, "expect", 1, G_MAXINT32, &options.expect, error))
         return NULL;
     g_autoptr(Baseline) baseline =

@@ -23,6 +23,7 @@ static json_t *with_better_to_json(const Observation *figure)
              run->job ? json_integer(g_ascii_strtoll(run->job, NULL, 10)) : json_null());
     json_put_text(row, "run", run->uuid);
     json_put_text(row, "host", run->host);
+    json_put(row, "index", run_index(run) < 0 ? json_null() : json_integer(run_index(run)));
     json_put_text(row, "device", run->device);
     json_put_text(row, "model", run->model);
     json_put_text(row, "arch", run->arch);

@@ -1,4 +1,5 @@
 #include "base/units.h"
+#include "cli/output/cells.h"
 #include "cli/output/listing.h"
 #include "cli/output/rows.h"
 #include "spec/options.h"
@@ -12,7 +13,9 @@ static void print_table(const json_t *devices)
     json_array_foreach (devices, i, device) {
         double memory = json_number_at(json_object_get(device, "properties"), "memory_bytes");
         Line *line = table_add_line(table);
-        line_copy(line, device, KEYS("host", "kind", "model", "arch"));
+        line_copy(line, device, KEYS("host"));
+        line_set(line, "GPU", cell_plain(json_object_get(device, "index")));
+        line_copy(line, device, KEYS("kind", "model", "arch"));
         line_set(line, "memory",
                  memory > 0 ? g_strdup_printf("%.0f GiB", memory / GiB) : g_strdup(""));
         line_copy(line, device, KEYS("driver", "state", "device", "labels", "reason"));
@@ -32,7 +35,7 @@ static void print_table(const json_t *devices)
 static gboolean run(const Invocation *invocation, GError **error)
 {
     static const Layout LAYOUT = {"device host kind model arch driver state reason online "
-                                  "connected labels properties gpufarm_version notes",
+                                  "connected labels properties gpufarm_version notes index serial",
                                   print_table, "No devices."};
     return listing_fetch(&LAYOUT, invocation, "/api/v1/devices", error);
 }

@@ -49,7 +49,7 @@ static void print_heading(const GPtrArray *history)
 {
     const json_t *row = latest_of(history);
     g_autofree char *params = describe_params(row);
-    const char *host = json_text_at(row, "host");
+    g_autofree char *host = row_place(row);
     say(stdout, "%s (%sversion %s)%s%s: %s, in %s", json_text_at(row, "benchmark"),
         crosses_versions(history) ? "up to " : "", json_text_at(row, "version"), *params ? " " : "",
         params, json_text_at(row, "metric"), json_text_at(row, "unit"));
@@ -128,6 +128,7 @@ static void summarise(Line *line, const GPtrArray *history)
     line_copy(line, latest, KEYS("benchmark", "version"));
     line_set(line, "params", describe_params(latest));
     line_copy(line, latest, KEYS("metric", "host"));
+    line_set(line, "GPU", cell_plain(json_object_get(latest, "index")));
     line_set(line, "device", cell_device(json_text_at(latest, "device")));
     line_set(line, "figures", g_strdup_printf("%u", history->len));
     line_set(line, "history", plot_sparkline(points, history->len));

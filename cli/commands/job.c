@@ -12,7 +12,9 @@ static void print_tasks(const json_t *tasks)
     json_array_foreach (tasks, i, task) {
         const char *device = json_text_at(task, "device");
         Line *line = table_add_line(table);
-        line_copy(line, task, KEYS("benchmark", "state", "host", "model"));
+        line_copy(line, task, KEYS("benchmark", "state", "host"));
+        line_set(line, "GPU", cell_plain(json_object_get(task, "index")));
+        line_copy(line, task, KEYS("model"));
         line_set(line, "device",
                  device ? cell_device(device) : g_strdup(json_text_at(task, "target")));
         line_copy(line, task, KEYS("points", "measured", "waiting", "error"));

@@ -112,8 +112,9 @@ static json_t *with_reasons_as_text(const json_t *rows)
 
 gboolean card_status_print(const json_t *reply, Format format, GError **error)
 {
-    static const Layout LAYOUT = {"device host index pci serial model status baseline reasons time",
-                                  print_table, "No card has results; run the suite `health`."};
+    static const Layout LAYOUT = {
+        "device host index pci serial model status baseline reasons time cause action", print_table,
+        "No card has results; run the suite `health`."};
     const json_t *rows = json_object_get(reply, "rows"), *gate = json_object_get(reply, "gate");
     g_autofree char *summary = summarise(reply);
     if (format == FORMAT_TABLE && json_array_size(rows) > 0)
@@ -123,6 +124,10 @@ gboolean card_status_print(const json_t *reply, Format format, GError **error)
     listing_print_no_match(reply);
     verdict_print_unmatched(reply);
     verdict_print_caveats(reply);
+    gint64 replaced = json_integer_at(reply, "replaced");
+    if (replaced)
+        say(stderr, "Left out %" G_GINT64_FORMAT " card%s that another has replaced in its slot.",
+            replaced, text_plural(replaced));
     if (row_text_is(gate, "outcome", "passed"))
         return TRUE;
     return fail(error, row_text_is(gate, "outcome", "tripped") ? ERROR_GATE : ERROR_FAILED,

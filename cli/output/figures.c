@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "cli/output/cells.h"
 #include "cli/output/pivot.h"
+#include "cli/output/rows.h"
 
 #include <math.h>
 
@@ -11,8 +12,9 @@ static char *heading(const json_t *row, gconstpointer data G_GNUC_UNUSED)
     g_autofree char *time = cell_time(json_text_at(row, "time"));
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s on %s (", json_text_at(row, "benchmark"), json_text_at(row, "model"));
-    if (json_text_at(row, "host"))
-        g_string_append_printf(text, "%s, ", json_text_at(row, "host"));
+    g_autofree char *place = row_place(row);
+    if (place)
+        g_string_append_printf(text, "%s, ", place);
     g_string_append_printf(text, "%.12s), ", json_text_at(row, "device"));
     if (json_integer_at(row, "job"))
         g_string_append_printf(text, "job %" G_GINT64_FORMAT ", ", json_integer_at(row, "job"));

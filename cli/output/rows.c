@@ -1,6 +1,7 @@
 #include "cli/output/rows.h"
 
 #include "cli/output/cells.h"
+#include "record/card_names.h"
 
 GPtrArray *rows_list(const json_t *rows)
 {
@@ -49,4 +50,15 @@ void line_copy(Line *line, const json_t *row, const char *const *keys)
     for (; *keys; keys++)
         if (json_object_get(row, *keys))
             line_set(line, *keys, cell_plain(json_object_get(row, *keys)));
+}
+
+char *row_place(const json_t *row)
+{
+    const char *host = json_text_at(row, "host");
+    return host && row_index(row) >= 0 ? card_name(host, row_index(row), NULL) : g_strdup(host);
+}
+
+gint64 row_index(const json_t *row)
+{
+    return row_has_number(row, "index") ? json_integer_at(row, "index") : -1;
 }

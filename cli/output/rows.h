@@ -19,3 +19,8 @@ gboolean row_text_is(const json_t *row, const char *key, const char *text);
 
 /* A cell for each of the keys that the row has, under the same name. */
 void line_copy(Line *line, const json_t *row, const char *const *keys);
+
+/* "gpu101 GPU 3"; the host alone if the row has no index, and NULL if it has no host. */
+char *row_place(const json_t *row);
+/* Negative if it has none. */
+gint64 row_index(const json_t *row);

@@ -6,6 +6,7 @@
 #include "cli/inquiry.h"
 #include "cli/output/cells.h"
 #include "cli/output/notes.h"
+#include "record/card_names.h"
 
 static char *name_device(const json_t *device)
 {
@@ -74,11 +75,7 @@ void verdict_print_devices(const char *opening, const json_t *devices)
 
 char *verdict_card(const json_t *row)
 {
-    const char *host = json_text_at(row, "host");
-    if (host && row_has_number(row, "index"))
-        return g_strdup_printf("%s:%" G_GINT64_FORMAT, host, json_integer_at(row, "index"));
-    const char *device = json_text_at(row, "device");
-    return host ? g_strconcat(host, " ", device, NULL) : g_strdup(device);
+    return card_name(json_text_at(row, "host"), row_index(row), json_text_at(row, "device"));
 }
 
 void verdict_print_cards(const char *opening, const json_t *cards)

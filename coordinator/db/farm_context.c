@@ -46,9 +46,21 @@ gboolean farm_read_fleet(Db *db, ObservationPool *pool, const Filter *filter, GA
             .pci = pool_text(pool, db_text(rows, "pci")),
             .obstacle = pool_text(pool, db_text(rows, "obstacle")),
             .reason = pool_text(pool, db_text(rows, "reason")),
+            .serial = pool_text(pool, db_text(rows, "serial")),
+            .index = db_integer(rows, "index"),
         };
         g_array_append_val(cards, card);
     }
+    return rows != NULL;
+}
+
+gboolean farm_read_slot_cards(Db *db, ObservationPool *pool, const Run *run, GPtrArray *devices,
+                              GError **error)
+{
+    g_autoptr(DbRows) rows =
+        db_select(db, "list_slot_cards", DB_ARGS(run->slot, run->device), error);
+    while (rows && db_next(rows))
+        g_ptr_array_add(devices, (gpointer)pool_text(pool, db_text(rows, "device")));
     return rows != NULL;
 }
 

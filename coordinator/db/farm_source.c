@@ -224,6 +224,12 @@ static gboolean read_fleet(ObservationSource *source, const Filter *filter, GArr
     return farm_read_fleet(((FarmSource *)source)->db, source->pool, filter, cards, error);
 }
 
+static gboolean read_slot_cards(ObservationSource *source, const Run *run, GPtrArray *devices,
+                                GError **error)
+{
+    return farm_read_slot_cards(((FarmSource *)source)->db, source->pool, run, devices, error);
+}
+
 static gboolean read_baseline(ObservationSource *source, const char *name, char **text,
                               GError **error)
 {
@@ -252,7 +258,7 @@ ObservationSource *farm_source_new(Db *db)
 {
     static const SourceMethods METHODS = {
         read_points, read_figures,    read_variety,  add_facts,   read_readings,
-        read_fleet,  read_job_states, read_baseline, read_kernel, farm_source_free};
+        read_fleet, read_slot_cards,  read_job_states, read_baseline, read_kernel, farm_source_free};
     ObservationPool *pool = pool_new();
     FarmSource *farm = g_new(FarmSource, 1);
     *farm = (FarmSource){{&METHODS, pool}, db, observation_reader_new(db, pool)};

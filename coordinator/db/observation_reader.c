@@ -87,6 +87,8 @@ static gboolean load_runs(ObservationReader *reader, GHashTable *ids, GError **e
             .toolkit = db_text(rows, "toolkit"),
             .kernel_hash = db_text(rows, "kernel_hash"),
             .gpufarm_version = db_text(rows, "gpufarm_version"),
+            .slot = db_text(rows, "slot"),
+            .index = db_text(rows, "index"),
             .job = db_text(rows, "job"),
             .properties = read_fields(reader, rows, "properties"),
             .tags = read_fields(reader, rows, "tags"),

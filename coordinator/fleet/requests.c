@@ -5,6 +5,7 @@
 #include "base/message_json.h"
 #include "base/wire.h"
 #include "coordinator/counters.h"
+#include "coordinator/fleet/inventory.h"
 #include "coordinator/fleet/reports.h"
 #include "proto/agent.pb-c.h"
 #include "transport/curve.h"
@@ -57,9 +58,7 @@ static gboolean handle_hello(const Call *call, const Pb__Hello *hello, GError **
     if (!db_run(call->db, "greet_agent",
                 DB_ARGS(call->sender, body, DB_INTEGER(call->lease_s), call->sequence), error))
         return FALSE;
-    if (!db_run(call->db, "lock_devices", DB_ARGS(call->sender, body), error))
-        return FALSE;
-    return db_run(call->db, "offer_devices", DB_ARGS(call->sender, body), error);
+    return inventory_store(call->db, call->sender, body, error);
 }
 
 static gboolean add_assignment(Arena *arena, DbRows *claimed, Pb__Orders *orders, GError **error)

@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "coordinator/cancellation.h"
 #include "coordinator/counters.h"
+#include "coordinator/db/card_directory.h"
 #include "coordinator/http/pages.h"
 #include "coordinator/http/turns.h"
 #include "coordinator/routes/admission.h"
@@ -259,9 +260,11 @@ static Download *run_handler(const Pool *pool, int wait_s, Request *request)
     if (!call->db)
         return NULL;
     Download *download = NULL;
-    if (route->open_stream)
+    gboolean is_ready = route->keeps_card_names ||
+                        farm_resolve_arguments(call->db, call->arguments, &request->error);
+    if (is_ready && route->open_stream)
         download = open_download(pool, route, call, &request->error);
-    else
+    else if (is_ready)
         request->reply = route->handle(call, &request->error);
     return_db(pool, route->lane, g_steal_pointer(&call->db));
     /* A handler may report a cancelled read or query as some other error. */

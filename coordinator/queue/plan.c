@@ -4,6 +4,7 @@
 #include "base/message_json.h"
 #include "catalogue/program.h"
 #include "catalogue/user_kernel.h"
+#include "coordinator/db/card_directory.h"
 #include "coordinator/queue/plan_json.h"
 #include "coordinator/tokens.h"
 #include "formats/reader.h"
@@ -20,7 +21,10 @@ void plan_free(Plan *plan)
 
 static GPtrArray *list_tools(Arena *arena, const Selector *targets, gpointer db, GError **error)
 {
-    g_autofree char *selector = selector_to_sql(targets);
+    g_autoptr(Selector) resolved = selector_expand_hosts(targets);
+    if (!farm_resolve_selector(db, resolved, error))
+        return NULL;
+    g_autofree char *selector = selector_to_sql(resolved);
     g_autoptr(DbRows) rows = db_select(db, "list_tools", DB_ARGS(selector), error);
     if (!rows)
         return NULL;
@@ -108,6 +112,8 @@ Plan *plan_job(Db *db, const Submission *submission, gint64 token_id, GError **e
     if (spec_has_kernels(spec) && !token_check_remote_code(db, token_id, "kernel", error))
         return NULL;
     if (spec_has_programs(spec) && !token_check_remote_code(db, token_id, "program", error))
+        return NULL;
+    if (!farm_resolve_selector(db, spec->targets.selector, error))
         return NULL;
     g_autofree char *selector = selector_to_sql(spec->targets.selector);
     for (guint i = 0; i < spec->experiments->len; i++)

@@ -52,7 +52,7 @@ const Route ROUTES[] = {
      .required = "sha256"},
     {"GET", "/api/v1/schedules", NULL, handle_schedules, ROLE_VIEWER},
     {"POST", "/api/v1/schedules", SPEC_AND(SCHEDULE_OPTIONS), handle_add_schedule, ROLE_SUBMITTER,
-     .required = "every", .max_body_bytes = YAML_MAX_BYTES},
+     .required = "every", .keeps_card_names = TRUE, .max_body_bytes = YAML_MAX_BYTES},
     {"POST", "/api/v1/schedules/{id}/remove", NULL, handle_remove_schedule, ROLE_SUBMITTER},
 
     {"GET", "/api/v1/facets", NULL, handle_facets, ROLE_VIEWER, .lane = LANE_SLOW},

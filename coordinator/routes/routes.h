@@ -44,6 +44,7 @@ typedef struct {
     const char *text_type; /* if set, `handle` gives a string, which is sent as it is */
     gboolean needs_no_token;
     gboolean refuses_sessions; /* since it would let one outlive its day */
+    gboolean keeps_card_names; /* such as gpu101:3; any other handler gets UUIDs for them */
 } Route;
 
 /* Ends with a zeroed one. */

@@ -119,3 +119,13 @@ Card *card_describe(Arena *arena, int ordinal, GError **error)
     add_properties(arena, card, pci, memory_bytes);
     return card;
 }
+
+void card_offer(Arena *arena, const Card *card, Pb__Inventory *inventory)
+{
+    Pb__Nameplate *plate = wire_new(arena, &pb__nameplate__descriptor);
+    plate->uuid = card->device->uuid;
+    plate->has_index = nvml_read_number("nvmlDeviceGetIndex", card->nvml, &plate->index);
+    plate->serial = nvml_read_text(arena, "nvmlDeviceGetSerial", card->nvml);
+    ARENA_APPEND(arena, inventory, devices, card->device);
+    ARENA_APPEND(arena, inventory, nameplates, plate);
+}

@@ -4,6 +4,7 @@
 #include "kernels/cuda/driver.h"
 #include "kernels/cuda/gpu.h"
 #include "kernels/cuda/nvml.h"
+#include "proto/runner.pb-c.h"
 
 typedef struct {
     CUdevice handle;
@@ -15,3 +16,5 @@ typedef struct {
 } Card;
 
 Card *card_describe(Arena *arena, int ordinal, GError **error);
+/* Adds its device, and its nameplate. */
+void card_offer(Arena *arena, const Card *card, Pb__Inventory *inventory);

@@ -73,7 +73,7 @@ static void discover(Arena *arena, const Pb__RunnerRequest *request, Pb__Invento
     for (int ordinal = 0; ordinal < count; ordinal++) {
         const Card *card = card_describe(arena, ordinal, &error);
         if (card)
-            ARENA_APPEND(arena, inventory, devices, card->device);
+            card_offer(arena, card, inventory);
         else
             add_note(arena, inventory, "a GPU is not offered", &error);
     }

@@ -48,6 +48,13 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, const char **card)
     return ANSWER(*card = card_at(index));
 }
 
+int nvmlDeviceGetIndex(const char *card, unsigned *index)
+{
+    for (*index = 0; card_at(*index) && card_at(*index) != card;)
+        ++*index;
+    return card_at(*index) && world_number(DRIVER, "tells_index") ? SUCCESS : NOT_SUPPORTED;
+}
+
 int nvmlDeviceGetHandleByPciBusId_v2(const char *address, const char **card)
 {
     for (unsigned i = 0; (*card = card_at(i)); i++)

@@ -63,3 +63,12 @@ class Files:
 
     def json(self, records, *args, **options):
         return json.loads(self.cli(records, *args, "--format=json", **options).stdout)
+
+
+def fitted(uuid, index, day=0, host="gpu101", loss=None, **properties):
+    """A round of the card with that UUID, in the slot of that index."""
+    return edited(
+        healthy(index, host, day=day, loss=loss, uuid=uuid),
+        start={"serial": f"SN{uuid[4:12]}"},
+        properties={"pci": f"0000:{index + 1}A:00.0", **properties},
+    )

@@ -23,7 +23,7 @@ def device_uuid(prefix, number):
 class StandInGpus:
     """`cards` is in NVML's order, and CUDA's is the reverse.
 
-    The group "driver" takes init_error, cuda_version, nvml_lacks (names of functions) and
+    The group "driver" takes init_error, cuda_version, tells_index, nvml_lacks (functions) and
     nvml_hides: "own" and "others" (processes), "names" (theirs), and "clients" (of MPS, from the
     list of compute processes). A device takes:
 
@@ -65,6 +65,13 @@ class StandInGpus:
         with open(self.folder / "next", "w") as file:
             self.world.write(file)
         (self.folder / "next").rename(self.folder / "world")
+
+    def pull(self, card):
+        """Takes it out of the machine, and returns its keys."""
+        keys = dict(self.world[card])
+        self.world.remove_section(card)
+        self.set("driver")
+        return keys
 
     def cut(self, card, *profiles):
         """CUDA names the slices like their card, as older drivers do. An idle one has as much

@@ -120,7 +120,7 @@ def test_a_card_that_its_host_lost_holds_the_gates(new_farm, new_rig, tmp_path):
     farm.cli(*gate)
     farm.kill("agent", signal.SIGTERM)
     farm.wait_for_device("offline")
-    assert "bench:0" in farm.cli(*gate, status=1).stdout
+    assert "bench GPU 0" in farm.cli(*gate, status=1).stdout
     farm.sql("UPDATE farm.agents SET online_until = 'infinity'")
     farm.sql("UPDATE farm.devices SET missing_since = now() WHERE uuid = 'SCRIPTED-0'")
     assert "its host no longer sees it" in farm.cli("check", status=1).stdout

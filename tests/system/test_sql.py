@@ -28,7 +28,7 @@ VIEWS = {
         params:jsonb status reason""",
     "series": "benchmark version params:jsonb metric unit better",
     "devices": """device host kind model arch driver state reason online:bool connected:timestamptz
-        labels:jsonb properties:jsonb gpufarm_version notes:jsonb""",
+        labels:jsonb properties:jsonb gpufarm_version notes:jsonb index:int8 serial""",
 }
 
 

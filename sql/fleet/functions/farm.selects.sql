@@ -7,5 +7,6 @@ LANGUAGE sql IMMUTABLE AS $$
         AND farm.matches(d.arch, selector -> 'arch')
         AND farm.matches(d.host, selector -> 'host')
         AND farm.matches(d.uuid, selector -> 'device')
+        AND farm.matches(d.host || ':' || (d.properties ->> 'pci'), selector -> 'slot')
         AND d.labels @> coalesce(selector -> 'labels', '{}'));
 $$;

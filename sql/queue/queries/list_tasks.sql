@@ -1,6 +1,7 @@
 -- $1 job id
 WITH waits AS MATERIALIZED (SELECT * FROM farm.waits($1))
-SELECT t.id, t.benchmark, t.state, t.queue AS target, a.host, d.uuid AS device, d.model, t.points,
+SELECT t.id, t.benchmark, t.state, t.queue AS target, a.host, d.gpu_index AS index,
+       d.uuid AS device, d.model, t.points,
        t.measured, t.unsupported, t.failed, t.failures, t.interruptions, t.error, w.reason AS waiting
 FROM farm.task_progress t
 LEFT JOIN waits w ON (w.experiment_id, w.queue) = (t.experiment_id, t.queue) AND t.state = 'queued'

@@ -9,6 +9,7 @@ LANGUAGE sql STABLE AS $$
       AND farm.matches(r.model, filter -> 'model')
       AND farm.matches(r.arch, filter -> 'arch')
       AND farm.matches(r.host, filter -> 'host')
+      AND farm.matches(r.host || ':' || (r.properties ->> 'pci'), filter -> 'slot')
       AND farm.matches(r.driver, filter -> 'driver')
       AND farm.matches(r.properties ->> 'vbios', filter -> 'vbios')
       AND (filter -> 'tag' IS NULL OR NOT EXISTS (SELECT FROM farm.unmet_marks(r.tags, filter -> 'tag')))

@@ -9,11 +9,12 @@ LANGUAGE sql IMMUTABLE AS $$
         CASE WHEN dimensions ? 'job' THEN r.job_id::text END,
         CASE WHEN dimensions ? 'arch' THEN r.arch END,
         CASE WHEN dimensions ? 'host' THEN r.host END,
+        CASE WHEN dimensions ? 'slot' THEN r.host || ':' || (r.properties ->> 'pci') END,
         CASE WHEN dimensions ? 'driver' THEN r.driver END,
         CASE WHEN dimensions ? 'toolkit' THEN r.toolkit END,
         CASE WHEN dimensions ? 'vbios' THEN r.properties ->> 'vbios' END,
         CASE WHEN dimensions -> 'tag' = 'null' THEN r.tags::text ELSE r.tags ->> (dimensions ->> 'tag') END,
         CASE WHEN dimensions -> 'label' = 'null' THEN r.labels::text ELSE r.labels ->> (dimensions ->> 'label') END,
-        CASE WHEN dimensions - '{model, device, job, arch, host, driver, toolkit, vbios, tag, label}'::text[] <> '{}'
+        CASE WHEN dimensions - '{model, device, job, arch, host, slot, driver, toolkit, vbios, tag, label}'::text[] <> '{}'
              THEN r.id::text END], 0);
 $$;
