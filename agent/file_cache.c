@@ -1,8 +1,8 @@
 #include "agent/file_cache.h"
 
-#include "base/compare.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/trim_folder.h"
 #include "base/wire.h"
 #include "catalogue/attachments.h"
 
@@ -79,37 +79,6 @@ static gint64 list_held(const FileCache *cache, GHashTable *hashes)
     return bytes;
 }
 
-typedef struct {
-    char *path;
-    GStatBuf status;
-} Stored;
-
-static int last_used_first(gconstpointer left, gconstpointer right)
-{
-    struct timespec a = ((const Stored *)left)->status.st_mtim;
-    struct timespec b = ((const Stored *)right)->status.st_mtim;
-    return a.tv_sec == b.tv_sec ? COMPARE(b.tv_nsec, a.tv_nsec) : COMPARE(b.tv_sec, a.tv_sec);
-}
-
-static void evict(const FileCache *cache, GHashTable *held, gint64 room)
-{
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(Stored));
-    g_autoptr(GDir) folder = g_dir_open(cache->folder, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        Stored file = {arena_adopt(arena, g_build_filename(cache->folder, name, NULL))};
-        if (!g_hash_table_contains(held, name) && g_stat(file.path, &file.status) == 0)
-            g_array_append_val(others, file);
-    }
-    g_array_sort(others, last_used_first);
-    for (guint i = 0; i < others->len; i++) {
-        const Stored *file = &g_array_index(others, Stored, i);
-        room -= file->status.st_size;
-        if (room < 0)
-            g_unlink(file->path);
-    }
-}
-
 /* FALSE if it has to wait for earlier claims, or with an error if it will never fit. */
 static gboolean make_room(const FileCache *cache, FileClaim *claim, GError **error)
 {
@@ -119,7 +88,7 @@ static gboolean make_room(const FileCache *cache, FileClaim *claim, GError **err
     g_hash_table_remove_all(held);
     gint64 room = cache->limit_bytes - list_held(cache, held);
     if (room >= 0) {
-        evict(cache, held, room);
+        trim_folder(cache->folder, room, held);
         return TRUE;
     }
     claim->state = CLAIM_WAITING;

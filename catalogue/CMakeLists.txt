@@ -1,4 +1,4 @@
-add_library(catalogue STATIC attachments.c benchmark.c formula.c include_folder.c program.c sweep.c
+add_library(catalogue STATIC attachments.c benchmark.c code.c formula.c include_folder.c program.c sweep.c
                              tool.c tuning.c user_kernel.c)
 target_link_libraries(catalogue PUBLIC base)
 

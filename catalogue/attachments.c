@@ -49,3 +49,8 @@ gboolean attachments_check(gconstpointer message, GError **error)
     }
     return TRUE;
 }
+
+gboolean attachment_is_ptx(const Pb__Attachment *file)
+{
+    return g_regex_match_simple("\\.ptx$", file->name, G_REGEX_CASELESS, 0);
+}

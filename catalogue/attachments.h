@@ -15,3 +15,6 @@ GPtrArray *attachments_list(gconstpointer message);
 gboolean attachment_check_hash(const char *sha256, GError **error);
 /* Their hashes, their number and their size. */
 gboolean attachments_check(gconstpointer message, GError **error);
+
+/* By its name. */
+gboolean attachment_is_ptx(const Pb__Attachment *file);

@@ -12,6 +12,8 @@ enum { MAX_MIB = 256, MAX_ENTRIES = 50000, MAX_BARE_HEADER_BYTES = 1 * MiB };
 static const char *const SUFFIXES[] = {"h",   "hh",  "hpp", "hxx", "cuh", "cu", "inl",
                                        "inc", "ipp", "tpp", "tcc", "def", NULL};
 
+static const char DIRECTIVE[] = "^(\xEF\xBB\xBF)?#(include [<\"]|pragma |ifndef |define )";
+
 typedef struct {
     const char *root;
     GString *packed;
@@ -54,7 +56,7 @@ static gboolean pack_file(Packer *packer, const char *name, const char *path, gs
     gboolean is_text = strlen(text) == size;
     if (suffix && !is_text)
         return fail(error, ERROR_INPUT, "%s: not UTF-8 text; save the file as UTF-8", path);
-    if (suffix || (is_text && g_regex_match_simple("^#(include [<\"]|pragma |ifndef |define )",
+    if (suffix || (is_text && g_regex_match_simple(DIRECTIVE,
                                                    text, G_REGEX_RAW | G_REGEX_MULTILINE, 0)))
         append_header(packer->packed, name, text);
     return TRUE;

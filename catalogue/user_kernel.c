@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/wire.h"
 #include "catalogue/attachments.h"
+#include "catalogue/code.h"
 
 #include <string.h>
 
@@ -59,9 +60,9 @@ gboolean kernel_check_option(const char *option, GError **error)
 {
     return text_check_form(
         option,
-        "^--(use_fast_math|extra-device-vectorization|restrict|std=c\\+\\+\\d\\d|"
+        "^-lineinfo$|^--(use_fast_math|extra-device-vectorization|restrict|std=c\\+\\+\\d\\d|"
         "maxrregcount=\\d{1,3}|(ftz|fmad|prec-div|prec-sqrt)=(true|false))$",
-        "one of --use_fast_math, --maxrregcount=N, --std=c++NN, --restrict, "
+        "one of -lineinfo, --use_fast_math, --maxrregcount=N, --std=c++NN, --restrict, "
         "--extra-device-vectorization, or --ftz, --fmad, --prec-div or --prec-sqrt "
         "with =true or =false",
         error);
@@ -100,8 +101,9 @@ static gboolean check_counts(const Pb__Kernel *kernel, GError **error)
         const char *what;
         gsize count, min, max;
     } counts[] = {
-        {"files", kernel->n_files, 1, 16},
-        {"bytes of source", source_bytes(kernel), 1, KERNEL_MAX_SOURCE_BYTES},
+        {"files", kernel->n_files + kernel->n_binaries, 1, 16},
+        {"include folders", kernel->n_includes, 0, 16},
+        {"bytes of source", source_bytes(kernel), !kernel->n_binaries, KERNEL_MAX_SOURCE_BYTES},
         {"options", kernel->n_options, 0, 16},
         {"parameters", kernel->n_params, 0, KERNEL_MAX_PARAMS},
         {"args", kernel->n_args, 0, KERNEL_MAX_ARGS},
@@ -114,6 +116,29 @@ static gboolean check_counts(const Pb__Kernel *kernel, GError **error)
     return TRUE;
 }
 
+/* Whatever would be passed over in silence is refused. */
+static gboolean check_binaries(const Pb__Kernel *kernel, GError **error)
+{
+    gboolean has_macros = FALSE, has_cubin = FALSE;
+    gint64 bytes = 0;
+    for (gsize i = 0; i < kernel->n_params; i++)
+        has_macros |= kernel->params[i]->defined;
+    for (gsize i = 0; i < kernel->n_binaries; i++) {
+        has_cubin |= !attachment_is_ptx(kernel->binaries[i]);
+        bytes += kernel->binaries[i]->size;
+    }
+    if (kernel->n_files > 0 || kernel->n_includes > 0 || has_macros)
+        return fail(error, ERROR_INPUT,
+                    "PTX and cubins are compiled already, so they go with no source, include or "
+                    "defines; params serve the formulas");
+    for (gsize i = 0; i < kernel->n_options; i++)
+        if (has_cubin || !g_str_has_prefix(kernel->options[i], "--maxrregcount"))
+            return fail(error, ERROR_INPUT,
+                        "PTX takes no option but --maxrregcount, and a cubin none");
+    return bytes <= CODE_MAX_BYTES ||
+           fail(error, ERROR_TOO_LARGE, "a kernel's PTX and cubins may have 8 MiB in all");
+}
+
 gboolean kernel_check(const Pb__Kernel *kernel, GError **error)
 {
     if (!kernel_check_name(kernel->name, error))
@@ -123,6 +148,8 @@ gboolean kernel_check(const Pb__Kernel *kernel, GError **error)
     if (!check_counts(kernel, error))
         return FALSE;
     if (!attachments_check(kernel, error))
+        return FALSE;
+    if (kernel->n_binaries > 0 && !check_binaries(kernel, error))
         return FALSE;
     for (gsize i = 0; i < kernel->n_options; i++)
         if (!kernel_check_option(kernel->options[i], error))

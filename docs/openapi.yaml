@@ -473,6 +473,26 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Result"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/results/{id}/code:
+    get:
+      operationId: getResultCode
+      tags: [record]
+      summary: The machine code that a figure of a user's kernel was measured with
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The code.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [cubin, function]
+                properties:
+                  cubin: {type: string, description: In base64.}
+                  function: {type: integer, description: The kernel's place among the cubin's symbols.}
+                  log: {type: array, items: {type: string}, description: Only if gpufarm compiled it. What ptxas said.}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/history:
     get:
       operationId: getHistory
@@ -2068,10 +2088,10 @@ components:
         kernel:
           type: [object, "null"]
           description: A user's own, as the message Kernel of proto/record.proto.
-          required: [files]
           properties:
             files:
               type: array
+              description: Only if it has a source.
               items:
                 type: object
                 required: [name]

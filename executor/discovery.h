@@ -15,7 +15,7 @@ typedef struct {
     /* Each ends with NULL, or is NULL. */
     const char *const *tools;  /* their declarations */
     const char *const *hidden; /* paths that users' kernels and programs may not open */
-    const char *code_cache;    /* the folder for compiled kernels */
+    const char *code_cache;    /* the folder for compiled kernels; NULL for the user's own */
 } ExecutorOptions;
 
 /* With what every runner is told. It points into the options. */

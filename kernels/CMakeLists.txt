@@ -43,7 +43,8 @@ message(STATUS "Building the CUDA runner with CUDA ${CUDA_TOOLKIT_VERSION}")
 # Objects, so that the tests can link a runner that plants faults.
 add_library(cuda-runner OBJECT cuda/card.c cuda/context.c cuda/driver.c cuda/launch.c cuda/memory.c
                                cuda/pcie.c cuda/product.c cuda/runner.c cuda/timing.c
-                               user/attachments.c user/buffers.c user/compile.c user/measure.c user/variant.c)
+                               user/attachments.c user/buffers.c user/code_cache.c user/compile.c
+                               user/compiler_process.c user/measure.c user/variant.c)
 add_fatbin(fatbins user_buffers user/buffers.cu)
 add_fatbin(fatbins harness cuda/harness.cu)
 embed_files(cuda-runner fatbin_files ${fatbins})
@@ -60,5 +61,6 @@ target_link_libraries(cuda-runner PUBLIC harness nvml ${CMAKE_DL_LIBS})
 add_executable(gpufarm-runner-cuda)
 target_link_libraries(gpufarm-runner-cuda PRIVATE cuda-runner)
 
-add_executable(gpufarm-compiler compiler/main.c compiler/nvrtc.c compiler/translate.c)
+file(GLOB compiler_sources CONFIGURE_DEPENDS compiler/*.c)
+add_executable(gpufarm-compiler ${compiler_sources})
 target_link_libraries(gpufarm-compiler PRIVATE catalogue sandbox ${CMAKE_DL_LIBS})

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { VERSION_WITHOUT_END = 1, FORMAT_VERSION = 2, MAX_LINE_BYTES = 1 * MiB };
+enum { VERSION_WITHOUT_END = 1, FORMAT_VERSION = 2, MAX_LINE_BYTES = 16 * MiB };
 static const char FORMAT_NAME[] = "gpufarm-results";
 
 typedef struct {
@@ -166,7 +166,7 @@ static gboolean fetch_line(FILE *file, GString *line, GError **error)
     g_string_truncate(line, 0);
     for (int c = getc_unlocked(file); c != EOF && c != '\n'; c = getc_unlocked(file)) {
         if (line->len == MAX_LINE_BYTES)
-            return fail(error, ERROR_TOO_LARGE, "the line is longer than 1 MiB");
+            return fail(error, ERROR_TOO_LARGE, "the line is longer than 16 MiB");
         g_string_append_c(line, (char)c);
     }
     return !ferror(file) || fail_errno(error, "cannot read");

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/marks.h"
+#include "catalogue/code.h"
 #include "catalogue/user_kernel.h"
 #include "record/observation.h"
 
@@ -174,6 +175,16 @@ static gboolean check_figures(const Pb__Result *result, GError **error)
     return TRUE;
 }
 
+static gboolean check_code(const Pb__Result *result, GError **error)
+{
+    if (result->code->cubin.len > CODE_MAX_BYTES || result->code->n_log > CODE_MAX_LOG_LINES)
+        return fail(error, ERROR_INPUT, "code: larger than 8 MiB, or %d lines of log",
+                    CODE_MAX_LOG_LINES);
+    g_autofree char *id = code_id(result->code);
+    return g_strcmp0(id, code_id_of(result)) == 0 ||
+           fail(error, ERROR_INPUT, "the fact 'code' is not the hash of the result's code");
+}
+
 static gboolean check_result(const Pb__Result *result, GError **error)
 {
     gboolean measured = result->status == PB__RESULT__STATUS__MEASURED;
@@ -191,6 +202,8 @@ static gboolean check_result(const Pb__Result *result, GError **error)
     if (!check_name("version", result->version, error))
         return FALSE;
     if (!check_telemetry(result->telemetry, error))
+        return FALSE;
+    if (result->code && !check_code(result, error))
         return FALSE;
     return check_figures(result, error);
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/wire.h"
 #include "catalogue/user_kernel.h"
+#include "spec/attachments.h"
 
 #include <string.h>
 
@@ -27,52 +28,78 @@ static gboolean add_file(Arena *arena, Pb__Kernel *kernel, const char *name, con
     return TRUE;
 }
 
-static gboolean read_files(Arena *arena, const Node *entry, const SpecText *given,
-                           Pb__Kernel *kernel, GError **error)
+static gboolean read_source(Arena *arena, const Node *source, Pb__Kernel *kernel, GError **error)
 {
-    const Node *source = node_member(entry, "source"), *names = node_member(entry, "file");
-    if (!source && !names)
-        return node_fail(entry, error, "a kernel needs a file, or its source");
-    if (source && !node_expect(source, NODE_SCALAR, "source", error))
+    if (!node_expect(source, NODE_SCALAR, "source", error))
         return FALSE;
-    if (source && !add_file(arena, kernel, "source", source->text, error))
-        return node_blame(source, error);
-    if (!names)
-        return TRUE;
-    const Node **name = node_scalars(arena, names, "file", error);
-    if (!name)
-        return FALSE;
-    for (; *name; name++) {
-        const char *text = spec_text_find_file(given, (*name)->text);
-        if (!text)
-            return node_fail(*name, error,
-                             "%.200s did not come with the spec; submit it with "
-                             "gpufarm, or put its text under source",
-                             (*name)->text);
-        if (!add_file(arena, kernel, (*name)->text, text, error))
-            return node_blame(*name, error);
-    }
-    return TRUE;
+    return add_file(arena, kernel, "source", source->text, error) || node_blame(source, error);
 }
 
-static gboolean read_options(Arena *arena, const Node *options, Pb__Kernel *kernel, GError **error)
+typedef struct {
+    Arena *arena;
+    const SpecText *given;
+    Pb__Kernel *kernel;
+} Reader;
+
+static gboolean read_file(const Reader *reader, const Node *name, GError **error)
 {
-    const Node **option = node_scalars(arena, options, "options", error);
-    if (!option)
-        return FALSE;
-    for (; *option; option++) {
-        if (!node_check(*option, "options", kernel_check_option, error))
-            return FALSE;
-        ARENA_APPEND(arena, kernel, options, (char *)(*option)->text);
+    if (names_a_binary(name)) {
+        Pb__Attachment *binary = spec_attachment(reader->arena, reader->given, name, error);
+        ARENA_APPEND(reader->arena, reader->kernel, binaries, binary);
+        return binary != NULL;
     }
-    return TRUE;
+    const char *text = spec_text_find_file(reader->given, name->text);
+    if (!text)
+        return node_fail(name, error,
+                         "%.200s did not come with the spec; submit it with gpufarm, or put its "
+                         "text under source",
+                         name->text);
+    return add_file(reader->arena, reader->kernel, name->text, text, error) ||
+           node_blame(name, error);
+}
+
+static gboolean read_include(const Reader *reader, const Node *name, GError **error)
+{
+    Pb__Attachment *folder = spec_attachment(reader->arena, reader->given, name, error);
+    ARENA_APPEND(reader->arena, reader->kernel, includes, folder);
+    return folder != NULL;
+}
+
+static gboolean read_option(const Reader *reader, const Node *option, GError **error)
+{
+    const char *text =
+        g_str_equal(option->text, "--generate-line-info") ? "-lineinfo" : option->text;
+    ARENA_APPEND(reader->arena, reader->kernel, options, (char *)text);
+    if (kernel_check_option(text, error))
+        return TRUE;
+    fail_in(error, "options");
+    return node_blame(option, error);
+}
+
+static gboolean read_each(const Reader *reader, const Node *entry, const char *key,
+                          gboolean (*read)(const Reader *, const Node *, GError **), GError **error)
+{
+    const Node *list = node_member(entry, key);
+    if (!list)
+        return TRUE;
+    const Node **item = node_scalars(reader->arena, list, key, error);
+    while (item && *item && read(reader, *item, error))
+        item++;
+    return item && !*item;
 }
 
 gboolean kernel_source_read(Arena *arena, const Node *entry, const SpecText *given,
                             Pb__Kernel *kernel, GError **error)
 {
-    const Node *options = node_member(entry, "options");
-    if (!read_files(arena, entry, given, kernel, error))
+    const Reader reader = {arena, given, kernel};
+    const Node *source = node_member(entry, "source");
+    if (!source && !node_member(entry, "file"))
+        return node_fail(entry, error, "a kernel needs a file, or its source");
+    if (source && !read_source(arena, source, kernel, error))
         return FALSE;
-    return !options || read_options(arena, options, kernel, error);
+    if (!read_each(&reader, entry, "file", read_file, error))
+        return FALSE;
+    if (!read_each(&reader, entry, "include", read_include, error))
+        return FALSE;
+    return read_each(&reader, entry, "options", read_option, error);
 }

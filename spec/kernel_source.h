@@ -4,7 +4,7 @@
 #include "spec/spec.h"
 #include "spec/yaml_tree.h"
 
-#define KERNEL_SOURCE_KEYS "file", "source", "options"
+#define KERNEL_SOURCE_KEYS "file", "source", "include", "options"
 
 /* Reads those keys of the map `entry` into `kernel`. */
 gboolean kernel_source_read(Arena *arena, const Node *entry, const SpecText *given,

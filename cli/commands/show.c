@@ -1,8 +1,13 @@
 #include "base/error.h"
+#include "base/files.h"
+#include "base/message_json.h"
+#include "catalogue/code.h"
 #include "cli/client.h"
 #include "cli/output/cells.h"
 #include "cli/output/listing.h"
+#include "cli/output/machine_code.h"
 #include "cli/output/terminal.h"
+#include "cli/variants.h"
 
 /* Prints the title before the first member that has a value, and then sets it to NULL. */
 static void print_member(const char **title, const char *name, const json_t *value)
@@ -90,9 +95,17 @@ static void print_sources(const json_t *files)
     }
 }
 
-static void print_table(const json_t *rows)
+static void print_attachments(const char *title, const json_t *files)
 {
-    const json_t *row = json_array_get(rows, 0);
+    const json_t *file;
+    gsize i;
+    json_array_foreach (files, i, file)
+        print_member(&title, json_text_at(file, "name"), json_object_get(file, "sha256"));
+}
+
+static void print_result(const json_t *row, const Pb__Code *code)
+{
+    const json_t *kernel = json_object_get(row, "kernel");
     print_heading(row);
     print_section("Figure", row, "metric value low high unit better flags warning excluded");
     print_section("Provenance", row,
@@ -105,7 +118,11 @@ static void print_table(const json_t *rows)
                   "sm_clock_mhz memory_clock_mhz temperature_c power_w throttle_reasons");
     print_members("Facts", json_object_get(row, "facts"));
     print_samples(json_object_get(row, "samples"));
-    print_sources(json_object_get(json_object_get(row, "kernel"), "files"));
+    print_attachments("Include folders", json_object_get(kernel, "includes"));
+    print_attachments("PTX and cubins", json_object_get(kernel, "binaries"));
+    print_sources(json_object_get(kernel, "files"));
+    if (code)
+        print_machine_code(code);
     puts("\nTo repeat it");
     if (json_text_at(row, "command"))
         say(stdout, "  %s", json_text_at(row, "command"));
@@ -113,40 +130,128 @@ static void print_table(const json_t *rows)
         say_wrapped(stdout, "  ", json_text_at(row, "command_remark"));
 }
 
-static gboolean run(const Invocation *invocation, GError **error)
+static gboolean write_cubin(const char *path, const Pb__Code *code, GError **error)
+{
+    g_autoptr(FILE) file = fopen(path, "we");
+    if (!file)
+        return fail_errno(error, "cannot write %s", path);
+    fwrite(code->cubin.data, 1, code->cubin.len, file);
+    return flush_file(file, path, error);
+}
+
+static Pb__Code *fetch_code(Arena *arena, Client *client, const char *result_path, GError **error)
+{
+    g_autofree char *path = g_strconcat(result_path, "/code", NULL);
+    g_autoptr(json_t) code = client_get(client, path, NULL, error);
+    return code ? message_from_json(arena, &pb__code__descriptor, code, error) : NULL;
+}
+
+static gboolean show_result(const Invocation *invocation, Format format, GError **error)
 {
     static const Layout LAYOUT = {
         "id time job run host device kind model arch driver toolkit kernel_hash gpufarm_version "
         "properties benchmark version params metric unit better value low high flags excluded "
         "sm_clock_mhz memory_clock_mhz temperature_c power_w throttle_reasons facts samples "
-        "command tags labels",
-        print_table};
-    const char *id = invocation->operands[0];
-    if (!g_ascii_string_to_signed(id, 10, 0, G_MAXINT64, NULL, NULL) || !g_ascii_isdigit(*id))
+        "command tags labels"};
+    if (*arguments_names(invocation->forwarded))
         return fail(error, ERROR_INPUT,
-                    "'%s' is not a result's id; `history` and `results --format csv` list them",
-                    id);
-    Format format;
-    g_autofree char *path = g_strdup_printf("/api/v1/results/%s", id);
-    g_autoptr(Client) client =
-        format_read(invocation, &format, error) ? client_open(invocation, error) : NULL;
+                    "filters pick among the variants of a file; an id needs none");
+    g_autofree char *path = g_strdup_printf("/api/v1/results/%s", invocation->operands[0]);
+    g_autoptr(Client) client = client_open(invocation, error);
     g_autoptr(json_t) row = client ? client_get(client, path, NULL, error) : NULL;
     if (!row)
         return FALSE;
+    g_autoptr(Arena) arena = arena_new();
+    if (option_given(invocation, "cubin")) {
+        const Pb__Code *code = fetch_code(arena, client, path, error);
+        return code && write_cubin(option_text(invocation, "cubin"), code, error);
+    }
+    gboolean has_code = json_text_at(json_object_get(row, "facts"), CODE_FACT) != NULL;
     g_autoptr(json_t) rows = json_pack("[O]", row);
-    if (format == FORMAT_JSON)
+    if (format == FORMAT_TABLE)
+        print_result(row, has_code ? fetch_code(arena, client, path, NULL) : NULL);
+    else if (format == FORMAT_JSON)
         print_json(row);
     else
         listing_print(&LAYOUT, format, rows);
     return TRUE;
 }
 
+static void print_variant(const json_t *row, const Pb__Code *code)
+{
+    const char *benchmark = json_text_at(row, "benchmark");
+    g_autofree char *params = cell_params(benchmark, json_object_get(row, "params"));
+    say(stdout, "%s (version %s)%s%s on %s", benchmark, json_text_at(row, "version"),
+        *params ? " " : "", params, json_text_at(row, "model"));
+    print_members("Facts", json_object_get(row, "facts"));
+    print_machine_code(code);
+}
+
+static json_t *variant_to_json(const KeptVariant *variant)
+{
+    const Pb__Result *result = variant->result;
+    return json_pack("{s:s, s:s, s:s, s:o, s:o}", "benchmark", result->benchmark, "version",
+                     result->version, "model", variant->model, "params",
+                     fields_to_json(result->params, result->n_params), "facts",
+                     fields_to_json(result->facts, result->n_facts));
+}
+
+static gboolean show_file(const Invocation *invocation, Format format, GError **error)
+{
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Filter) filter = filter_parse(invocation->forwarded, error);
+    g_autoptr(GArray) found =
+        filter ? variants_in_file(arena, invocation->operands[0], filter, error) : NULL;
+    if (!found)
+        return FALSE;
+    const KeptVariant *variants = &g_array_index(found, KeptVariant, 0);
+    const char *cubin = option_text(invocation, "cubin");
+    if (cubin && found->len > 1)
+        return fail(error, ERROR_INPUT,
+                    "there are %u cubins; pick one with --param, --benchmark or --model",
+                    found->len);
+    if (cubin)
+        return write_cubin(cubin, variants->code, error);
+    g_autoptr(json_t) rows = json_array();
+    for (guint i = 0; i < found->len; i++)
+        json_array_append_new(rows, variant_to_json(&variants[i]));
+    if (format != FORMAT_TABLE)
+        listing_print(&(Layout){"benchmark version model params facts"}, format, rows);
+    for (guint i = 0; format == FORMAT_TABLE && i < found->len; i++) {
+        fputs(i > 0 ? "\n" : "", stdout);
+        print_variant(json_array_get(rows, i), variants[i].code);
+    }
+    return TRUE;
+}
+
+static gboolean run(const Invocation *invocation, GError **error)
+{
+    const char *operand = invocation->operands[0];
+    Format format;
+    if (!format_read(invocation, &format, error))
+        return FALSE;
+    if (g_ascii_isdigit(*operand) &&
+        g_ascii_string_to_signed(operand, 10, 0, G_MAXINT64, NULL, NULL))
+        return show_result(invocation, format, error);
+    if (g_str_equal(operand, "-") || g_file_test(operand, G_FILE_TEST_EXISTS))
+        return show_file(invocation, format, error);
+    return fail(
+        error, ERROR_INPUT,
+        "'%s' is not a result's id, nor a file; `history` and `results --format csv` list the ids",
+        operand);
+}
+
 const Command show_command = {
     .name = "show",
-    .operands = "ID",
+    .operands = "ID|FILE",
     .summary = "Show one result, with its provenance, samples and the command to repeat it",
-    .details = "`history`, and `results` as CSV or JSON, give the ids.",
+    .details =
+        "`history`, and `results` as CSV or JSON, give the ids. For your own kernel it adds\n"
+        "what ptxas said, and the SASS if nvdisasm is at hand. With a result file it needs no\n"
+        "farm, and shows the code of each variant that passes the filters.",
     .example = "gpufarm show 42",
-    .options = OPTION_GROUPS(FORMAT_OPTION, DIR_OPTION),
+    .options = OPTION_GROUPS(
+        OPTIONS({"cubin", "FILE", "Only write the kernel's cubin to this file", LOCAL}),
+        FORMAT_OPTION, FILTER_OPTIONS, DIR_OPTION),
     .run = run,
 };

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/message_json.h"
 #include "coordinator/db/block_store.h"
+#include "coordinator/db/code.h"
 #include "coordinator/db/contents.h"
 #include "coordinator/db/end_readings.h"
 #include "coordinator/db/gaps.h"
@@ -50,6 +51,8 @@ static gboolean add_shared_rows(const Import *import, Batch *batch, const GPtrAr
                                 GError **error)
 {
     if (!store_devices_and_kernels(import, runs, error))
+        return FALSE;
+    if (!code_store(import->db, batch, error))
         return FALSE;
     if (!series_resolve(import->db, batch, import->pending, error))
         return FALSE;

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/message_json.h"
 #include "coordinator/db/block_store.h"
+#include "coordinator/db/code.h"
 #include "coordinator/db/contents.h"
 #include "coordinator/db/gaps.h"
 #include "coordinator/db/observation_reader.h"
@@ -54,7 +55,9 @@ gboolean store_gathered(Db *db, Batch *batch, GError **error)
     if (runs->len == 0)
         return TRUE;
     g_autoptr(TaskOutcomes) outcomes = task_outcomes_load(db, runs, error);
-    if (!outcomes || !series_resolve(db, batch, NULL, error))
+    if (!outcomes || !code_store(db, batch, error))
+        return FALSE;
+    if (!series_resolve(db, batch, NULL, error))
         return FALSE;
     if (!task_outcomes_mark_known(outcomes, batch, error))
         return FALSE;

@@ -2,11 +2,13 @@
  * around them: a snapshot held for a whole export would keep the queue from being vacuumed. */
 #include "base/text.h"
 #include "base/units.h"
+#include "catalogue/code.h"
+#include "coordinator/db/code.h"
 #include "coordinator/routes/filters.h"
 #include "formats/csv/write.h"
 #include "record/result_file.h"
 
-enum { PAGE_RESULTS = 500 };
+enum { PAGE_RESULTS = 500, PAGE_BYTES = 8 * MiB };
 
 typedef enum { EXPORT_JSONL, EXPORT_CSV } ExportFormat;
 static const char *const FORMATS[] = {"jsonl", "csv", NULL};
@@ -21,6 +23,7 @@ typedef struct {
     gint64 run_id, first_us, last_us; /* the times of its results */
     Arena *run_arena;
     const Pb__Run *run;
+    GHashTable *code_written; /* the ids, of this run */
     /* The last result of the run's last page. A time of 0 stands for a run with no page left. */
     gint64 after_time_us, after_point_id;
 } Export;
@@ -48,6 +51,15 @@ static void append_end(Export *export, GString *text)
     export->ended = TRUE;
 }
 
+static gboolean attach_code(const Export *export, Db *db, Arena *arena, Pb__Result *result,
+                            GError **error)
+{
+    const char *id = export->format == EXPORT_JSONL ? code_id_of(result) : NULL;
+    if (!id || !g_hash_table_add(export->code_written, g_strdup(id)))
+        return TRUE;
+    return code_load(db, id, arena, &result->code, error);
+}
+
 static gboolean append_page(Export *export, Db *db, GString *text, GError **error)
 {
     g_autofree char *after =
@@ -64,9 +76,10 @@ static gboolean append_page(Export *export, Db *db, GString *text, GError **erro
     g_autoptr(Arena) arena = arena_new();
     gboolean has_more = FALSE;
     while (db_next(rows)) {
-        const Pb__Result *result =
-            db_message(rows, "result", arena, &pb__result__descriptor, error);
-        if (!result)
+        if (text->len > PAGE_BYTES)
+            return TRUE;
+        Pb__Result *result = db_message(rows, "result", arena, &pb__result__descriptor, error);
+        if (!result || !attach_code(export, db, arena, result, error))
             return FALSE;
         append_result(export, export->run, result, text);
         export->after_time_us = db_time(rows, "time");
@@ -88,6 +101,7 @@ static gboolean load_next_run(Export *export, Db *db, GError **error)
     g_clear_pointer(&export->run_arena, arena_free);
     export->run = NULL;
     export->run_written = FALSE;
+    g_hash_table_remove_all(export->code_written);
     if (!db_next(row))
         return TRUE;
     export->run_id = db_integer(row, "id");
@@ -122,6 +136,7 @@ static void export_free(Stream *stream)
 {
     Export *export = (Export *)stream;
     g_clear_pointer(&export->run_arena, arena_free);
+    g_hash_table_unref(export->code_written);
     g_free(export->filter);
     g_free(export);
 }
@@ -134,6 +149,10 @@ Stream *open_export(const Call *call, GError **error)
     if (!filter)
         return NULL;
     Export *export = g_new(Export, 1);
-    *export = (Export){{next, export_free, CONTENT_TYPES[format]}, format, filter};
+    *export =
+        (Export){{next, export_free, CONTENT_TYPES[format]},
+                 format,
+                 filter,
+                 .code_written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return &export->stream;
 }

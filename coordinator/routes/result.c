@@ -1,6 +1,10 @@
 /* GET /api/v1/results/ID: one figure, with all that is known of it and the command to repeat it. */
+#include "base/error.h"
+#include "base/message_json.h"
 #include "base/units.h"
+#include "catalogue/code.h"
 #include "catalogue/user_kernel.h"
+#include "coordinator/db/code.h"
 #include "coordinator/routes/replies.h"
 
 static void append_word(GString *command, const char *word)
@@ -83,4 +87,18 @@ json_t *handle_result(const Call *call, GError **error)
     json_put_text(reply, "command", command);
     json_put_text(reply, "command_remark", remark);
     return reply;
+}
+
+json_t *handle_result_code(const Call *call, GError **error)
+{
+    g_autoptr(json_t) result = reply_row(call, "result", "find_result", PATH_ID(call), error);
+    const char *id = json_text_at(json_object_get(result, "facts"), CODE_FACT);
+    g_autoptr(Arena) arena = arena_new();
+    Pb__Code *code = NULL;
+    if (!result || !code_load(call->db, id, arena, &code, error))
+        return NULL;
+    if (code)
+        return message_to_json(&code->base);
+    fail(error, ERROR_NOT_FOUND, "the farm has no cubin of that result");
+    return NULL;
 }

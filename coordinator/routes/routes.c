@@ -61,6 +61,7 @@ const Route ROUTES[] = {
     {"GET", "/api/v1/results/settled", FILTERS_AND(PAGE_OPTIONS), handle_settled_results,
      ROLE_VIEWER, .lane = LANE_SLOW},
     {"GET", "/api/v1/results/{id}", NULL, handle_result, ROLE_VIEWER},
+    {"GET", "/api/v1/results/{id}/code", NULL, handle_result_code, ROLE_VIEWER},
     {"GET", "/api/v1/history", OPTION_GROUPS(FILTER_OPTIONS), handle_history, ROLE_VIEWER,
      .lane = LANE_SLOW},
     {"GET", "/api/v1/runs", FILTERS_AND(RUN_LIST_OPTIONS, PAGE_OPTIONS), handle_runs, ROLE_VIEWER,

@@ -67,9 +67,9 @@ Handler handle_benchmarks, handle_submit, handle_jobs, handle_job, handle_tasks,
     handle_retry, handle_schedules, handle_add_schedule, handle_remove_schedule, handle_add_file,
     handle_keep_file;
 /* The record */
-Handler handle_facets, handle_results, handle_settled_results, handle_result, handle_history,
-    handle_runs, handle_exclude, handle_restore, handle_label, handle_import, handle_imports,
-    handle_prune;
+Handler handle_facets, handle_results, handle_settled_results, handle_result, handle_result_code,
+    handle_history, handle_runs, handle_exclude, handle_restore, handle_label, handle_import,
+    handle_imports, handle_prune;
 /* Verdicts */
 Handler handle_check, handle_check_by_file, handle_compare, handle_outliers, handle_changes,
     handle_report, handle_tune;

@@ -4,34 +4,75 @@
 #include "base/error.h"
 #include "base/program.h"
 #include "base/wire.h"
-#include "catalogue/user_kernel.h"
+#include "kernels/compiler/binary.h"
 #include "kernels/compiler/limits.h"
 #include "kernels/compiler/nvrtc.h"
 #include "kernels/compiler/translate.h"
 #include "kernels/harness/sandbox.h"
 
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+/* close_range() is older than Landlock, and has this number on every architecture. */
+enum { CLOSE_RANGE = 436, NICENESS = 5, MOST_SECONDS_ON_THE_CLOCK = 10 * COMPILER_SECONDS };
+
+/* A hard limit that is reached at once would kill it without saying why. */
 static void limit(int resource, rlim_t most)
 {
-    setrlimit(resource, &(struct rlimit){most, most});
+    setrlimit(resource, &(struct rlimit){most, most + (resource == RLIMIT_CPU)});
+}
+
+static void set_limits(void)
+{
+    alarm(MOST_SECONDS_ON_THE_CLOCK);
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    limit(RLIMIT_CPU, COMPILER_SECONDS);
+    limit(RLIMIT_AS, COMPILER_MEMORY_GIB * GiB);
+    limit(RLIMIT_FSIZE, COMPILER_OUTPUT_MIB * MiB);
+    limit(RLIMIT_CORE, 0);
+}
+
+static char *identify(Arena *arena)
+{
+    struct stat own = {0}, library = {0};
+    stat("/proc/self/exe", &own);
+    stat(nvrtc.path, &library);
+    return arena_adopt(arena, g_strdup_printf("%s %ld %ld %s %ld", GPUFARM_VERSION, own.st_size,
+                                              own.st_mtime, nvrtc.path, library.st_mtime));
+}
+
+/* The includes go by relative paths, so that messages and line tables are the same on any host. */
+static gboolean shut_in(Arena *arena, const Pb__Compilation *job, GError **error)
+{
+    const char *home = job->folder ? job->folder : "/";
+    if (chdir(home) != 0)
+        return fail_errno(error, "cannot enter %s", home);
+    gsize count = job->kernel ? job->kernel->n_includes : 0;
+    const char **readable = arena_alloc(arena, (count + 2) * sizeof *readable);
+    for (gsize i = 0; i < count; i++)
+        readable[i] = job->kernel->includes[i]->sha256;
+    readable[count] = nvrtc.include_dir;
+    return sandbox_enter(readable, error);
 }
 
 static gboolean compile(Arena *arena, const Pb__Compilation *job, Pb__Compiled *compiled,
                         GError **error)
 {
-    if (!nvrtc_open(job->cuda_major, error) || !sandbox_enter(nvrtc.include_dir, error))
+    if (!nvrtc_open(job->cuda_major, error))
         return FALSE;
+    binary_prepare(job);
     compiled->toolkit = nvrtc.version;
-    alarm(COMPILER_SECONDS);
-    limit(RLIMIT_AS, COMPILER_MEMORY_GIB * GiB);
-    limit(RLIMIT_FSIZE, COMPILER_OUTPUT_MIB * MiB);
-    limit(RLIMIT_CORE, 0);
+    compiled->identity = identify(arena);
+    if (!shut_in(arena, job, error))
+        return FALSE;
+    set_limits();
     if (!job->kernel)
         return TRUE;
-    return kernel_check(job->kernel, error) && translate(arena, job, compiled, error);
+    return (job->kernel->n_files > 0 ? translate : binary_load)(arena, job, compiled, error);
 }
 
 static gboolean serve(GError **error)
@@ -46,6 +87,7 @@ static gboolean serve(GError **error)
     if (!compile(arena, job, &compiled, &trouble)) {
         compiled.status = error_code(trouble) == ERROR_INPUT ? PB__COMPILED__STATUS__REFUSED
                                                              : PB__COMPILED__STATUS__UNSUPPORTED;
+        compiled.has_cubin = FALSE;
         compiled.reason = wire_text(arena, trouble->message);
     }
     g_autoptr(GBytes) reply = wire_pack(&compiled.base);
@@ -56,6 +98,8 @@ static gboolean serve(GError **error)
 
 int main(void)
 {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    syscall(CLOSE_RANGE, STDERR_FILENO + 1, G_MAXUINT, 0);
     program_init("gpufarm-compiler");
     g_autoptr(GError) error = NULL;
     serve(&error);

@@ -33,14 +33,14 @@ static gboolean complete(void *library, GError **error)
 #define FIND(name, parameters) find_function(library, #name, (void **)&nvrtc.name, error) &&
     if (!(NVRTC_FUNCTIONS(FIND) TRUE))
         return FALSE;
-    int major = 0, minor = 0;
-    nvrtc.nvrtcVersion(&major, &minor);
-    nvrtc.version = g_strdup_printf("%d.%d", major, minor);
+    int minor = 0;
+    nvrtc.nvrtcVersion(&nvrtc.major, &minor);
+    nvrtc.version = g_strdup_printf("%d.%d", nvrtc.major, minor);
 
     Dl_info loaded;
     dladdr(dlsym(library, "nvrtcVersion"), &loaded);
-    g_autofree char *path = realpath(loaded.dli_fname, NULL);
-    g_autofree char *dir = g_path_get_dirname(path);
+    nvrtc.path = realpath(loaded.dli_fname, NULL);
+    g_autofree char *dir = g_path_get_dirname(nvrtc.path);
     g_autofree char *builtins = g_strdup_printf("%s/libnvrtc-builtins.so.%s", dir, nvrtc.version);
     if (!dlopen(builtins, RTLD_NOW))
         return fail(error, ERROR_FAILED, "NVRTC is not whole: %s", dlerror());

@@ -27,7 +27,9 @@ typedef struct {
 #define DECLARE(name, parameters) int(*name) parameters; /* NOLINT(*-macro-parentheses) */
     NVRTC_FUNCTIONS(DECLARE)
 #undef DECLARE
+    int major;
     char *version;
+    char *path;        /* of its library */
     char *include_dir; /* of the Toolkit that it came with */
 } Nvrtc;
 
@@ -37,3 +39,10 @@ extern Nvrtc nvrtc;
  */
 gboolean nvrtc_open(guint cuda_major, GError **error);
 gboolean nvrtc_knows_arch(guint arch);
+
+/* The code is for this very card, so it may as well have all the card's instructions. */
+static inline const char *nvrtc_arch_suffix(guint arch)
+{
+    enum { FIRST_SPECIFIC_ARCH = 90 };
+    return arch >= FIRST_SPECIFIC_ARCH ? "a" : "";
+}

@@ -2,16 +2,20 @@
 
 #include "base/error.h"
 #include "catalogue/user_kernel.h"
+#include "kernels/compiler/cubin.h"
+#include "kernels/compiler/host_code.h"
+#include "kernels/compiler/log.h"
 #include "kernels/compiler/nvrtc.h"
+#include "kernels/compiler/ptx.h"
 
 #include <string.h>
-
-enum { MAX_LOG_LINES = 12, MAX_LOG_LINE_BYTES = 300, FIRST_SPECIFIC_ARCH = 90 };
 
 /* NVRTC has none of the host's headers, and nearly every kernel wants some of these, as NAME.h or
  * cNAME. What they declare for the device is built in, or in libcu++. */
 static const char *const C_HEADERS[] = {"assert", "float",  "limits", "math",
                                         "stddef", "stdint", "stdio",  "stdlib"};
+static const char *const CPP_HEADERS[] = {"array", "limits", "tuple", "type_traits", "utility"};
+#define CPP_STAND_IN "#include <cuda/std/%s>\nnamespace std { using namespace ::cuda::std; }\n"
 #define STAND_IN                                                                                   \
     "#include <cuda/std/cstddef>\n"                                                                \
     "#include <cuda/std/cstdint>\n"                                                                \
@@ -129,6 +133,10 @@ static NvrtcProgram *create_program(const Pb__Compilation *job, const char *endi
                                      ? g_strdup(FLOAT_LIMITS)
                                      : g_strdup_printf(STAND_IN, name, name));
     }
+    for (gsize i = 0; i < G_N_ELEMENTS(CPP_HEADERS); i++) {
+        g_ptr_array_add(names, g_strdup(CPP_HEADERS[i]));
+        g_ptr_array_add(headers, g_strdup_printf(CPP_STAND_IN, CPP_HEADERS[i]));
+    }
     g_autoptr(GString) source = append_file(define_macros(job), kernel, kernel->files[0]);
     g_string_append(source, ending);
     NvrtcProgram *program = NULL;
@@ -141,13 +149,15 @@ static NvrtcProgram *create_program(const Pb__Compilation *job, const char *endi
 static GPtrArray *list_options(const Pb__Compilation *job)
 {
     GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
-    /* The code is for this very card, so it may as well have all the card's instructions. */
     g_ptr_array_add(options, g_strdup_printf("--gpu-architecture=sm_%u%s", job->arch,
-                                             job->arch >= FIRST_SPECIFIC_ARCH ? "a" : ""));
+                                             nvrtc_arch_suffix(job->arch)));
+    for (gsize i = 0; i < job->kernel->n_includes; i++)
+        g_ptr_array_add(options, g_strdup_printf("-I%s", job->kernel->includes[i]->sha256));
     g_ptr_array_add(options, g_strdup_printf("-I%s", nvrtc.include_dir));
     g_ptr_array_add(options, g_strdup_printf("-I%s/cccl", nvrtc.include_dir));
     g_ptr_array_add(options, g_strdup("--device-as-default-execution-space"));
     g_ptr_array_add(options, g_strdup("--disable-warnings"));
+    g_ptr_array_add(options, g_strdup("--ptxas-options=--verbose"));
     for (gsize i = 0; i < job->kernel->n_options; i++)
         g_ptr_array_add(options, g_strdup(job->kernel->options[i]));
     return options;
@@ -163,28 +173,10 @@ static char *fetch(Arena *arena, NvrtcProgram *program, int (*get_size)(NvrtcPro
     return data;
 }
 
-/* The errors' own lines, with places written as editors read them. */
-static gboolean fail_with_log(const char *log, GError **error)
+static char *fetch_log(Arena *arena, NvrtcProgram *program)
 {
-    g_autoptr(GRegex) entry = g_regex_new("^__nv_name_map\\(\\d+\\)", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) place = g_regex_new("^(.+?)\\((\\d+)\\): ", G_REGEX_RAW, 0, NULL);
-    g_auto(GStrv) lines = g_strsplit(log, "\n", 100 * MAX_LOG_LINES);
-    g_autoptr(GString) errors = g_string_new("it does not compile");
-    guint kept = 0;
-    for (GStrv line = lines; *line && kept < MAX_LOG_LINES; line++) {
-        if (!g_ascii_isgraph(**line) || strstr(*line, "detected in the compilation") ||
-            g_str_has_prefix(*line, "Compilation terminated"))
-            continue;
-        g_autofree char *shown = g_strndup(*line, MAX_LOG_LINE_BYTES);
-        g_autofree char *named = g_regex_replace(entry, shown, -1, 0, "kernel", 0, NULL);
-        g_autofree char *placed = g_regex_replace(place, named, -1, 0, "\\1:\\2: ", 0, NULL);
-        g_string_append_printf(errors, "\n%s", placed);
-        kept++;
-    }
-    if (strstr(errors->str, "open source file"))
-        g_string_append(errors, "\nList your own headers under file. Put host code, and the host's "
-                                "headers, under #ifndef __CUDACC_RTC__.");
-    return fail(error, ERROR_INPUT, "%s", errors->str);
+    size_t size;
+    return fetch(arena, program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, &size);
 }
 
 static gboolean compiles(NvrtcProgram *program, const Pb__Compilation *job)
@@ -193,15 +185,26 @@ static gboolean compiles(NvrtcProgram *program, const Pb__Compilation *job)
     return nvrtc.nvrtcCompileProgram(program, (int)options->len, options->pdata) == NVRTC_SUCCESS;
 }
 
+static const char *advise(const char *log, gboolean has_host_code)
+{
+    if (strstr(log, "open source file"))
+        return "\nName the folders of your headers under include. In those, put host code and the "
+               "host's headers under #ifndef __CUDACC_RTC__.";
+    return has_host_code ? "\nmain() and its helpers were left out. If these lines are host code "
+                           "too, put them under #ifndef __CUDACC_RTC__."
+                         : "";
+}
+
 /* Compiles it again without the check of its args, which makes noise after any other error. */
-static gboolean explain_failure(Arena *arena, const Pb__Compilation *job, GError **error)
+static gboolean explain_failure(Arena *arena, const Pb__Compilation *job, gboolean has_host_code,
+                                GError **error)
 {
     NvrtcProgram *bare = create_program(job, "");
-    size_t size;
     if (compiles(bare, job))
         return fail_args(job->kernel, error);
-    return fail_with_log(
-        fetch(arena, bare, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, &size), error);
+    const char *log = fetch_log(arena, bare);
+    g_autofree char *errors = log_errors(job->kernel, log);
+    return fail(error, ERROR_INPUT, "%s%s", errors, advise(log, has_host_code));
 }
 
 gboolean translate(Arena *arena, const Pb__Compilation *job, Pb__Compiled *compiled, GError **error)
@@ -211,16 +214,22 @@ gboolean translate(Arena *arena, const Pb__Compilation *job, Pb__Compiled *compi
                     job->arch);
     g_autofree char *args_check = write_args_check(job->kernel);
     NvrtcProgram *program = create_program(job, args_check);
-    if (!compiles(program, job))
-        return explain_failure(arena, job, error);
-
+    if (!compiles(program, job)) {
+        const Pb__Compilation *device_part = host_code_remove(arena, job);
+        if (!device_part)
+            return explain_failure(arena, job, FALSE, error);
+        program = create_program(device_part, args_check);
+        if (!compiles(program, device_part))
+            return explain_failure(arena, device_part, TRUE, error);
+    }
     size_t size;
-    nvrtc.nvrtcGetLoweredName(program, job->kernel->entry, &compiled->symbol);
-    const char *ptx = fetch(arena, program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX, &size);
-    compiled->wide_arithmetic =
-        g_regex_match_simple("mma\\.|dp[24]a\\.|\\.\\w+x2\\b", ptx, G_REGEX_RAW, 0);
+    char *symbol = "";
+    nvrtc.nvrtcGetLoweredName(program, job->kernel->entry, &symbol);
+    compiled->wide_arithmetic = ptx_has_wide_arithmetic(
+        fetch(arena, program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX, &size));
     compiled->cubin.data = (guint8 *)fetch(arena, program, nvrtc.nvrtcGetCUBINSize,
                                            nvrtc.nvrtcGetCUBIN, &compiled->cubin.len);
     compiled->has_cubin = compiled->has_wide_arithmetic = TRUE;
-    return TRUE;
+    log_keep(arena, fetch_log(arena, program), compiled);
+    return cubin_describe_kernel(arena, symbol, compiled, error);
 }

@@ -3,6 +3,7 @@
 #include "kernels/cuda/parts.h"
 #include "kernels/cuda/readings.h"
 #include "kernels/cuda/tenants.h"
+#include "kernels/user/compile.h"
 #include "kernels/user/measure.h"
 
 #include <string.h>
@@ -192,8 +193,8 @@ static Tenants find_tenants(Arena *arena, const char *uuid, char **who)
 
 int main(void)
 {
-    static const Backend BACKEND = {ENTRIES,     0.0025,    discover,     open_card,
-                                    begin_trial, end_trial, find_tenants, user_kernel_adopt,
-                                    close_card};
+    static const Backend BACKEND = {ENTRIES,     0.0025,     discover,     open_card,
+                                    begin_trial, end_trial,  find_tenants, user_kernel_adopt,
+                                    close_card,  code_attach};
     return harness_serve(&BACKEND, "gpufarm-runner-cuda");
 }

@@ -38,14 +38,14 @@ typedef struct {
     /* Adds the last readings, and frees the device of all that the run has left on it. `failed` if
      * any point has. TRUE if `open` may be called again. May be NULL. */
     gboolean (*close)(Arena *arena, gboolean failed, Pb__RunEnd *end);
+    /* To the event that has a point's result. May be NULL. */
+    void (*add_outputs)(const Trial *trial, Pb__RunnerEvent *event);
 
     /* The tool runner's alone. The first gives its entries, which depend on the request. */
     const BenchmarkEntry *(*adopt_tool)(Arena *arena, const Pb__RunnerRequest *request,
                                         GError **error);
     /* The card on which `find_tenants` has last found any. */
     const char *(*occupied_card)(void);
-    /* To the event that has a point's result. */
-    void (*add_outputs)(const Trial *trial, Pb__RunnerEvent *event);
 } Backend;
 
 /* The whole of a runner's main(): answers the requests on standard input. */

@@ -121,18 +121,20 @@ static gboolean apply(int rules)
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && syscall(RESTRICT_SELF, rules, 0) == 0;
 }
 
-gboolean sandbox_enter(const char *folder, GError **error)
+gboolean sandbox_enter(const char *const *folders, GError **error)
 {
     int rules = forbid(everything(), error);
     if (rules < 0)
         return fail_in(error, "the compiler cannot be confined");
-    gboolean confined = (allow(rules, folder, READ_FILE | READ_DIR, 0) && apply(rules)) ||
-                        fail_errno(error, "the compiler cannot be confined");
+    while (*folders && allow(rules, *folders, READ_FILE | READ_DIR, 0))
+        folders++;
+    gboolean confined =
+        (!*folders && apply(rules)) || fail_errno(error, "the compiler cannot be confined");
     close(rules);
     return confined;
 }
 
-gboolean sandbox_hide(const char *const *hidden, GError **error)
+gboolean sandbox_hide(const char *const *hidden, const char *own, GError **error)
 {
     /* Without a rule for REFER, Landlock lets no file move to another folder. */
     guint64 rights = everything().files & (READ_FILE | WRITE_FILE | TRUNCATE | REFER);
@@ -141,6 +143,7 @@ gboolean sandbox_hide(const char *const *hidden, GError **error)
         return fail_in(error, "the runner cannot be confined");
     g_autoptr(GPtrArray) real = real_paths(hidden);
     allow_around(rules, "/", rights, real);
+    allow(rules, own, rights, 0);
     gboolean confined = apply(rules) || fail_errno(error, "the runner cannot be confined");
     close(rules);
     return confined;

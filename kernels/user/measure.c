@@ -2,8 +2,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "kernels/harness/sandbox.h"
-#include "kernels/user/attachments.h"
 #include "kernels/user/buffers.h"
 #include "kernels/user/compile.h"
 #include "kernels/user/variant.h"
@@ -12,56 +10,26 @@
 enum { MOST_LAUNCHES_IN_A_ROW = 256, MOST_OPERATIONS_AN_SM_AND_CYCLE = 256 };
 
 static struct {
-    Arena *arena;
     const Pb__Kernel *kernel;
     char *toolkit;
-    GHashTable *code; /* by its macros */
     BenchmarkEntry entries[2];
 } adopted;
-
-static const Pb__Compiled *try_compiler(Arena *arena)
-{
-    Pb__Compilation job = PB__COMPILATION__INIT;
-    job.cuda_major = driver_cuda_major();
-    return compile_apart(arena, &job);
-}
 
 void user_kernel_offer(Arena *arena, Pb__Inventory *inventory)
 {
     /* With no driver there is no GPU, and a note says so already. */
-    const Pb__Compiled *answer = driver_cuda_major() ? try_compiler(arena) : NULL;
-    if (answer && answer->reason) {
-        g_autofree char *note = g_strconcat("users' kernels cannot run: ", answer->reason, NULL);
-        ARENA_APPEND(arena, inventory, notes, wire_text(arena, note));
-    } else if (answer) {
-        Pb__OfferedBenchmark *offer = wire_new(arena, &pb__offered_benchmark__descriptor);
-        offer->name = KERNEL_OFFER;
-        offer->version = KERNEL_METHOD;
-        ARENA_APPEND(arena, inventory, benchmarks, offer);
+    if (!driver_cuda_major())
+        return;
+    g_autoptr(GError) error = NULL;
+    if (!compile_check(arena, &error)) {
+        fail_in(&error, "users' kernels cannot run");
+        ARENA_APPEND(arena, inventory, notes, wire_text(arena, error->message));
+        return;
     }
-}
-
-static const Pb__Compiled *code_for(Names *names)
-{
-    const Pb__Kernel *kernel = adopted.kernel;
-    g_auto(GStrv) macros = g_new0(char *, kernel->n_params + 1);
-    Pb__Compilation job = PB__COMPILATION__INIT;
-    for (gsize i = 0; i < kernel->n_params; i++) {
-        const char *name = kernel->params[i]->name;
-        if (kernel->params[i]->defined)
-            macros[job.n_macros++] = g_strconcat(name, "=", names_get(names, name), NULL);
-    }
-    g_autofree char *key = g_strjoinv("\n", macros);
-    if (!g_hash_table_contains(adopted.code, key)) {
-        job.cuda_major = driver_cuda_major();
-        job.kernel = (Pb__Kernel *)kernel;
-        job.macros = macros;
-        job.has_arch = TRUE;
-        job.arch = gpu_info()->card_arch;
-        g_hash_table_insert(adopted.code, g_strdup(key),
-                            (gpointer)compile_apart(adopted.arena, &job));
-    }
-    return g_hash_table_lookup(adopted.code, key);
+    Pb__OfferedBenchmark *offer = wire_new(arena, &pb__offered_benchmark__descriptor);
+    offer->name = KERNEL_OFFER;
+    offer->version = KERNEL_METHOD;
+    ARENA_APPEND(arena, inventory, benchmarks, offer);
 }
 
 static Names *names_of_point(const Trial *trial)
@@ -115,7 +83,7 @@ static void check_against_baseline(Trial *trial, const Variant *variant,
         if (name)
             names_set(baseline.names, name, value);
     }
-    variant_set_up(&baseline, adopted.kernel, code_for(baseline.names));
+    variant_set_up(&baseline, adopted.kernel, code_for(trial, adopted.kernel, baseline.names));
     variant_run_once(&baseline);
     double tolerance = variant_evaluate(variant, "tolerance", check->tolerance);
     for (gsize i = 0; i < adopted.kernel->n_args; i++)
@@ -177,7 +145,7 @@ static void measure(Trial *trial)
 {
     const Pb__Kernel *kernel = adopted.kernel;
     g_auto(Variant) variant = {trial, names_of_point(trial), ""};
-    const Pb__Compiled *code = code_for(variant.names);
+    const Pb__Compiled *code = code_of_point(trial);
     variant_set_up(&variant, kernel, code);
     double bytes = kernel->bytes ? variant_evaluate(&variant, "bytes", kernel->bytes) : 0;
     double operations =
@@ -198,21 +166,16 @@ const BenchmarkEntry *user_kernel_adopt(Arena *arena, const Pb__RunnerRequest *r
                                         GError **error)
 {
     const Pb__Kernel *kernel = request->experiment->kernel;
-    if (!kernel_check(kernel, error) || !attachments_open(request, error))
+    if (!kernel_check(kernel, error))
         return NULL;
-    /* A kernel has a new runner, in which the driver has not yet started its threads. */
-    if (request->n_hidden > 0 && !sandbox_hide(request_hidden_paths(arena, request), error))
-        return NULL;
-    const Pb__Compiled *answer = try_compiler(arena);
-    if (answer->reason || !g_str_equal(kernel->method, KERNEL_METHOD)) {
-        fail(error, ERROR_INPUT, "%s",
-             answer->reason ? answer->reason : "this runner measures users' kernels another way");
+    if (!g_str_equal(kernel->method, KERNEL_METHOD)) {
+        fail(error, ERROR_INPUT, "this runner measures users' kernels another way");
         return NULL;
     }
-    adopted.arena = arena;
+    adopted.toolkit = compile_open(arena, request, error);
+    if (!adopted.toolkit)
+        return NULL;
     adopted.kernel = kernel;
-    adopted.toolkit = answer->toolkit;
-    adopted.code = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     adopted.entries[0] = (BenchmarkEntry){kernel_benchmark(arena, kernel), measure, "user_buffers"};
     return adopted.entries;
 }

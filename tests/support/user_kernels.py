@@ -1,6 +1,10 @@
 """A small kernel of a user's, and specs for it."""
 
+import base64
+import hashlib
+
 import yaml
+from proto import record_pb2
 
 SOURCE = """\
 __global__ void scale(float *out, const float *in, int n)
@@ -32,3 +36,13 @@ def kernel_spec(folder, text=SOURCE, **changes):
     path = folder / "spec.yaml"
     path.write_text(yaml.safe_dump({"experiments": [entry]}, sort_keys=False))
     return path
+
+
+def with_code(cards, cubin=b"made up"):
+    """The lines of those cards, with that as the code of their last result."""
+    packed = record_pb2.Code(cubin=cubin, function=1).SerializeToString()
+    cards.lines[-1]["result"].update(
+        code={"cubin": base64.b64encode(cubin).decode(), "function": 1},
+        facts={"code": hashlib.sha256(packed).hexdigest()},
+    )
+    return cards.lines

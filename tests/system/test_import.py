@@ -91,7 +91,7 @@ def changed(line, **fields):
         ('{"format": "gpufarm-results", "version": "1"}', "should be a whole number"),
         ("\udcff", "not valid JSON"),
         ("a\0b", "NUL"),
-        pytest.param("x" * 2**21, "longer than 1 MiB", id="long"),
+        pytest.param("x" * (2**24 + 1), "longer than 16 MiB", id="long"),
         (json.dumps(result("1,5")), "value: should be a number"),
         (json.dumps(result(1, low=2, high=3)), "enclose"),
         (json.dumps(result(1, colour="red")), "unknown key 'colour'"),

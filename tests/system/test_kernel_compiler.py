@@ -82,10 +82,10 @@ def test_a_compile_error_comes_back_from_the_farm_with_file_and_line(gpus, new_f
     farm = new_farm("--allow-kernels", env=gpus.env)
     source = SOURCE.replace("    if (i < n)", "#if FACTOR == 3\n    slip();\n#endif")
     done = farm.cli(
-        "submit", kernel_spec(tmp_path, source, defines={"FACTOR": [2, 3, 4]}), "--wait", status=1
+        "submit", kernel_spec(tmp_path, source, defines={"FACTOR": [2, 3, 4]}), "--wait"
     )
     assert '\n  scale.cu:5: error: identifier "slip" is undefined\n' in done.stderr
-    assert "2 points measured, 1 failed" in done.stderr
+    assert "2 points measured, 1 unsupported" in done.stderr
 
 
 def test_the_compiler_cannot_read_the_agents_key(gpus, new_farm, tmp_path):

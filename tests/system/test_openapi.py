@@ -15,6 +15,7 @@ from support.histories import Cards
 from support.programs import BIN, BUILD, ROOT, run, wait_until
 from support.result_files import file_of, store
 from support.scripted_rig import ScriptedRig, gpu, sweep
+from support.user_kernels import with_code
 
 DESCRIPTION = yaml.safe_load((ROOT / "docs/openapi.yaml").read_text())
 ROLES = ["viewer", "submitter", "admin"]
@@ -200,6 +201,9 @@ def walk_record(api):
     for model in "Scripted test*", "Scripted A", "*H100*":
         [figure] = api.rows("GET /api/v1/results", model=[model], limit=1)
         api("GET /api/v1/results/{id}", id=figure["id"])
+    store(api.farm, *with_code(Cards().run("compiled", model="Scripted C").figure("made.up", 1)))
+    [figure] = api.rows("GET /api/v1/results", model=["Scripted C"])
+    api("GET /api/v1/results/{id}/code", id=figure["id"])
     api.rows("GET /api/v1/history", device=["*past-0"])
     api.rows("POST /api/v1/runs/exclude", job=[1], reason="a test")
     assert api("GET /api/v1/report")["left_out"]

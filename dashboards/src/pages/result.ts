@@ -29,7 +29,7 @@ export async function resultDetail(id: number, catalogue: Catalogue): Promise<Co
         samples(result, catalogue.look("model", result.model)),
       )
     : card("Samples", aside("None were kept for this figure."));
-  const sources = result.kernel?.files.map(({ name, lines }) =>
+  const sources = result.kernel?.files?.map(({ name, lines }) =>
     card(name, h("pre", {}, lines?.join("\n"))),
   );
   return box(

@@ -39,6 +39,7 @@ BEGIN
         RETURN;
     END IF;
 
+    DELETE FROM farm.code WHERE last_month < boundary;
     DELETE FROM farm.gaps WHERE run_id = ANY (touched) AND time < boundary;
     DELETE FROM farm.contents WHERE run_id = ANY (emptied);
     DELETE FROM farm.runs WHERE id = ANY (emptied);
