@@ -10,10 +10,13 @@
 
 /* Honest messages grow about tenfold when decoded; crafted ones can grow seventyfold. */
 enum { DECODE_BUDGET_FACTOR = 32, DECODE_BUDGET_FLOOR = 64 * KiB };
+/* A kernel may contain a kernel, and protobuf-c has no limit of its own on recursion. */
+enum { DECODE_STACK_BYTES = 64 * KiB };
 
 typedef struct {
     Arena *arena;
     gsize remaining;
+    guintptr stack_start;
 } Budget;
 
 gpointer wire_new(Arena *arena, const ProtobufCMessageDescriptor *type)
@@ -79,7 +82,8 @@ gpointer wire_read_request(Arena *arena, const ProtobufCMessageDescriptor *type,
 static void *allocate_within_budget(void *data, size_t size)
 {
     Budget *budget = data;
-    if (size > budget->remaining)
+    gsize stack_bytes = budget->stack_start - (guintptr)__builtin_frame_address(0);
+    if (size > budget->remaining || stack_bytes > DECODE_STACK_BYTES)
         return NULL;
     budget->remaining -= size;
     return arena_alloc(budget->arena, size);
@@ -92,7 +96,8 @@ static void leave_to_arena(void *data G_GNUC_UNUSED, void *pointer G_GNUC_UNUSED
 gpointer wire_decode(Arena *arena, const ProtobufCMessageDescriptor *type, const void *data,
                      gsize size, GError **error)
 {
-    Budget budget = {arena, DECODE_BUDGET_FLOOR + DECODE_BUDGET_FACTOR * size};
+    Budget budget = {arena, DECODE_BUDGET_FLOOR + DECODE_BUDGET_FACTOR * size,
+                     (guintptr)__builtin_frame_address(0)};
     ProtobufCAllocator allocator = {allocate_within_budget, leave_to_arena, &budget};
     gpointer message = protobuf_c_message_unpack(type, &allocator, size, data);
     if (!message)
@@ -193,7 +198,7 @@ gboolean wire_is_understood(const ProtobufCMessage *message)
 gpointer wire_copy(Arena *arena, const ProtobufCMessage *message)
 {
     g_autoptr(GBytes) bytes = wire_pack(message);
-    Budget unlimited = {arena, G_MAXSIZE};
+    Budget unlimited = {arena, G_MAXSIZE, (guintptr)__builtin_frame_address(0)};
     ProtobufCAllocator allocator = {allocate_within_budget, leave_to_arena, &unlimited};
     return protobuf_c_message_unpack(message->descriptor, &allocator, g_bytes_get_size(bytes),
                                      g_bytes_get_data(bytes, NULL));

@@ -1,25 +1,115 @@
 /* The numbers in the buffers of a user's kernel. Compiled both as C and as CUDA. */
 #pragma once
 
-#include <stdint.h>
+#include "catalogue/formula_steps.h"
 
-typedef enum { SIGNED, UNSIGNED, FLOATING, BRAIN_FLOATING } Encoding;
+#include <string.h>
 
-typedef enum { FILL_CONSTANT, FILL_INDEX, FILL_RANDOM } Fill;
+typedef enum {
+    SIGNED,
+    UNSIGNED,
+    FLOATING,        /* IEEE's; of one byte, it is E5M2 */
+    BRAIN_FLOATING,  /* bfloat16 */
+    FINITE_FLOATING, /* E4M3, which has no infinity */
+} Encoding;
 
-/* All that the kernels of buffers.cu need to know of a buffer. */
 typedef struct {
-    uint64_t address, count;
-    uint32_t element_bytes;
+    uint32_t bytes;
     Encoding encoding;
-    Fill fill;
-    uint32_t seed;
-    double value; /* the constant; or what the others stay below, unless it is 0 */
-} Buffer;
+} ElementFormat;
 
-/* The elements that a search has picked out. */
+typedef enum { TO_NEAREST, TOWARD_ZERO } Rounding;
+
+enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };
+
 typedef struct {
-    unsigned long long count;
-    unsigned long long first; /* its index, with every bit flipped, so that zeros mean none */
-    double value, expected;   /* at the first */
-} Mismatches;
+    int fraction_bits, bias;
+    uint64_t sign, largest; /* the bits of the sign, and of the largest finite number */
+} FloatLayout;
+
+HOST_AND_DEVICE FloatLayout float_layout(ElementFormat format)
+{
+    int width = 8 * (int)format.bytes;
+    int exponent_bits = format.encoding == FINITE_FLOATING                 ? 4
+                        : format.encoding == BRAIN_FLOATING || width == 32 ? 8
+                                                                           : 5;
+    FloatLayout layout = {width - 1 - exponent_bits, (1 << (exponent_bits - 1)) - 1,
+                          1ULL << (width - 1), 0};
+    uint64_t not_finite = format.encoding == FINITE_FLOATING ? 1 : 1ULL << layout.fraction_bits;
+    layout.largest = layout.sign - not_finite - 1;
+    return layout;
+}
+
+HOST_AND_DEVICE uint64_t narrow_float(ElementFormat format, double value, Rounding rounding)
+{
+    FloatLayout layout = float_layout(format);
+    if (value != value)
+        return layout.sign - 1;
+    uint64_t wide, one = 1ULL << DOUBLE_FRACTION_BITS;
+    memcpy(&wide, &value, sizeof wide);
+    int exponent = (int)(wide << 1 >> (DOUBLE_FRACTION_BITS + 1)) - DOUBLE_BIAS + layout.bias;
+    int dropped = DOUBLE_FRACTION_BITS - layout.fraction_bits + (exponent < 1 ? 1 - exponent : 0);
+    dropped = dropped < 63 ? dropped : 63;
+    uint64_t significand = one | (wide & (one - 1));
+    if (rounding == TO_NEAREST)
+        significand += (1ULL << (dropped - 1)) - 1 + (significand >> dropped & 1);
+    /* The leading one, and any carry, add to the exponent. */
+    uint64_t bits = (uint64_t)(exponent < 1 ? 0 : exponent - 1) << layout.fraction_bits;
+    bits += significand >> dropped;
+    if (bits > layout.largest)
+        bits = layout.largest + (rounding == TO_NEAREST && format.encoding != FINITE_FLOATING);
+    return wide >> 63 ? bits | layout.sign : bits;
+}
+
+HOST_AND_DEVICE double widen_float(ElementFormat format, uint64_t bits)
+{
+    FloatLayout layout = float_layout(format);
+    uint64_t magnitude = bits & (layout.sign - 1), one = 1ULL << layout.fraction_bits;
+    int exponent = (int)(magnitude >> layout.fraction_bits);
+    double value = ldexp((double)((exponent ? one : 0) | (magnitude & (one - 1))),
+                         (exponent ? exponent : 1) - layout.bias - layout.fraction_bits);
+    if (magnitude > layout.largest)
+        value = magnitude % one == 0 ? INFINITY : NAN;
+    return bits & layout.sign ? -value : value;
+}
+
+HOST_AND_DEVICE int element_spare_bits(ElementFormat format)
+{
+    return 64 - 8 * (int)format.bytes;
+}
+
+/* An integer is cut toward zero, and wraps around. */
+HOST_AND_DEVICE uint64_t element_encode(ElementFormat format, double value, Rounding rounding)
+{
+    uint64_t bits = 0;
+    if (format.encoding >= FLOATING && format.bytes < sizeof value)
+        bits = narrow_float(format, value, rounding);
+    else if (format.encoding >= FLOATING)
+        memcpy(&bits, &value, sizeof bits);
+    else if (value >= -0x1p63 && value < 0x1p64)
+        bits = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+    return bits << element_spare_bits(format) >> element_spare_bits(format);
+}
+
+HOST_AND_DEVICE int64_t element_extend_sign(ElementFormat format, uint64_t bits)
+{
+    return (int64_t)(bits << element_spare_bits(format)) >> element_spare_bits(format);
+}
+
+HOST_AND_DEVICE double element_decode(ElementFormat format, uint64_t bits)
+{
+    if (format.encoding == UNSIGNED)
+        return (double)bits;
+    if (format.encoding == SIGNED)
+        return (double)element_extend_sign(format, bits);
+    if (format.bytes < sizeof(double))
+        return widen_float(format, bits);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+HOST_AND_DEVICE int element_formats_equal(ElementFormat a, ElementFormat b)
+{
+    return a.bytes == b.bytes && a.encoding == b.encoding;
+}

@@ -1,5 +1,7 @@
 #include "catalogue/tuning.h"
 
+#include "catalogue/kernel_args.h"
+
 #include <string.h>
 
 static gboolean is_name_character(char character)
@@ -19,17 +21,19 @@ gboolean formula_names(const char *formula, const char *name)
 
 static gboolean is_launch_size(const char *name)
 {
-    return g_str_equal(name, "block") || g_str_equal(name, "grid");
+    return g_strv_contains((const char *[]){"block", "cluster", "grid", NULL}, name);
 }
 
 /* The kernel is given another amount of work, or is told of it. */
 static gboolean changes_work(const Pb__Kernel *kernel, const char *name)
 {
-    for (gsize i = 0; i < kernel->n_args; i++)
-        if (formula_names(kernel->args[i]->count, name) ||
-            formula_names(kernel->args[i]->value, name) ||
-            formula_names(kernel->args[i]->below, name))
+    g_autoptr(GPtrArray) args = kernel_list_args(kernel);
+    for (guint i = 0; i < args->len; i++) {
+        const Pb__Kernel__Arg *arg = args->pdata[i];
+        if (formula_names(arg->count, name) || formula_names(arg->value, name) ||
+            formula_names(arg->below, name))
             return TRUE;
+    }
     return formula_names(kernel->bytes, name) || formula_names(kernel->operations, name);
 }
 
@@ -46,11 +50,13 @@ static gboolean names_plain_param(const Pb__Kernel *kernel, const char *formula)
 /* N in a count of `N * N`, but not TILE in one of `n / TILE`. */
 static gboolean gives_count(const Pb__Kernel *kernel, const char *name)
 {
+    g_autoptr(GPtrArray) args = kernel_list_args(kernel);
     gboolean has_input = FALSE;
-    for (gsize i = 0; i < kernel->n_args; i++)
-        has_input |= kernel->args[i]->role == PB__KERNEL__ARG__ROLE__INPUT;
-    for (gsize i = 0; i < kernel->n_args; i++) {
-        const Pb__Kernel__Arg *arg = kernel->args[i];
+    for (guint i = 0; i < args->len; i++)
+        has_input |=
+            ((const Pb__Kernel__Arg *)args->pdata[i])->role == PB__KERNEL__ARG__ROLE__INPUT;
+    for (guint i = 0; i < args->len; i++) {
+        const Pb__Kernel__Arg *arg = args->pdata[i];
         if (has_input && arg->role != PB__KERNEL__ARG__ROLE__INPUT)
             continue;
         if (formula_names(arg->count, name) && !names_plain_param(kernel, arg->count))

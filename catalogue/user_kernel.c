@@ -10,17 +10,6 @@
 
 enum { VERSION_DIGITS = 12 };
 
-static const ElementType TYPES[] = {
-    {"float", 4, FLOATING},  {"double", 8, FLOATING},
-    {"half", 2, FLOATING},   {"bfloat16", 2, BRAIN_FLOATING},
-    {"int", 4, SIGNED},      {"unsigned", 4, UNSIGNED},
-    {"int8", 1, SIGNED},     {"uint8", 1, UNSIGNED},
-    {"int16", 2, SIGNED},    {"uint16", 2, UNSIGNED},
-    {"int32", 4, SIGNED},    {"uint32", 4, UNSIGNED},
-    {"int64", 8, SIGNED},    {"uint64", 8, UNSIGNED},
-    {"size_t", 8, UNSIGNED},
-};
-
 const Metric KERNEL_METRICS[] = {
     {"time", "us", LOWER},         {"cold_time", "us", LOWER},
     {"bandwidth", "GB/s", HIGHER}, {"cold_bandwidth", "GB/s", HIGHER},
@@ -28,15 +17,6 @@ const Metric KERNEL_METRICS[] = {
     {"local_bytes", "B", LOWER},   {"shared_bytes", "B", NEITHER},
     {"occupancy", "%", NEITHER},   {0},
 };
-
-const ElementType *element_type_find(const char *name, GError **error)
-{
-    const char *names[G_N_ELEMENTS(TYPES) + 1] = {0};
-    for (gsize i = 0; i < G_N_ELEMENTS(TYPES); i++)
-        names[i] = TYPES[i].name;
-    int index = text_lookup("type", name, names, error);
-    return index < 0 ? NULL : &TYPES[index];
-}
 
 gboolean kernel_check_name(const char *name, GError **error)
 {
@@ -75,15 +55,6 @@ static gboolean check_count(const char *what, gsize count, gsize least, gsize mo
                 count);
 }
 
-static gboolean check_arg(const Pb__Kernel__Arg *arg, GError **error)
-{
-    const ElementType *type = element_type_find(arg->type, error);
-    if (!type || arg->role != PB__KERNEL__ARG__ROLE__SCALAR)
-        return type && (arg->count || fail(error, ERROR_INPUT, "a buffer needs a count"));
-    return type->encoding < FLOATING || type->bytes > 2 ||
-           fail(error, ERROR_INPUT, "a scalar cannot be a %s; pass a float", type->name);
-}
-
 static gsize source_bytes(const Pb__Kernel *kernel)
 {
     gsize bytes = 0;
@@ -106,9 +77,9 @@ static gboolean check_counts(const Pb__Kernel *kernel, GError **error)
         {"bytes of source", source_bytes(kernel), !kernel->n_binaries, KERNEL_MAX_SOURCE_BYTES},
         {"options", kernel->n_options, 0, 16},
         {"parameters", kernel->n_params, 0, KERNEL_MAX_PARAMS},
-        {"args", kernel->n_args, 0, KERNEL_MAX_ARGS},
         {"sides of a grid", kernel->n_grid, 1, 3},
         {"sides of a block", kernel->n_block, 1, 3},
+        {"sides of a cluster", kernel->n_cluster, 0, 3},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
         if (!check_count(counts[i].what, counts[i].count, counts[i].min, counts[i].max, error))
@@ -139,6 +110,23 @@ static gboolean check_binaries(const Pb__Kernel *kernel, GError **error)
            fail(error, ERROR_TOO_LARGE, "a kernel's PTX and cubins may have 8 MiB in all");
 }
 
+static gboolean check_its_check(const Pb__Kernel *kernel, GError **error)
+{
+    const Pb__Kernel__Check *check = kernel->check;
+    for (gsize i = 0; i < check->n_expected; i++) {
+        const Pb__Kernel__Arg *output = kernel_find_arg(kernel, check->expected[i]->name);
+        if (!output || !arg_is_output(output))
+            return fail(error, ERROR_INPUT, "%.80s is not an output", check->expected[i]->name);
+    }
+    if (!check->kernel)
+        return TRUE;
+    if (check->kernel->check)
+        return fail(error, ERROR_INPUT, "a baseline has no check of its own");
+    if (!kernel_has_output(check->kernel))
+        return fail(error, ERROR_INPUT, "the baseline has no output to check against");
+    return kernel_check(check->kernel, error) || fail_in(error, "the baseline");
+}
+
 gboolean kernel_check(const Pb__Kernel *kernel, GError **error)
 {
     if (!kernel_check_name(kernel->name, error))
@@ -157,10 +145,9 @@ gboolean kernel_check(const Pb__Kernel *kernel, GError **error)
     for (gsize i = 0; i < kernel->n_params; i++)
         if (!kernel_check_name(kernel->params[i]->name, error))
             return FALSE;
-    for (gsize i = 0; i < kernel->n_args; i++)
-        if (!check_arg(kernel->args[i], error))
-            return fail_in(error, "%s", kernel->args[i]->name);
-    return TRUE;
+    if (!kernel_check_args(kernel, error))
+        return FALSE;
+    return !kernel->check || check_its_check(kernel, error);
 }
 
 char *kernel_hash(const Pb__Kernel *kernel)

@@ -3,24 +3,16 @@
 
 #include "base/arena.h"
 #include "catalogue/benchmark.h"
-#include "catalogue/elements.h"
+#include "catalogue/kernel_args.h"
 
 /* An agent that runs such kernels offers a benchmark of this name and version. Each kernel's own
  * benchmark is named KERNEL_OFFER.NAME. */
 #define KERNEL_OFFER "kernel"
 #define KERNEL_METHOD "1"
 
-enum { KERNEL_MAX_ARGS = 16, KERNEL_MAX_PARAMS = 16, KERNEL_MAX_SOURCE_BYTES = 128 * KiB };
+enum { KERNEL_MAX_PARAMS = 16, KERNEL_MAX_SOURCE_BYTES = 128 * KiB };
 
 extern const Metric KERNEL_METRICS[];
-
-typedef struct {
-    const char *name;
-    guint bytes;
-    Encoding encoding;
-} ElementType;
-
-const ElementType *element_type_find(const char *name, GError **error);
 
 /* The checks that a spec's reader can lay on a line. */
 gboolean kernel_check_name(const char *name, GError **error);

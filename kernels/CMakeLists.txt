@@ -40,11 +40,11 @@ if(NOT CUDA_FOUND)
   return()
 endif()
 message(STATUS "Building the CUDA runner with CUDA ${CUDA_TOOLKIT_VERSION}")
+file(GLOB user_sources CONFIGURE_DEPENDS user/*.c)
 # Objects, so that the tests can link a runner that plants faults.
 add_library(cuda-runner OBJECT cuda/card.c cuda/context.c cuda/driver.c cuda/launch.c cuda/memory.c
                                cuda/pcie.c cuda/product.c cuda/runner.c cuda/timing.c
-                               user/attachments.c user/buffers.c user/code_cache.c user/compile.c
-                               user/compiler_process.c user/measure.c user/variant.c)
+                               ${user_sources})
 add_fatbin(fatbins user_buffers user/buffers.cu)
 add_fatbin(fatbins harness cuda/harness.cu)
 embed_files(cuda-runner fatbin_files ${fatbins})

@@ -28,6 +28,15 @@ static void add_all(GPtrArray *names, const Node **scalars)
         g_ptr_array_add(names, (gpointer)*scalars);
 }
 
+static void list_code(Arena *arena, const Node *map, NamedKind kind, GPtrArray *names)
+{
+    if (kind == NAMED_INCLUDE_FOLDER)
+        add_all(names, scalars_under(arena, map, "include"));
+    for (const Node **name = scalars_under(arena, map, "file"); *name; name++)
+        if (kind == (names_a_binary(*name) ? NAMED_FILE : NAMED_SOURCE))
+            g_ptr_array_add(names, (gpointer)*name);
+}
+
 /* At any depth, since arrays are named within args, and a check may hold another kernel. */
 static void list_in_kernel(Arena *arena, const Node *node, NamedKind kind, GPtrArray *names)
 {
@@ -37,11 +46,10 @@ static void list_in_kernel(Arena *arena, const Node *node, NamedKind kind, GPtrA
         list_in_kernel(arena, node->items[i], kind, names);
     if (!is_kernel_entry(node))
         return;
-    if (kind == NAMED_INCLUDE_FOLDER)
-        add_all(names, scalars_under(arena, node, "include"));
-    for (const Node **name = scalars_under(arena, node, "file"); *name; name++)
-        if (kind == (names_a_binary(*name) ? NAMED_FILE : NAMED_SOURCE))
-            g_ptr_array_add(names, (gpointer)*name);
+    const Node *check = node_member(node, "check");
+    list_code(arena, node, kind, names);
+    if (check && !is_kernel_entry(check))
+        list_code(arena, check, kind, names);
 }
 
 GPtrArray *spec_list_named(Arena *arena, const SpecText *given, NamedKind kind)

@@ -2,15 +2,23 @@
 #pragma once
 
 #include "catalogue/formula.h"
-#include "proto/record.pb-c.h"
+#include "spec/spec.h"
 #include "spec/yaml_tree.h"
+
+typedef struct {
+    Arena *arena;
+    const SpecText *given;
+    Names *names; /* those that a formula may use */
+} ArgReader;
 
 /* Checks its form and its names. With no node, *formula stays as it is. */
 gboolean formula_read(const Node *node, const char *what, Names *names, char **formula,
                       GError **error);
 
-/* `args` may be NULL. */
-gboolean kernel_args_read(Arena *arena, const Node *args, Names *names, Pb__Kernel *kernel,
-                          GError **error);
+/* A .npy file, or a formula of the index, as the buffer's `file` or `value`. */
+gboolean arg_read_contents(const ArgReader *reader, const Node *node, const char *what,
+                           Pb__Kernel__Arg *buffer, GError **error);
 
-gboolean kernel_has_output(const Pb__Kernel *kernel);
+/* `args` may be NULL. */
+gboolean kernel_args_read(const ArgReader *reader, const Node *args, Pb__Kernel *kernel,
+                          GError **error);

@@ -5,7 +5,7 @@
 #include "base/wire.h"
 #include "catalogue/sweep.h"
 #include "catalogue/user_kernel.h"
-#include "spec/kernel_args.h"
+#include "spec/kernel_check.h"
 #include "spec/kernel_source.h"
 
 #include <string.h>
@@ -23,23 +23,13 @@ enum {
     BYTES,
     OPERATIONS,
     CHECK,
+    CLUSTER,
+    COOPERATIVE,
 };
-static const char *const KEYS[] = {"kernel",
-                                   "name",
-                                   "needs",
-                                   "defines",
-                                   "params",
-                                   "block",
-                                   "grid",
-                                   "shared",
-                                   "args",
-                                   "bytes",
-                                   "operations",
-                                   "check",
-                                   KERNEL_SOURCE_KEYS,
-                                   "constraints",
-                                   "sizes",
-                                   NULL};
+static const char *const KEYS[] = {
+    "kernel",           "name",        "needs", "defines",    "params", "block",   "grid",
+    "shared",           "args",        "bytes", "operations", "check",  "cluster", "cooperative",
+    KERNEL_SOURCE_KEYS, "constraints", "sizes", NULL};
 
 typedef struct {
     Arena *arena;
@@ -194,7 +184,7 @@ static gboolean read_dim3(const Reader *reader, int key, char ***sizes, size_t *
 }
 
 /* A formula may use only the names that kernels/user/variant.c has worked out before it. */
-static gboolean read_launch(const Reader *reader, GError **error)
+static gboolean read_shape(const Reader *reader, GError **error)
 {
     Pb__Kernel *kernel = reader->kernel;
     Names *names = reader->names;
@@ -206,56 +196,32 @@ static gboolean read_launch(const Reader *reader, GError **error)
     if (!formula_read(values[SHARED], KEYS[SHARED], names, &kernel->shared, error))
         return FALSE;
     names_offer(names, "resident", 1);
+    if (values[CLUSTER]) {
+        if (!read_dim3(reader, CLUSTER, &kernel->cluster, &kernel->n_cluster, error))
+            return FALSE;
+        names_offer(names, "clusters", 1);
+    }
     if (!read_dim3(reader, GRID, &kernel->grid, &kernel->n_grid, error))
         return FALSE;
-    if (!kernel_args_read(reader->arena, values[ARGS], names, kernel, error))
+    gboolean ok = node_read_either(values[COOPERATIVE], KEYS[COOPERATIVE], "false", "true",
+                                   &kernel->cooperative, error);
+    kernel->has_cooperative = kernel->cooperative;
+    return ok;
+}
+
+static gboolean read_work(const Reader *reader, const SpecText *given, GError **error)
+{
+    Pb__Kernel *kernel = reader->kernel;
+    Names *names = reader->names;
+    const Node *const *values = reader->values;
+    ArgReader args = {reader->arena, given, names};
+    if (!kernel_args_read(&args, values[ARGS], kernel, error))
         return FALSE;
     if (!formula_read(values[BYTES], KEYS[BYTES], names, &kernel->bytes, error))
         return FALSE;
-    return formula_read(values[OPERATIONS], KEYS[OPERATIONS], names, &kernel->operations, error);
-}
-
-/* One parameter of the variant that `check` compares against, which need not be measured. */
-static gboolean read_reference_value(const Reader *reader, const Node *key, const Node *value,
-                                     GError **error)
-{
-    g_autofree const char **names = benchmark_param_names(&(Benchmark){.params = reader->params});
-    int index = text_lookup("parameter", key->text, names, error);
-    if (index < 0)
-        return node_blame(key, error);
-    if (!node_expect(value, NODE_SCALAR, key->text, error))
+    if (!formula_read(values[OPERATIONS], KEYS[OPERATIONS], names, &kernel->operations, error))
         return FALSE;
-    gboolean is_word = reader->params[index].choices != NULL;
-    gint64 number = 0;
-    if (is_word ? !kernel_check_word(value->text, error)
-                : !quantity_parse(value->text, UNIT_BYTES, &number, error))
-        return node_blame(value, error);
-    char *pair = is_word ? g_strconcat(names[index], "=", value->text, NULL)
-                         : g_strdup_printf("%s=%" G_GINT64_FORMAT, names[index], number);
-    ARENA_APPEND(reader->arena, reader->kernel->check, against, arena_adopt(reader->arena, pair));
-    return TRUE;
-}
-
-static gboolean read_check(const Reader *reader, const Node *node, GError **error)
-{
-    enum { AGAINST, TOLERANCE };
-    static const char *const CHECK_KEYS[] = {"against", "tolerance", NULL};
-    const Node *values[2];
-    if (!node_expect(node, NODE_MAP, KEYS[CHECK], error) ||
-        !node_read_map(node, "key", CHECK_KEYS, values, error))
-        return FALSE;
-    const Node *against = values[AGAINST];
-    if (!against || against->kind != NODE_MAP || against->n_items == 0)
-        return node_fail(node, error, "say which variant is right, as in against: {UNROLL: 1}");
-    if (!kernel_has_output(reader->kernel))
-        return node_fail(node, error, "the kernel has no output to check");
-    Pb__Kernel__Check *check = reader->kernel->check =
-        wire_new(reader->arena, &pb__kernel__check__descriptor);
-    check->tolerance = "0";
-    for (gsize i = 0; i < against->n_items; i += 2)
-        if (!read_reference_value(reader, against->items[i], against->items[i + 1], error))
-            return FALSE;
-    return formula_read(values[TOLERANCE], "tolerance", reader->names, &check->tolerance, error);
+    return !values[CHECK] || kernel_check_read(&args, reader->entry, reader->params, kernel, error);
 }
 
 static gboolean read_keys(Reader *reader, const SpecText *given, GError **error)
@@ -270,9 +236,9 @@ static gboolean read_keys(Reader *reader, const SpecText *given, GError **error)
         return FALSE;
     if (!read_params(reader, DEFINES, error) || !read_params(reader, PARAMS, error))
         return FALSE;
-    if (!read_launch(reader, error))
+    if (!read_shape(reader, error))
         return FALSE;
-    return !reader->values[CHECK] || read_check(reader, reader->values[CHECK], error);
+    return read_work(reader, given, error);
 }
 
 const Benchmark *kernel_spec_read(Arena *arena, const Node *entry, const SpecText *given,

@@ -44,8 +44,9 @@ add_executable(swarm swarm/swarm.c swarm/figures.c swarm/recording.c)
 target_link_libraries(swarm PRIVATE built-in record transport)
 set_target_properties(swarm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(stand-in MODULE stand_in/cuda.c stand_in/nvml.c stand_in/readings.c stand_in/world.c)
-target_link_libraries(stand-in PRIVATE PkgConfig::glib)
+add_library(stand-in MODULE stand_in/cuda.c stand_in/nvml.c stand_in/readings.c
+                            stand_in/user_kernels.c stand_in/world.c)
+target_link_libraries(stand-in PRIVATE PkgConfig::glib m)
 # Like the real driver, it is not built with the sanitizers.
 target_compile_options(stand-in PRIVATE -Wno-unused-parameter -fno-sanitize=all)
 target_link_options(stand-in PRIVATE -fno-sanitize=all)

@@ -7,6 +7,7 @@
 #include "kernels/compiler/log.h"
 #include "kernels/compiler/nvrtc.h"
 #include "kernels/compiler/ptx.h"
+#include "kernels/compiler/signature.h"
 
 #include <string.h>
 
@@ -32,46 +33,6 @@ static const char FLOAT_LIMITS[] = "#define FLT_MAX 0x1.fffffep127f\n"
                                    "#define DBL_MAX 0x1.fffffffffffffp1023\n"
                                    "#define DBL_MIN 0x1p-1022\n"
                                    "#define DBL_EPSILON 0x1p-52\n";
-
-/* The driver takes a launch's arguments on trust. So each parameter gets a number here, as each of
- * the spec's args does in kind_of(), and one name is given to both lists. */
-#define ARGS_CHECK                                                                                 \
-    "\ntemplate <class gpufarm_T> struct gpufarm_kind { enum { gpufarm = sizeof(gpufarm_T) }; };"  \
-    "template <class gpufarm_T> struct gpufarm_kind<gpufarm_T *> { enum { gpufarm = 0 }; };"       \
-    "template <> struct gpufarm_kind<float> { enum { gpufarm = -4 }; };"                           \
-    "template <> struct gpufarm_kind<double> { enum { gpufarm = -8 }; };"                          \
-    "template <int...> struct gpufarm_list {};"                                                    \
-    "template <class... gpufarm_P> gpufarm_list<gpufarm_kind<gpufarm_P>::gpufarm...>"              \
-    "gpufarm_kinds(void (*)(gpufarm_P...));"                                                       \
-    "typedef decltype(gpufarm_kinds(%s)) gpufarm_args;"                                            \
-    "typedef gpufarm_list<%s> gpufarm_args;\n"
-
-static int kind_of(const Pb__Kernel__Arg *arg)
-{
-    const ElementType *type = element_type_find(arg->type, NULL);
-    if (arg->role != PB__KERNEL__ARG__ROLE__SCALAR)
-        return 0;
-    return type->encoding == FLOATING ? -(int)type->bytes : (int)type->bytes;
-}
-
-static char *write_args_check(const Pb__Kernel *kernel)
-{
-    g_autoptr(GString) kinds = g_string_new(NULL);
-    for (gsize i = 0; i < kernel->n_args; i++)
-        g_string_append_printf(kinds, "%s%d", i ? ", " : "", kind_of(kernel->args[i]));
-    return g_strdup_printf(ARGS_CHECK, kernel->entry, kinds->str);
-}
-
-static gboolean fail_args(const Pb__Kernel *kernel, GError **error)
-{
-    g_autoptr(GString) types = g_string_new(NULL);
-    for (gsize i = 0; i < kernel->n_args; i++) {
-        const Pb__Kernel__Arg *arg = kernel->args[i];
-        g_string_append_printf(types, "%s%s%s", i ? ", " : "", arg->type, kind_of(arg) ? "" : " *");
-    }
-    return fail(error, ERROR_INPUT, "%s does not take the spec's args: (%s)", kernel->entry,
-                types->str);
-}
 
 /* NVRTC knows a file by its name in the spec alone, but an #include gives the way from its own
  * file. NULL if the line includes none of the kernel's files. */
@@ -196,12 +157,12 @@ static const char *advise(const char *log, gboolean has_host_code)
 }
 
 /* Compiles it again without the check of its args, which makes noise after any other error. */
-static gboolean explain_failure(Arena *arena, const Pb__Compilation *job, gboolean has_host_code,
-                                GError **error)
+static gboolean explain_failure(Arena *arena, const Pb__Compilation *job, NvrtcProgram *checked,
+                                gboolean has_host_code, GError **error)
 {
     NvrtcProgram *bare = create_program(job, "");
     if (compiles(bare, job))
-        return fail_args(job->kernel, error);
+        return signature_explain(job->kernel, fetch_log(arena, checked), error);
     const char *log = fetch_log(arena, bare);
     g_autofree char *errors = log_errors(job->kernel, log);
     return fail(error, ERROR_INPUT, "%s%s", errors, advise(log, has_host_code));
@@ -212,15 +173,15 @@ gboolean translate(Arena *arena, const Pb__Compilation *job, Pb__Compiled *compi
     if (!nvrtc_knows_arch(job->arch))
         return fail(error, ERROR_FAILED, "NVRTC %s cannot compile for sm_%u", nvrtc.version,
                     job->arch);
-    g_autofree char *args_check = write_args_check(job->kernel);
+    g_autofree char *args_check = signature_write_check(job->kernel);
     NvrtcProgram *program = create_program(job, args_check);
     if (!compiles(program, job)) {
         const Pb__Compilation *device_part = host_code_remove(arena, job);
         if (!device_part)
-            return explain_failure(arena, job, FALSE, error);
+            return explain_failure(arena, job, program, FALSE, error);
         program = create_program(device_part, args_check);
         if (!compiles(program, device_part))
-            return explain_failure(arena, device_part, TRUE, error);
+            return explain_failure(arena, device_part, program, TRUE, error);
     }
     size_t size;
     char *symbol = "";

@@ -36,6 +36,8 @@
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, CUfunction, int, size_t))               \
     X(cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,     \
                        unsigned, CUstream, void **, void **))                                      \
+    X(cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))                    \
+    X(cuOccupancyMaxActiveClusters, (int *, CUfunction, const CUlaunchConfig *))                   \
     X(cuMemGetInfo_v2, (size_t *, size_t *))                                                       \
     X(cuMemAlloc_v2, (CUdeviceptr *, size_t))                                                      \
     X(cuMemFree_v2, (CUdeviceptr))                                                                 \

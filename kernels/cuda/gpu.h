@@ -117,6 +117,8 @@ typedef struct {
     gsize shared_bytes;
     /* The y and z sides of the grid and of a block, or 0. The counts above are of the whole. */
     guint grid_yz[2], block_yz[2];
+    guint cluster[3];     /* its sides in blocks, or zeros */
+    gboolean cooperative; /* so its blocks may wait for each other */
 } GpuShape;
 
 typedef struct {
@@ -127,6 +129,7 @@ typedef struct {
     guint registers, local_bytes; /* of a thread */
     gsize shared_bytes;           /* of a block, static and dynamic */
     guint timed_threads;          /* of a block; all of them, unless the benchmark lowers it */
+    void **parameters;            /* if set, where each argument is, in place of the GpuArgs */
 } GpuKernel;
 
 enum { GPU_MAX_ARGS = 16 };

@@ -54,29 +54,100 @@ void gpu_require(Trial *trial, int arch, const char *feature)
         trial_unsupported(trial, "%s needs sm_%d or newer", feature, arch);
 }
 
-static CUresult launch(CUfunction function, GpuShape shape, GpuArgs args)
+enum { MOST_LAUNCH_ATTRIBUTES = 2 };
+
+static CUlaunchConfig configure(GpuShape shape, CUlaunchAttribute *attributes)
 {
-    void *parameters[GPU_MAX_ARGS];
-    for (int i = 0; i < GPU_MAX_ARGS; i++)
-        parameters[i] = &args.values[i];
     guint grid_y = MAX(shape.grid_yz[0], 1), grid_z = MAX(shape.grid_yz[1], 1);
     guint block_y = MAX(shape.block_yz[0], 1), block_z = MAX(shape.block_yz[1], 1);
-    return driver.cuLaunchKernel(function, shape.blocks / grid_y / grid_z, grid_y, grid_z,
-                                 shape.threads / block_y / block_z, block_y, block_z,
-                                 shape.shared_bytes, NULL, parameters, NULL);
+    CUlaunchConfig config = {.gridDimX = shape.blocks / grid_y / grid_z,
+                             .gridDimY = grid_y,
+                             .gridDimZ = grid_z,
+                             .blockDimX = shape.threads / block_y / block_z,
+                             .blockDimY = block_y,
+                             .blockDimZ = block_z,
+                             .sharedMemBytes = shape.shared_bytes,
+                             .attrs = attributes};
+    if (shape.cluster[0])
+        attributes[config.numAttrs++] = (CUlaunchAttribute){
+            .id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+            .value.clusterDim = {shape.cluster[0], shape.cluster[1], shape.cluster[2]}};
+    if (shape.cooperative)
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    return config;
+}
+
+static CUresult launch(const GpuKernel *kernel, GpuArgs args)
+{
+    void *values[GPU_MAX_ARGS], **parameters = kernel->parameters ? kernel->parameters : values;
+    for (int i = 0; i < GPU_MAX_ARGS; i++)
+        values[i] = &args.values[i];
+    CUlaunchAttribute attributes[MOST_LAUNCH_ATTRIBUTES];
+    CUlaunchConfig config = configure(kernel->shape, attributes);
+    if (config.numAttrs > 0)
+        return driver.cuLaunchKernelEx(&config, kernel->function, parameters, NULL);
+    return driver.cuLaunchKernel(kernel->function, config.gridDimX, config.gridDimY,
+                                 config.gridDimZ, config.blockDimX, config.blockDimY,
+                                 config.blockDimZ, config.sharedMemBytes, NULL, parameters, NULL);
 }
 
 void gpu_launch(Trial *trial, const GpuKernel *kernel, GpuArgs args)
 {
     if (trial_ok(trial))
-        driver_check_trial(trial, launch(kernel->function, kernel->shape, args), "cuLaunchKernel");
+        driver_check_trial(trial, launch(kernel, args), "cuLaunchKernel");
+}
+
+void launch_if_it_fits(Trial *trial, const GpuKernel *kernel)
+{
+    CUresult result = trial_ok(trial) ? launch(kernel, ARGS(0)) : CUDA_SUCCESS;
+    g_autoptr(GError) error = NULL;
+    switch (result) {
+    case CUDA_ERROR_INVALID_VALUE:
+    case CUDA_ERROR_INVALID_CLUSTER_SIZE:
+    case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
+    case CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE:
+    case CUDA_ERROR_NOT_SUPPORTED:
+        driver_check(result, "the driver refuses this block, grid or cluster", &error);
+        trial_unsupported(trial, "%s", error->message);
+        break;
+    default:
+        driver_check_trial(trial, result, "cuLaunchKernel");
+    }
+}
+
+void launch_required_cluster(const GpuKernel *kernel, guint sides[3])
+{
+    sides[0] = attribute(kernel->function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH);
+    sides[1] = attribute(kernel->function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT);
+    sides[2] = attribute(kernel->function, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH);
+}
+
+guint launch_resident_clusters(Trial *trial, const GpuKernel *kernel)
+{
+    GpuShape one = kernel->shape;
+    one.blocks = one.cluster[0] * one.cluster[1] * one.cluster[2];
+    one.grid_yz[0] = one.cluster[1];
+    one.grid_yz[1] = one.cluster[2];
+    one.cooperative = FALSE;
+    CUlaunchAttribute attributes[MOST_LAUNCH_ATTRIBUTES];
+    CUlaunchConfig config = configure(one, attributes);
+    int clusters = 0;
+    /* More than 8 blocks are allowed only on request. */
+    if (!CUDA_IN(trial, cuFuncSetAttribute, kernel->function,
+                 CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1))
+        return 0;
+    CUresult result = driver.cuOccupancyMaxActiveClusters(&clusters, kernel->function, &config);
+    if (result != CUDA_ERROR_INVALID_CLUSTER_SIZE && result != CUDA_ERROR_INVALID_VALUE)
+        driver_check_trial(trial, result, "cuOccupancyMaxActiveClusters");
+    return clusters;
 }
 
 gboolean launch_harness_kernel(const char *name, GpuShape shape, GpuArgs args, GError **error)
 {
     CUfunction function;
     return CUDA(error, cuModuleGetFunction, &function, harness_module, name) &&
-           driver_check(launch(function, shape, args), name, error);
+           driver_check(launch(&(GpuKernel){function, name, shape}, args), name, error);
 }
 
 GpuShape launch_helper_shape(void)

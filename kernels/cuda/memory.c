@@ -1,9 +1,11 @@
 /* Device memory for trials. Allocating gigabytes takes longer than measuring them, so a trial's
  * n-th buffer reuses the n-th of the trial before whenever that is large enough. */
+#include "catalogue/kernel_args.h"
 #include "kernels/cuda/parts.h"
 #include "kernels/harness/host_memory.h"
 
-enum { MAX_BUFFERS = 2 * GPU_MAX_ARGS + 8 };
+/* Each arg of a user's kernel and of its baseline may have a buffer and a tensor map. */
+enum { MAX_BUFFERS = 4 * KERNEL_MAX_ARGS + 8 };
 
 typedef struct {
     CUdeviceptr address;

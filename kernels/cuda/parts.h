@@ -22,6 +22,12 @@ gboolean launch_harness_kernel(const char *name, GpuShape shape, GpuArgs args, G
 GpuShape launch_helper_shape(void);
 void launch_helper(Trial *trial, const char *name, GpuArgs args);
 GpuKernel launch_prepare(Trial *trial, CUmodule module, const char *name, GpuShape shape);
+/* For a kernel with `parameters`. A shape that the driver refuses makes the trial unsupported. */
+void launch_if_it_fits(Trial *trial, const GpuKernel *kernel);
+/* Those of its __cluster_dims__, or zeros. */
+void launch_required_cluster(const GpuKernel *kernel, guint sides[3]);
+/* How many of its clusters the card holds at once; 0 if one is too large. */
+guint launch_resident_clusters(Trial *trial, const GpuKernel *kernel);
 /* On an SM, as the kernel is launched. */
 double launch_resident_blocks(const GpuKernel *kernel);
 /* The share of an SM's threads that they make up. */

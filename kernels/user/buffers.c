@@ -2,49 +2,63 @@
 
 #include "kernels/cuda/parts.h"
 
-#include <stddef.h>
-#include <string.h>
-
-/* What a kernel of buffers.cu is told, and what it finds. */
-typedef struct {
-    Buffer pair[2];
-    Mismatches mismatches;
-} HelperArgs;
-
-static Mismatches run_helper(Trial *trial, const char *name, GpuShape shape, HelperArgs args,
-                             double tolerance)
+static Mismatches run_helper(Trial *trial, const char *name, BufferJob *job)
 {
-    guint64 tolerance_bits;
-    memcpy(&tolerance_bits, &tolerance, sizeof tolerance);
-    GpuKernel kernel = gpu_kernel(trial, shape, "%s", name);
-    GpuPointer copy = gpu_alloc(trial, sizeof args),
-               mismatches = copy + offsetof(HelperArgs, mismatches);
-    gpu_write(trial, copy, &args, sizeof args);
-    gpu_launch(trial, &kernel, ARGS(copy, mismatches, tolerance_bits));
-    Mismatches found = *(const Mismatches *)gpu_read(trial, mismatches, sizeof found);
+    GpuKernel kernel = gpu_kernel(trial, launch_helper_shape(), "%s", name);
+    GpuPointer copy = gpu_alloc(trial, sizeof *job);
+    if (job->buffer.formula)
+        job->formula = *job->buffer.formula;
+    gpu_write(trial, copy, job, sizeof *job);
+    gpu_launch(trial, &kernel, ARGS(copy));
+    Mismatches found = *(const Mismatches *)gpu_read(trial, copy, sizeof found);
     memory_give_back(copy);
     return found;
 }
 
+gsize buffer_bytes(const Buffer *buffer)
+{
+    return buffer->count * buffer->format.bytes;
+}
+
 void buffer_make(Trial *trial, Buffer *buffer)
 {
-    buffer->address = gpu_alloc(trial, buffer->count * buffer->element_bytes);
-    run_helper(trial, "fill", launch_helper_shape(), (HelperArgs){{*buffer}}, 0);
+    buffer->address = gpu_alloc(trial, buffer_bytes(buffer));
+    if (buffer->fill == FILL_CONTENTS)
+        gpu_write(trial, buffer->address, buffer->contents, buffer_bytes(buffer));
+    else
+        run_helper(trial, "fill", &(BufferJob){.buffer = *buffer});
 }
 
 guint64 buffer_count_changes(Trial *trial, const Buffer *buffer)
 {
-    return run_helper(trial, "find_changes", launch_helper_shape(), (HelperArgs){{*buffer}}, 0)
-        .count;
+    if (buffer->fill != FILL_CONTENTS)
+        return run_helper(trial, "find_changes", &(BufferJob){.buffer = *buffer}).count;
+    Buffer fresh = *buffer;
+    buffer_make(trial, &fresh);
+    guint64 changes = buffer_compare(trial, buffer, &fresh, 0).count;
+    memory_give_back(fresh.address);
+    return changes;
 }
 
-Mismatches buffer_compare(Trial *trial, const Buffer *buffer, const Buffer *baseline,
+Mismatches buffer_compare(Trial *trial, const Buffer *buffer, const Buffer *expected,
                           double tolerance)
 {
-    HelperArgs args = {{*buffer, *baseline}};
-    args.mismatches = run_helper(trial, "find_differences", launch_helper_shape(), args, tolerance);
-    return args.mismatches.count ? run_helper(trial, "read_first_difference", SHAPE(1, 1), args, 0)
-                                 : args.mismatches;
+    BufferJob job = {.buffer = *buffer, .expected = *expected, .tolerance = tolerance};
+    return run_helper(trial, "find_differences", &job);
+}
+
+char *buffer_format_element(Trial *trial, const Buffer *buffer, guint64 index)
+{
+    ElementFormat format = buffer->format;
+    guint64 bits = 0;
+    memcpy(&bits, gpu_read(trial, buffer->address + index * format.bytes, format.bytes),
+           format.bytes);
+    if (format.encoding == UNSIGNED)
+        return g_strdup_printf("%" G_GUINT64_FORMAT, bits);
+    if (format.encoding == SIGNED)
+        return g_strdup_printf("%" G_GINT64_FORMAT, element_extend_sign(format, bits));
+    return g_strdup_printf("%.*g", format.bytes == sizeof(double) ? 17 : 9,
+                           element_decode(format, bits));
 }
 
 GpuPointer buffer_make_flusher(Trial *trial)

@@ -1,10 +1,10 @@
 #include "kernels/user/measure.h"
 
 #include "base/error.h"
-#include "base/text.h"
+#include "kernels/user/arguments.h"
 #include "kernels/user/buffers.h"
+#include "kernels/user/check.h"
 #include "kernels/user/compile.h"
-#include "kernels/user/variant.h"
 
 /* 128 lanes, and an FMA counts as two. No card has more without tensor cores or packed types. */
 enum { MOST_LAUNCHES_IN_A_ROW = 256, MOST_OPERATIONS_AN_SM_AND_CYCLE = 256 };
@@ -32,65 +32,16 @@ void user_kernel_offer(Arena *arena, Pb__Inventory *inventory)
     ARENA_APPEND(arena, inventory, benchmarks, offer);
 }
 
-static Names *names_of_point(const Trial *trial)
-{
-    Names *names = names_new();
-    for (gsize i = 0; i < adopted.kernel->n_params; i++) {
-        const char *name = adopted.kernel->params[i]->name;
-        names_set(names, name, trial_param_text(trial, name));
-    }
-    return names;
-}
-
-static gboolean is_output(gsize arg)
-{
-    return adopted.kernel->args[arg]->role == PB__KERNEL__ARG__ROLE__OUTPUT;
-}
-
 static void look_for_output(Trial *trial, const Variant *variant)
 {
     guint64 written = 0;
-    for (gsize i = 0; i < adopted.kernel->n_args; i++)
-        if (is_output(i))
-            written += buffer_count_changes(trial, &variant->buffers[i]);
+    for (gsize i = 0; i < variant->n_buffers; i++)
+        if (arg_is_output(variant->buffers[i].arg))
+            written += buffer_count_changes(trial, &variant->buffers[i].buffer);
     trial_fact(trial, "elements_written", (double)written);
     if (written == 0)
         trial_warn(trial, "the kernel wrote none of its outputs, so the compiler may have removed "
                           "the work that was to be timed");
-}
-
-static void compare_output(Trial *trial, const char *name, const Buffer *ours, const Buffer *theirs,
-                           double tolerance)
-{
-    if (ours->count != theirs->count)
-        trial_fail(trial, "%s cannot be checked, since the baseline's has another size", name);
-    Mismatches wrong = buffer_compare(trial, ours, theirs, tolerance);
-    if (wrong.count > 0)
-        trial_fail(trial,
-                   "wrong output: %s[%llu] is %.9g, and %.9g in the baseline; %llu of its "
-                   "%" G_GUINT64_FORMAT " elements differ",
-                   name, ~wrong.first, wrong.value, wrong.expected, wrong.count, ours->count);
-}
-
-/* The baseline is this point with the check's values in place of its own. */
-static void check_against_baseline(Trial *trial, const Variant *variant,
-                                   const Pb__Kernel__Check *check)
-{
-    g_auto(Variant) baseline = {trial, names_of_point(trial), "in the baseline, "};
-    for (gsize i = 0; i < check->n_against; i++) {
-        const char *value;
-        g_autofree char *name = text_split_pair(check->against[i], &value, NULL);
-        if (name)
-            names_set(baseline.names, name, value);
-    }
-    variant_set_up(&baseline, adopted.kernel, code_for(trial, adopted.kernel, baseline.names));
-    variant_run_once(&baseline);
-    double tolerance = variant_evaluate(variant, "tolerance", check->tolerance);
-    for (gsize i = 0; i < adopted.kernel->n_args; i++)
-        if (is_output(i))
-            compare_output(trial, adopted.kernel->args[i]->name, &variant->buffers[i],
-                           &baseline.buffers[i], tolerance);
-    trial_fact_text(trial, "output", "agrees with the baseline");
 }
 
 static void record_resources(Trial *trial, const GpuKernel *kernel)
@@ -102,6 +53,9 @@ static void record_resources(Trial *trial, const GpuKernel *kernel)
                        100 * launch_occupancy(kernel, launch_resident_blocks(kernel)));
     trial_fact(trial, "blocks", kernel->shape.blocks);
     trial_fact(trial, "threads", kernel->shape.threads);
+    const guint *cluster = kernel->shape.cluster;
+    if (cluster[0])
+        trial_fact(trial, "blocks_a_cluster", cluster[0] * cluster[1] * cluster[2]);
 }
 
 static void sample(Trial *trial, const Variant *variant, double bytes, double operations)
@@ -109,8 +63,8 @@ static void sample(Trial *trial, const Variant *variant, double bytes, double op
     GpuPointer flusher = buffer_make_flusher(trial);
     while (trial_next_round(trial)) {
         buffer_flush_l2(trial, flusher);
-        double cold_s = gpu_time_each(trial, &variant->kernel, variant->args, 1);
-        double warm_s = gpu_time_each(trial, &variant->kernel, variant->args,
+        double cold_s = gpu_time_each(trial, &variant->kernel, ARGS(0), 1);
+        double warm_s = gpu_time_each(trial, &variant->kernel, ARGS(0),
                                       trial_repeats(trial, MOST_LAUNCHES_IN_A_ROW));
         trial_record(trial, "time", 1e6 * warm_s);
         trial_record(trial, "cold_time", 1e6 * cold_s);
@@ -144,9 +98,11 @@ static void check_against_pin_rate(Trial *trial, double bytes, gboolean wide_ari
 static void measure(Trial *trial)
 {
     const Pb__Kernel *kernel = adopted.kernel;
-    g_auto(Variant) variant = {trial, names_of_point(trial), ""};
+    g_auto(Variant) variant = variant_of_point(trial, kernel);
     const Pb__Compiled *code = code_of_point(trial);
-    variant_set_up(&variant, kernel, code);
+    variant_shape(&variant, code);
+    arguments_describe(&variant);
+    arguments_make(&variant, code);
     double bytes = kernel->bytes ? variant_evaluate(&variant, "bytes", kernel->bytes) : 0;
     double operations =
         kernel->operations ? variant_evaluate(&variant, "operations", kernel->operations) : 0;
@@ -155,7 +111,7 @@ static void measure(Trial *trial)
         return;
     look_for_output(trial, &variant);
     if (kernel->check)
-        check_against_baseline(trial, &variant, kernel->check);
+        check_outputs(&variant, kernel->check);
     record_resources(trial, &variant.kernel);
     timing_wake(trial);
     sample(trial, &variant, bytes, operations);

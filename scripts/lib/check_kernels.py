@@ -1,5 +1,8 @@
 """Users' kernels, through a farm on this machine's first GPU."""
 
+import shutil
+import struct
+import tempfile
 import time
 from pathlib import Path
 from typing import Any
@@ -59,6 +62,34 @@ def check_guards(farm: Farm) -> None:
     check("pin rate" in said and "operations a second" in said, "beating physics draws warnings")
 
 
+def write_npy(path: Path, numbers: list[float]) -> None:
+    header = repr({"descr": "<f8", "fortran_order": False, "shape": (len(numbers),)}).encode()
+    elements = struct.pack(f"<{len(numbers)}d", *numbers)
+    path.write_bytes(b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + elements)
+
+
+def check_arguments(farm: Farm) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        write_npy(Path(folder, "squares.npy"), [i * i for i in range(1024)])
+        write_npy(Path(folder, "sums.npy"), [2 * i * i + 134.25 for i in range(512)])
+        job = submit(farm, Path(shutil.copy(CASES / "arguments.yaml", folder)))
+    check(
+        job["measured"] == 3 and not job["warnings"],
+        f"fp8, structs, .npy files and tensor maps arrive {reasons(job['unmeasured'])}",
+    )
+
+
+def check_launches(farm: Farm) -> None:
+    job = submit(farm, EXAMPLES / "multicast.yaml")
+    check(job["measured"] == 3, f"the example multicast is right {reasons(job['unmeasured'])}")
+    print(farm.run("compare", f"--job={job['id']}", "--by=param:CLUSTER", "--metric=rate"))
+    job = submit(farm, CASES / "launches.yaml")
+    check(
+        (job["state"], job["measured"]) == ("done", 7),
+        f"what fits is right, and the rest is skipped: {reasons(job['unmeasured'])}",
+    )
+
+
 def check_faults(farm: Farm) -> None:
     before = farm.figures()
     job = submit(farm, CASES / "trap.yaml")
@@ -73,5 +104,12 @@ def check_faults(farm: Farm) -> None:
 
 if __name__ == "__main__":
     with private_farm("--allow-kernels") as opened:
-        for part in check_examples, check_copy, check_guards, check_faults:
+        for part in (
+            check_examples,
+            check_copy,
+            check_guards,
+            check_arguments,
+            check_launches,
+            check_faults,
+        ):
             part(opened)

@@ -1,6 +1,6 @@
-#include "catalogue/elements.h"
 #include "kernels/harness/patterns.h"
 #include "kernels/harness/records.h"
+#include "tests/stand_in/user_kernels.h"
 #include "tests/stand_in/world.h"
 
 #include <stdio.h>
@@ -211,14 +211,14 @@ int cuLaunchKernel(const char *kernel, unsigned blocks, unsigned blocks_y, unsig
                    unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared,
                    void *stream, void ***arguments, void *extra)
 {
+    if (g_str_has_prefix(kernel, "_Z"))
+        last_users_block = threads;
+    if (play_user_kernel(kernel, (void **)arguments))
+        return world_number(context_on, "launch_error") * g_str_has_prefix(kernel, "_Z");
     guint32 *words = *arguments[0];
-    if (g_str_equal(kernel, "find_changes"))
-        ((Mismatches *)*arguments[1])->count = world_number(context_on, "changes");
     if (g_str_has_prefix(kernel, "verify_") && world_number(context_on, "wrong_bit"))
         *(WrongBits *)*arguments[1] =
             (WrongBits){1, ~(guint64)world_number(context_on, "wrong_bit")};
-    if (g_str_has_prefix(kernel, "_Z"))
-        last_users_block = threads;
     if (g_str_equal(kernel, "roll_call"))
         memset(words, 1, SM_COUNT);
     if (g_str_equal(kernel, "count_clock"))
@@ -291,4 +291,3 @@ static int refuse(void)
     return NOT_SUPPORTED;
 }
 SAME_AS(refuse, cuModuleGetGlobal_v2);
-SAME_AS(refuse, cuTensorMapEncodeTiled);

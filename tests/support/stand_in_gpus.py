@@ -33,6 +33,7 @@ class StandInGpus:
       context), displays, mps_server, and through_mps (whether processes are its clients)
     - what it shows: idle_mib (in use, by no process), busy_readings (of its utilisation),
       throttling, and changes (the elements that a user's kernel seems to write; nothing runs it)
+    - for users' kernels: plays (see tests/stand_in/user_kernels.h), and launch_error
     - its readings, each absent without its key: serial, pcie_max, pcie with pcie_idle_readings (at
       generation 1), nvlinks with nvlinks_down, xid (0, or that of the fault), and field_ID. The
       lists `narrow` and `rising` name fields of 32 bits, and fields that grow with each point
@@ -49,6 +50,7 @@ class StandInGpus:
         self.env = {"LD_LIBRARY_PATH": str(folder), "STAND_IN_WORLD": str(folder / "world")}
         self.cards = [device_uuid("GPU", number) for number in range(count)]
         self.set("driver", version="999.1", cuda_version=99000, journal=folder / "journal")
+        self.set("driver", launches=folder / "launches")
         for number, card in enumerate(self.cards):
             self.set(card, name=MODEL, cuda_name=MODEL, pci=f"0000:{number:02}:00.0")
             self.set(

@@ -130,6 +130,27 @@ static void test_decoding_has_a_memory_budget(void)
     g_assert_null(wire_decode(arena, &pb__poll__descriptor, unknown_fields->str, MiB, NULL));
 }
 
+static gboolean decodes_when_nested(guint depth)
+{
+    g_autoptr(Arena) arena = arena_new();
+    Pb__Kernel__Arg *args = arena_alloc(arena, depth * sizeof *args);
+    for (guint i = 0; i < depth; i++) {
+        pb__kernel__arg__init(&args[i]);
+        args[i].name = args[i].type = args[i].value = "";
+        if (i > 0)
+            ARENA_APPEND(arena, &args[i - 1], members, &args[i]);
+    }
+    g_autoptr(GBytes) packed = wire_pack(&args->base);
+    return wire_decode(arena, &pb__kernel__arg__descriptor, g_bytes_get_data(packed, NULL),
+                       g_bytes_get_size(packed), NULL) != NULL;
+}
+
+static void test_decoding_has_a_limit_of_depth(void)
+{
+    g_assert_true(decodes_when_nested(20));
+    g_assert_false(decodes_when_nested(300));
+}
+
 static void test_a_frame_starts_with_its_length(void)
 {
     g_autoptr(Arena) arena = arena_new();
@@ -147,6 +168,7 @@ int main(int argc, char **argv)
     ADD_TEST(test_damaged_bytes_are_refused_or_fit_for_json);
     ADD_TEST(test_what_protobuf_lets_through_is_checked);
     ADD_TEST(test_decoding_has_a_memory_budget);
+    ADD_TEST(test_decoding_has_a_limit_of_depth);
     ADD_TEST(test_a_frame_starts_with_its_length);
     return g_test_run();
 }
