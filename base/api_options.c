@@ -97,3 +97,23 @@ const Option PRUNE_OPTIONS[] = {
     {"after", "ID", "The `next` of the batch before", NO_FLAG},
     {0},
 };
+
+const Option ALERT_LIST_OPTIONS[] = {
+    {"all", NULL, "Also those that are resolved", FORWARDED},
+    {"host", "PATTERN", "Only those about these hosts", FORWARDED | REPEATS},
+    {"device", "PATTERN", "Only those about these devices", FORWARDED | REPEATS},
+    {0},
+};
+
+const Option ACK_OPTIONS[] = {
+    {"reason", "TEXT", "What is being done about it; required", FORWARDED},
+    {"until", "TIME", "When it opens again: a length such as 3d, a date, or a time (UTC)",
+     FORWARDED},
+    {0},
+};
+
+const Option RECEIVER_OPTIONS[] = {
+    {"name", "NAME", "The receiver's name", NO_FLAG},
+    {"kind", "KIND", "webhook, slack or alertmanager", FORWARDED, .schema = "ReceiverKind"},
+    {0},
+};

@@ -80,7 +80,7 @@ static char *find_id(Client *client, const Collection *collection, const char *n
              collection->noun, name, all);
     else
         fail(error, ERROR_NOT_FOUND, "there is no %s '%s' in use; see `gpufarm %s list`",
-             collection->noun, name, collection->noun);
+             collection->noun, name, collection->command ? collection->command : collection->noun);
     return NULL;
 }
 

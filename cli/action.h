@@ -14,6 +14,7 @@ json_t *action_post_spec(Client *client, const Invocation *invocation, const cha
 typedef struct {
     const char *path, *noun;
     const char *name_key;
+    const char *command; /* whose `list` has them, if it is not the noun */
 } Collection;
 
 /* Posts to PATH/ID/VERB, for the row that the operand names by its id or, if only one that is not

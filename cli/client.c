@@ -1,5 +1,6 @@
 #include "cli/client.h"
 
+#include "base/ca_bundle.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "cli/api_url.h"
@@ -170,19 +171,6 @@ static gboolean fail_from_reply(const Client *client, const GString *body, GErro
     if (json_text_at(reply, "error"))
         return fail(error, code, "%s", json_text_at(reply, "error"));
     return fail(error, code, "%s answered with HTTP status %ld", client->url, status);
-}
-
-/* The tarball's libcurl was built elsewhere, and does not know where this system's CAs are. */
-static const char *find_ca_bundle(void)
-{
-    static const char *const BUNDLES[] = {"/etc/ssl/certs/ca-certificates.crt",
-                                          "/etc/pki/tls/certs/ca-bundle.crt",
-                                          "/etc/ssl/ca-bundle.pem", NULL};
-    const char *found = nonempty_variable("GPUFARM_CA_FILE");
-    for (const char *const *bundle = BUNDLES; !found && *bundle; bundle++)
-        if (g_file_test(*bundle, G_FILE_TEST_EXISTS))
-            found = *bundle;
-    return found;
 }
 
 static void prepare_upload(CURL *curl, FILE *body)

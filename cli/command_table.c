@@ -11,6 +11,8 @@
         X(dashboard) \
     SECTION("Baselines") X(baseline_list) X(baseline_create) X(baseline_show) X(baseline_use) \
         X(baseline_export) X(baseline_import) X(baseline_remove) \
+    SECTION("Alerts") X(alerts) X(ack) X(notify_list) X(notify_add) X(notify_test) \
+        X(notify_remove) \
     SECTION("The fleet") X(devices) X(drain) X(resume) X(forget) X(agent_list) X(agent_revoke) \
     SECTION("Upkeep") X(token_list) X(token_create) X(token_revoke) X(prune) X(backup) X(recover) \
         X(reinstate)

@@ -1,10 +1,11 @@
+pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 
-file(GLOB parts CONFIGURE_DEPENDS db/*.c fleet/*.c http/*.c queue/*.c routes/*.c)
+file(GLOB parts CONFIGURE_DEPENDS alerts/*.c db/*.c fleet/*.c http/*.c queue/*.c routes/*.c)
 add_library(coordinator STATIC cancellation.c counters.c limiter.c scratch_file.c tokens.c ${parts})
 target_link_libraries(coordinator PUBLIC analysis dashboard formats spec transport PkgConfig::libpq
-                                         PkgConfig::microhttpd)
+                                         PkgConfig::microhttpd PkgConfig::curl)
 
 add_executable(gpufarm-coordinator main.c)
 target_link_libraries(gpufarm-coordinator PRIVATE built-in coordinator)

@@ -5,6 +5,8 @@
 #include "base/settings.h"
 #include "base/upgrade_log.h"
 #include "catalogue/json.h"
+#include "coordinator/alerts/judge.h"
+#include "coordinator/alerts/outbox.h"
 #include "coordinator/cancellation.h"
 #include "coordinator/db/migrate.h"
 #include "coordinator/fleet/fleet.h"
@@ -22,6 +24,7 @@ typedef struct {
     FleetOptions fleet;
     ApiOptions api;
     char *database_url, *api_token_file, *join_token_file;
+    gboolean alerts;
 } Options;
 
 static gboolean read_database_url(const Setting *setting, const char *text, GError **error)
@@ -70,6 +73,8 @@ static gboolean load_options(Options *options, char **argv, GError **error)
          setting_read_count, &options->api.rate, "200", MAX_RATE},
         {{"api-wait", "SECONDS", "How long a request may wait for its turn, or for a lock"},
          setting_read_count, &options->api.wait_s, "20", MAX_WAIT_S},
+        {{"alerts", NULL, "Judge new results, and send notifications"},
+         setting_read_switch, &options->alerts, "true"},
         {{0}},
     };
     /* clang-format on */
@@ -129,10 +134,12 @@ static gboolean serve(const Options *options, GError **error)
 
     g_unix_signal_add(SIGTERM, on_stop_signal, NULL);
     g_unix_signal_add(SIGINT, on_stop_signal, NULL);
+    g_autoptr(Outbox) outbox = options->alerts ? outbox_start(url) : NULL;
     g_autoptr(Fleet) fleet = fleet_start(&options->fleet, &farm_key, url, error);
     g_autoptr(Api) api = fleet ? api_start(&options->api, url, error) : NULL;
     if (!api)
         return FALSE;
+    g_autoptr(Judge) judge = options->alerts ? judge_start(url, options->fleet.lease_s) : NULL;
     g_message("gpufarm %s" LOG_SERVING "%s, API on %s", GPUFARM_VERSION, options->fleet.address,
               options->api.listener.address);
     while (!coordinator_is_stopping(error))

@@ -24,6 +24,7 @@ tags:
   - {name: queue, description: "Benchmarks, jobs and schedules."}
   - {name: record, description: Figures and runs.}
   - {name: verdicts, description: What the figures mean. The status is 200 whatever a gate says.}
+  - {name: alerts, description: "What is wrong now, and who is told."}
 
 paths:
   /healthz:
@@ -401,6 +402,88 @@ paths:
         - $ref: "#/components/parameters/id"
       responses:
         "200": {$ref: "#/components/responses/RemovedSchedule"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/alerts:
+    get:
+      operationId: listAlerts
+      tags: [alerts]
+      summary: List the alerts, newest first
+      parameters:
+        - {name: all, in: query, schema: {type: boolean},
+          description: "Also those that are resolved."}
+        - {name: host, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Pattern"}},
+          description: "Only those about these hosts."}
+        - {name: device, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Pattern"}},
+          description: "Only those about these devices."}
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {$ref: "#/components/responses/Alerts"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/alerts/{id}/ack:
+    post:
+      operationId: ackAlert
+      tags: [alerts]
+      summary: Say that an alert is being dealt with
+      security: [token: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - {name: reason, in: query, required: true, schema: {type: string},
+          description: "What is being done about it; required."}
+        - {name: until, in: query, schema: {type: string},
+          description: "When it opens again: a length such as 3d, a date, or a time (UTC)."}
+      responses:
+        "200": {$ref: "#/components/responses/Alert"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/receivers:
+    get:
+      operationId: listReceivers
+      tags: [alerts]
+      summary: List where alerts go
+      security: [token: [admin]]
+      responses:
+        "200": {$ref: "#/components/responses/Receivers"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: addReceiver
+      tags: [alerts]
+      summary: Send alerts to a URL
+      security: [token: [admin]]
+      parameters:
+        - {name: name, in: query, required: true, schema: {type: string},
+          description: "The receiver's name."}
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/ReceiverKind"},
+          description: "webhook, slack or alertmanager."}
+      requestBody:
+        description: The URL, of 4 KiB at most. No reply has more of it than its origin.
+        required: true
+        content:
+          text/plain: {schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/NewReceiver"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/receivers/{id}/test:
+    post:
+      operationId: testReceiver
+      tags: [alerts]
+      summary: Send a receiver a test, and wait for its answer
+      security: [token: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {$ref: "#/components/responses/TestedReceiver"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/receivers/{id}/remove:
+    post:
+      operationId: removeReceiver
+      tags: [alerts]
+      summary: Remove a receiver, and drop what waits for it
+      security: [token: [admin]]
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200": {$ref: "#/components/responses/RemovedReceiver"}
         default: {$ref: "#/components/responses/Error"}
 
   /api/v1/facets:
@@ -1380,6 +1463,63 @@ components:
             properties:
               id: {type: integer}
               name: {type: string}
+    Alerts:
+      description: A page.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows, next]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Alert"}}
+              next: {$ref: "#/components/schemas/Next"}
+    Alert:
+      description: The alert.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Alert"}}
+    Receivers:
+      description: By name.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/Receiver"}}
+    NewReceiver:
+      description: The receiver.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, name, kind, origin, secret]
+            properties:
+              id: {type: integer}
+              name: {type: string}
+              kind: {$ref: "#/components/schemas/ReceiverKind"}
+              origin: {type: string}
+              secret: {type: [string, "null"], description: "A webhook's, which is never shown again."}
+    TestedReceiver:
+      description: The status is 200 whatever the receiver said.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [name, origin, error]
+            properties:
+              name: {type: string}
+              origin: {type: string}
+              error: {type: [string, "null"], description: Null if it took the test.}
+    RemovedReceiver:
+      description: The receiver.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, name]
+            properties:
+              id: {type: integer}
+              name: {type: string}
     Facets:
       description: Models are in the order in which the farm met them.
       content:
@@ -1985,6 +2125,44 @@ components:
         last_state: {type: [string, "null"]}
         skipped: {type: integer, description: Turns since the last job.}
         note: {type: [string, "null"], description: Why the last of them was skipped.}
+
+    Alert:
+      type: object
+      required: [id, device, host, index, severity, state, cause, summary, action, evidence, devices,
+                 first_seen, last_seen, resolved, ack_by, ack_reason, ack_until]
+      properties:
+        id: {type: integer}
+        device: {type: [string, "null"], description: Null unless it is about one.}
+        host: {type: [string, "null"], description: Null unless it is about one.}
+        index: {type: [integer, "null"]}
+        severity: {type: string, enum: [warning, critical]}
+        state: {type: string, enum: [open, acked, resolved]}
+        cause:
+          type: string
+          enum: [slow, memory, pcie, nvlink, heat, power, failure, rollout, absent, offline, schedule]
+        summary: {type: string}
+        action: {type: string, description: What to do next.}
+        evidence: {$ref: "#/components/schemas/Texts"}
+        devices: {$ref: "#/components/schemas/Texts"}
+        first_seen: {type: string, format: date-time}
+        last_seen: {type: string, format: date-time}
+        resolved: {type: [string, "null"], format: date-time}
+        ack_by: {type: [string, "null"], description: The token that last acknowledged it.}
+        ack_reason: {type: [string, "null"]}
+        ack_until: {type: [string, "null"], format: date-time}
+    ReceiverKind: {type: string, enum: [webhook, slack, alertmanager]}
+    Receiver:
+      type: object
+      required: [id, name, kind, origin, state, waiting, last_delivered, error]
+      properties:
+        id: {type: integer}
+        name: {type: string}
+        kind: {$ref: "#/components/schemas/ReceiverKind"}
+        origin: {type: string, description: "The scheme, host and port of its URL."}
+        state: {type: string, enum: [ok, failing, stopped]}
+        waiting: {type: integer, description: Notifications that it has not taken yet.}
+        last_delivered: {type: [string, "null"], format: date-time}
+        error: {type: [string, "null"], description: Of the last try.}
 
     BenchmarkFacet:
       type: object

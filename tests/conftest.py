@@ -66,6 +66,8 @@ def report_folder(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        # The judge's queries would confuse the tests that count who waits for a lock.
+        patch.setenv("GPUFARM_ALERTS", "false")
         patch.setenv("CUDA_VISIBLE_DEVICES", "")
         patch.setenv("G_SLICE", "always-malloc")
         patch.setenv("G_DEBUG", "fatal-criticals")

@@ -31,7 +31,8 @@ LIBRARY_HOMES = {
     r"yaml\.h": "spec/",
     r"csv\.h": "formats/",
     r"(cuda|nvml|nvrtc).*": "kernels/",
-    r"(libsmartcols/)?libsmartcols\.h|curl/.*": "cli/",
+    r"(libsmartcols/)?libsmartcols\.h": "cli/",
+    r"curl/.*": ("cli/", "coordinator/alerts/"),
     r"libpq-fe\.h": "coordinator/db/",
     r"microhttpd\.h": "coordinator/http/",
 }
@@ -40,7 +41,7 @@ SYSTEM = {"c", "m", "dl", "pthread", "ld-linux-x86-64", "ld-linux-aarch64", "gcc
 CORE = {"glib-2.0", "protobuf-c"}
 MAY_LINK = {
     "gpufarm": CORE | {"jansson", "yaml-0", "csv", "curl", "smartcols"},
-    "gpufarm-coordinator": CORE | {"jansson", "yaml-0", "csv", "zmq", "pq", "microhttpd"},
+    "gpufarm-coordinator": CORE | {"jansson", "yaml-0", "csv", "zmq", "pq", "microhttpd", "curl"},
     "gpufarm-agent": CORE | {"zmq"},
     "gpufarm-runner-host": CORE,
     "gpufarm-runner-cuda": CORE,

@@ -35,9 +35,11 @@ typedef struct {
     gsize results;   /* from its beginning to the newest */
     gsize points;    /* of the shorter of its levels, with a burst of runs as one */
     double before, after;
-    double latest; /* where the series is now */
-    double size;   /* on the series' scale */
-    double p;      /* for this series alone */
+    double latest;    /* where the series is now */
+    double newest;    /* its newest figure, */
+    gint64 newest_us; /* and that one's time */
+    double size;      /* on the series' scale */
+    double p;         /* for this series alone */
 
     gboolean healed;
     gint64 healed_us; /* of the first figure that is back */

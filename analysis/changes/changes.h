@@ -14,6 +14,7 @@ typedef struct {
     const Baseline *scatter; /* or NULL, if no series' scatter is known */
     GateMode gate;
     gboolean only_worse; /* the gate minds only losses that have not healed */
+    gint64 results;      /* how many of each series' newest are searched; 0 for all */
 } ChangesOptions;
 
 typedef struct {

@@ -121,6 +121,8 @@ static Change describe(const Search *search, Move move)
         .before = scale_value(timeline->scale, move.before),
         .after = scale_value(timeline->scale, move.after),
         .latest = scale_value(timeline->scale, search->latest),
+        .newest = timeline->device->figures[0]->value,
+        .newest_us = timeline->device->figures[0]->time_us,
         .size = fabs(rise),
         .p = move.p,
         .blurred = fabs(rise) < BLURRED * search->deviation,

@@ -87,6 +87,17 @@ const Route ROUTES[] = {
     {"POST", "/api/v1/baselines/remove", OPTION_GROUPS(BASELINE_NAME_OPTIONS),
      handle_remove_baseline, ROLE_ADMIN, .required = "name"},
 
+    {"GET", "/api/v1/alerts", OPTION_GROUPS(ALERT_LIST_OPTIONS, PAGE_OPTIONS), handle_alerts,
+     ROLE_VIEWER},
+    {"POST", "/api/v1/alerts/{id}/ack", OPTION_GROUPS(ACK_OPTIONS), handle_ack, ROLE_ADMIN,
+     .required = "reason"},
+    {"GET", "/api/v1/receivers", NULL, handle_receivers, ROLE_ADMIN},
+    {"POST", "/api/v1/receivers", OPTION_GROUPS(RECEIVER_OPTIONS), handle_add_receiver, ROLE_ADMIN,
+     .required = "name", .max_body_bytes = RECEIVER_URL_MAX_BYTES},
+    {"POST", "/api/v1/receivers/{id}/test", NULL, handle_test_receiver, ROLE_ADMIN,
+     .lane = LANE_SLOW},
+    {"POST", "/api/v1/receivers/{id}/remove", NULL, handle_remove_receiver, ROLE_ADMIN},
+
     {"GET", "/api/v1/check", FILTERS_AND(CHECK_OPTIONS), handle_check, ROLE_VIEWER,
      .lane = LANE_SLOW},
     {"POST", "/api/v1/check", FILTERS_AND(CHECK_OPTIONS), handle_check_by_file, ROLE_VIEWER,

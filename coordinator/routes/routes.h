@@ -75,5 +75,9 @@ Handler handle_check, handle_check_by_file, handle_compare, handle_outliers, han
     handle_report, handle_tune;
 Handler handle_baselines, handle_baseline, handle_create_baseline, handle_import_baseline,
     handle_use_baseline, handle_remove_baseline;
+/* Alerts */
+Handler handle_alerts, handle_ack, handle_receivers, handle_add_receiver, handle_test_receiver,
+    handle_remove_receiver;
+enum { RECEIVER_URL_MAX_BYTES = 4096 };
 
 Stream *open_export(const Call *call, GError **error);

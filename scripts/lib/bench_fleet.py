@@ -24,6 +24,7 @@ def trial(agents: int) -> dict[str, float]:
             )
             farm.up("--no-agent")
             farm.wait_for_queue()
+            judging = farm.judging_seconds()
             memory = max(memory, peak_mib(farm.pid("coordinator")))
         results = farm.number(
             "SELECT sum(length(replace(outcomes, '-', ''))) FROM farm.task_outcomes"
@@ -33,6 +34,7 @@ def trial(agents: int) -> dict[str, float]:
             "results": results,
             "seconds": farm.seconds_of(job),
             "microseconds a result": 1e6 * farm.seconds_of(job) / results,
+            "seconds more until all is judged": judging,
             "points missing": farm.number("SELECT missing FROM farm.job_progress"),
             "figures acknowledged and not stored": max(0, acknowledged["figures"] - stored),
             "reports refused": acknowledged["refused"],

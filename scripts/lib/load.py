@@ -91,6 +91,12 @@ class Farm:
             " AND NOT EXISTS (SELECT FROM farm.attempts WHERE ended_at IS NULL)"
         )
 
+    def judging_seconds(self) -> float:
+        """How long it takes from now until every result is judged."""
+        if self.env.get("GPUFARM_ALERTS") == "false":
+            return 0
+        return timed(lambda: self.wait_until("NOT EXISTS (SELECT FROM farm.unjudged)"))
+
     def seconds_of(self, job: int) -> float:
         """From the first claim to the last task's end."""
         return self.number(

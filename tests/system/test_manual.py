@@ -5,10 +5,12 @@ import json
 import os
 import re
 import sys
+from contextlib import closing
 
 import pytest
 
 from support import stand_in_tools
+from support.alerting import ALERTMANAGER, Alertmanager
 from support.programs import BIN, ROOT, run
 from support.result_files import file_of, result, store
 from support.result_files import run as run_line
@@ -18,7 +20,15 @@ from support.tool_files import mt4g, nvbandwidth, passed
 
 # The README comes last, since it stops the farm.
 PAGES = [*sorted(ROOT.glob("docs/*.md")), ROOT / "README.md"]
-NEED_MORE = {"check.md", "kernels.md", "recipes.md", "running.md", "tools.md", "tune.md"}
+NEED_MORE = {
+    "alerts.md",
+    "check.md",
+    "kernels.md",
+    "recipes.md",
+    "running.md",
+    "tools.md",
+    "tune.md",
+}
 SMALL = "{targets: {spread: each}, experiments: [{benchmark: bandwidth.dram}]}"
 NVBENCH = {
     "meta": {"version": {"json": {"major": 1}}},
@@ -94,6 +104,15 @@ def test_the_recipes(bare_farm, tmp_path):
         assert said.count("The gate passed") == block.count("--fail-on")
     [program] = blocks(page, "python")
     assert "100.0" in run(sys.executable, "-c", program, cwd=tmp_path).stdout
+
+
+@pytest.mark.needs(ALERTMANAGER)
+def test_the_commands_for_alerts(new_farm, new_rig, tmp_path):
+    farm = new_farm(env=new_rig(gpu()).env)
+    [block] = gpufarm_blocks(ROOT / "docs/alerts.md")
+    with closing(Alertmanager(tmp_path / "alertmanager")) as alertmanager:
+        run_block(block.replace("http://localhost:9093", alertmanager.url), farm, tmp_path, {})
+        alertmanager.wait_for("alertname", ["GpufarmTest"])
 
 
 def test_the_commands_for_a_check(bare_farm, tmp_path):

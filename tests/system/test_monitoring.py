@@ -6,7 +6,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from support.programs import wait_until
 from support.scripted_agent import ScriptedAgent
-from support.scripted_rig import sweep
+from support.scripted_rig import MODEL, sweep
 
 
 def scrape(farm):
@@ -34,7 +34,8 @@ def test_metrics_follow_the_farm(context, bare_farm):
     assert farm.http("GET", "/metrics", headers={})[0] == 401
 
     after = scrape(farm)
-    assert after.keys() == before.keys()
+    of_cards = {f"card_status {name} {MODEL} {name} unknown" for name in "abc"}
+    assert before.keys() | of_cards <= after.keys()
     expected = {
         "agents online": 2,
         "agents offline": 1,

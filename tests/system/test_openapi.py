@@ -11,6 +11,7 @@ import jsonschema
 import pytest
 import yaml
 
+from support.alerting import ALERTS_ON, REMAP_FAILED, Receiver, alerts, bring, card
 from support.histories import Cards
 from support.programs import BIN, BUILD, ROOT, run, wait_until
 from support.result_files import file_of, store
@@ -148,15 +149,15 @@ class Client:
 def api(new_module_farm, tmp_path_factory):
     """Job 1 has a point of each outcome. Of six cards, one slows down with a new driver."""
     rig = ScriptedRig(tmp_path_factory.mktemp("api") / "rig", gpu(["unsupported", "failed"]))
-    farm = new_module_farm("--host", "bench", env=rig.env)
+    farm = new_module_farm("--host", "bench", env={**rig.env, **ALERTS_ON})
     farm.cli("submit", *sweep(3), "--wait", status=1)
     for example in sorted(ROOT.glob("examples/recorded/*.jsonl")):
         farm.cli("import", example, "--recorded")
     cards = Cards()
     for day in range(1, 13):
-        for card in range(6):
-            cards.run(f"past-{card}", day, driver="550.1" if day < 7 else "580.2")
-            cards.figure("made.up", 80 if card == 0 and day >= 7 else 100)
+        for number in range(6):
+            cards.run(f"past-{number}", day, driver="550.1" if day < 7 else "580.2")
+            cards.figure("made.up", 80 if number == 0 and day >= 7 else 100)
     store(farm, *cards.lines)
     return Client(farm)
 
@@ -249,6 +250,18 @@ def walk_verdicts(api):
         assert api(f"GET /api/v1/{verdict}", model=["none"])["no_match"]
 
 
+def walk_alerts(api):
+    bring(api.farm, card("worn", readings=REMAP_FAILED))
+    wait_until(lambda: alerts(api.farm, "host=worn"), "it has an alert")
+    [alert] = api.rows("GET /api/v1/alerts", host=["worn"], all=True)
+    api("POST /api/v1/alerts/{id}/ack", id=alert["id"], reason="sent back", until="3d")
+    with closing(Receiver()) as hook:
+        added = api("POST /api/v1/receivers", body=hook.url, name="hook", kind="webhook")
+        api.rows("GET /api/v1/receivers")
+        assert api("POST /api/v1/receivers/{id}/test", id=added["id"])["error"] is None
+        api("POST /api/v1/receivers/{id}/remove", id=added["id"])
+
+
 def walk_fleet(api):
     api.rows("GET /api/v1/devices")
     api("POST /api/v1/devices/resume", host=["bench"])
@@ -269,6 +282,7 @@ def test_compare_takes_every_described_dimension(api):
 def test_every_operation_replies_as_described(api):
     for walk in walk_access, walk_queue, walk_record, walk_verdicts, walk_baselines, walk_fleet:
         walk(api)
+    walk_alerts(api)
     assert api.answered == set(OPERATIONS)
 
 

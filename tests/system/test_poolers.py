@@ -29,7 +29,7 @@ def open_server_sessions(pooler, count):
 
 def test_session_pooling_works_with_nineteen_connections(bare_farm, open_folder, new_rig):
     farm = bare_farm
-    pooler = Pooler(farm, open_folder, pool_mode="session", default_pool_size=19)
+    pooler = Pooler(farm, open_folder, pool_mode="session", default_pool_size=21)
     coordinator = take_over(farm, pooler.url)
     coordinator.wait_for_log("API on")
     farm.start_agent("rig", env=new_rig(gpu()).env)

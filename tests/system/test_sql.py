@@ -26,6 +26,9 @@ VIEWS = {
         clock_correction_s:float8 tags:jsonb labels:jsonb readings:jsonb""",
     "unmeasured": """time:timestamptz job:int8 run:uuid host device model arch benchmark version
         params:jsonb status reason""",
+    "alerts": """id:int8 device host index:int8 severity state cause summary action evidence:jsonb
+        devices:jsonb first_seen:timestamptz last_seen:timestamptz resolved:timestamptz ack_by
+        ack_reason ack_until:timestamptz""",
     "series": "benchmark version params:jsonb metric unit better",
     "devices": """device host kind model arch driver state reason online:bool connected:timestamptz
         labels:jsonb properties:jsonb gpufarm_version notes:jsonb index:int8 serial""",

@@ -1,0 +1,55 @@
+-- All that is wrong now. The faults that share a key are one alert. One that may not open an alert still
+-- keeps it open. An agent may be silent for `grace`, which is NULL while the farm itself is just back.
+CREATE OR REPLACE FUNCTION farm.present_faults(grace interval)
+RETURNS TABLE (key text, cause text, rollout text, device_id integer, host text, card text, is_critical boolean,
+               size float8, action text, evidence text[], seen_at timestamptz, may_open boolean)
+LANGUAGE sql STABLE AS $$
+    -- What the judge found
+    SELECT CASE WHEN f.rollout IS NULL THEN concat_ws(' ', f.cause, f.device_id, f.host)
+                ELSE concat_ws(' ', 'rollout', f.rollout, f.symptom) END,
+           CASE WHEN f.rollout IS NULL THEN f.cause ELSE 'rollout' END,
+           f.rollout, f.device_id, f.host, f.card, f.is_critical, f.size, f.action, f.evidence, f.seen_at, true
+    FROM farm.faults f
+    JOIN farm.devices d ON d.id = f.device_id,
+    LATERAL (SELECT in_fleet, farm.successor_of(c) FROM farm.card_places c WHERE id = d.id LIMIT 1) c
+    WHERE c.successor_of IS NULL AND (c.in_fleet OR d.agent_id IS NULL)
+
+    UNION ALL -- Cards that their hosts have lost
+    SELECT CASE WHEN has_lost_all THEN 'absent from ' || d.host ELSE concat_ws(' ', 'absent', d.id, d.host) END,
+           'absent', NULL, d.id, d.host, farm.card_name(d.host, d.gpu_index, d.uuid), true, 0,
+           CASE WHEN has_lost_all THEN 'see that the driver is loaded, and restart the host'
+                ELSE 'restart the host, and reseat the card if it stays away' END,
+           ARRAY['absent: its host no longer sees it'], NULL, d.drained_since IS NULL
+    FROM farm.fleet_devices d,
+    LATERAL (SELECT count(*) > 1 AND count(*) = count(missing_since) AS has_lost_all
+             FROM farm.devices WHERE agent_id = d.agent_id AND kind = 'gpu') host
+    WHERE d.kind = 'gpu' AND d.missing_since IS NOT NULL
+
+    UNION ALL -- Agents that went without a goodbye
+    SELECT 'offline ' || a.host, 'offline', NULL, d.id, a.host, a.host, true, 0,
+           'see that the host is up, and start its agent',
+           ARRAY['its agent has fallen silent'], NULL,
+           coalesce(a.online_until < now() - grace AND d.drained_since IS NULL, false)
+    FROM farm.agents a JOIN farm.devices d ON d.agent_id = a.id AND d.kind = 'gpu'
+    WHERE a.online_until <= now() AND a.online_until IS DISTINCT FROM a.left_at
+      AND farm.key_standing(a.revoked_at) <> 'revoked'
+
+    UNION ALL -- Schedules that skip their turns, or whose jobs measure nothing
+    SELECT 'schedule ' || s.id, 'schedule', NULL, NULL, NULL, 'the schedule ' || s.name, false, 0,
+           'see `gpufarm schedule list`' || coalesce(' and `gpufarm job ' || s.last_job_id || '`', ''),
+           ARRAY['it has stopped measuring: ' || coalesce(s.note, format('job %s has no figure', s.last_job_id))],
+           NULL,
+           CASE WHEN s.skipped > 0
+                THEN NOT coalesce(job.is_running, false) AND NOT EXISTS (
+                    SELECT FROM farm.runs WHERE job_id = s.last_job_id AND time > now() - s.period)
+                ELSE job.has_run_out END
+    FROM farm.schedules s,
+    LATERAL (SELECT bool_or(t.state = 'running') AS is_running,
+                    bool_and(t.ended_at IS NOT NULL AND t.state <> 'cancelled') AS has_run_out
+             FROM farm.experiments e JOIN farm.tasks t ON t.experiment_id = e.id WHERE e.job_id = s.last_job_id) job
+    WHERE s.skipped > 0 OR (s.last_job_id IS NOT NULL AND NOT EXISTS (
+        SELECT FROM farm.experiments e
+        JOIN farm.tasks t ON t.experiment_id = e.id
+        JOIN farm.task_outcomes o ON o.task_id = t.id
+        WHERE e.job_id = s.last_job_id AND o.outcomes ~ 'm'));
+$$;

@@ -1,0 +1,4 @@
+-- After a test that went through. $1 receiver id
+UPDATE farm.receivers
+SET failures = 0, error = NULL, ready_at = CASE WHEN ready_at = 'infinity' THEN now() ELSE ready_at END
+WHERE id = $1::bigint;

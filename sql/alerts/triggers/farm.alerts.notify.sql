@@ -1,0 +1,2 @@
+CREATE OR REPLACE TRIGGER notify AFTER INSERT OR UPDATE ON farm.alerts
+FOR EACH ROW EXECUTE FUNCTION farm.queue_notifications();
