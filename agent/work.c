@@ -89,10 +89,18 @@ static gboolean on_batch_due(gpointer data)
     return G_SOURCE_REMOVE;
 }
 
+/* A report has one run. */
+static void spool_earlier_run(Attempt *attempt, const Pb__Run *run)
+{
+    if (attempt->batch.run && !g_str_equal(attempt->batch.run->id, run->id))
+        spool_batch(attempt);
+}
+
 static void on_result(const Pb__Run *run, const Pb__RunnerEvent *event, gpointer data)
 {
     Attempt *attempt = data;
     const Pb__Result *result = event->result;
+    spool_earlier_run(attempt, run);
     if (!attempt->batch.run)
         attempt->batch.run = wire_copy(attempt->arena, &run->base);
     ARENA_APPEND(attempt->arena, &attempt->batch, results,
@@ -107,10 +115,11 @@ static void on_result(const Pb__Run *run, const Pb__RunnerEvent *event, gpointer
         attempt->timer = g_timeout_add(BATCH_DELAY_MS, on_batch_due, attempt);
 }
 
-/* This goes with the attempt's end, which follows at once. */
+/* This goes to the spool with what follows: the attempt's end, or the next run. */
 static void on_run_end(const Pb__Run *run, const Pb__Result *cut_short, gpointer data)
 {
     Attempt *attempt = data;
+    spool_earlier_run(attempt, run);
     attempt->batch.run = wire_copy(attempt->arena, &run->base);
     attempt->batch.cut_short = cut_short ? wire_copy(attempt->arena, &cut_short->base) : NULL;
 }

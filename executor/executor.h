@@ -24,9 +24,10 @@ typedef enum {
 typedef struct {
     /* The event has the result, and a tool's outputs. */
     void (*on_result)(const Pb__Run *run, const Pb__RunnerEvent *event, gpointer data);
-    /* Just before `on_end`, if there is more to tell of the run: the readings from its end, or the
-     * point in which it died. `cut_short` is that point as a failed result, or NULL. It is for the
-     * record only, and the point is still to be measured. */
+    /* If there is more to tell of a run: the readings from its end, or the
+     * point in which it died. A user's kernel goes on in a new run after a point that traps.
+     * `cut_short` is that point as a failed result, or NULL. It is for the record only, and the
+     * point is still to be measured. */
     void (*on_run_end)(const Pb__Run *run, const Pb__Result *cut_short, gpointer data);
     /* `reason` is NULL with TASK_FINISHED. The ExecutorTask is gone once this returns. */
     void (*on_end)(TaskOutcome outcome, const char *reason, gpointer data);

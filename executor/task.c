@@ -97,7 +97,9 @@ void task_queue_add(TaskQueue *queue, ExecutorTask *task)
 void task_begin(ExecutorTask *task, Runner *runner)
 {
     task->runner = runner;
-    task->timeout_timer = start_timer(task->terms.timeout_ms, on_timeout, task);
+    task->begun_us = g_get_monotonic_time();
+    if (!task->timeout_timer)
+        task->timeout_timer = start_timer(task->terms.timeout_ms, on_timeout, task);
 }
 
 static gboolean is_in_turn(const ExecutorTask *task, Pb__RunnerEvent__EventCase event)
@@ -141,7 +143,7 @@ gboolean task_take_event(ExecutorTask *task, const Pb__RunnerEvent *event, GErro
         task->run = wire_copy(task->arena, &event->run->base);
     } else if (event->event_case == PB__RUNNER_EVENT__EVENT_RESULT) {
         task->results++;
-        task->a_point_failed |= event->result->status == PB__RESULT__STATUS__FAILED;
+        task->last_point_failed = event->result->status == PB__RESULT__STATUS__FAILED;
         task->handlers.on_result(task->run, event, task->data);
     } else if (event->event_case == PB__RUNNER_EVENT__EVENT_END && event->end->n_readings > 0) {
         keep_end_readings(task, event->end);
@@ -154,7 +156,7 @@ gboolean task_take_event(ExecutorTask *task, const Pb__RunnerEvent *event, GErro
 static const Pb__Result *describe_cut_short(const ExecutorTask *task)
 {
     gboolean died = task->outcome == TASK_FAILED || task->outcome == TASK_DEVICE_FAULT;
-    if (!died || task->a_point_failed || task->results == task->points)
+    if (!died || task->last_point_failed || task->results == task->points)
         return NULL;
     const Pb__Experiment *experiment = task->request.experiment;
     Pb__Result *result = wire_new(task->arena, &pb__result__descriptor);
@@ -188,6 +190,30 @@ void task_end(ExecutorTask *task)
     arena_free(task->arena);
 }
 
+/* A variant that traps takes its runner with it, and says nothing of the others. */
+static gboolean has_variants_left(const ExecutorTask *task)
+{
+    return task->last_point_failed && !task->reason && task->results < task->points &&
+           task->request.experiment->kernel;
+}
+
+static void wait_with_the_rest(ExecutorTask *task)
+{
+    tell_of_run_end(task);
+    Pb__Experiment *rest = task->request.experiment;
+    rest->points += task->results;
+    rest->n_points -= task->results;
+    Pb__Kernel__Tuning *tuning = rest->kernel->tuning;
+    gint64 spent_ms = (g_get_monotonic_time() - task->begun_us) / 1000;
+    if (tuning && tuning->has_budget_ms)
+        tuning->budget_ms = MAX(tuning->budget_ms - spent_ms, 1);
+    task->points = rest->n_points;
+    task->results = 0;
+    task->last_point_failed = FALSE;
+    task->run = NULL;
+    task->runner = NULL;
+}
+
 void task_lose_runner(ExecutorTask *task, gboolean runner_had_served, const GError *error)
 {
     gboolean blames_device = !task->reason || task->outcome == TASK_DEVICE_FAULT;
@@ -200,6 +226,9 @@ void task_lose_runner(ExecutorTask *task, gboolean runner_had_served, const GErr
         task->runner = NULL;
         task->reason = NULL;
         task->outcome = TASK_FINISHED;
+        return;
+    } else if (has_variants_left(task)) {
+        wait_with_the_rest(task);
         return;
     }
     g_autofree char *cut_short =

@@ -27,8 +27,10 @@ struct ExecutorTask {
     Pb__RunnerRequest request;
     TaskNeeds needs;
     TaskTerms terms;
+    /* These four start anew with each runner. */
     gsize points, results;
-    gboolean a_point_failed;
+    gboolean last_point_failed;
+    gint64 begun_us;
     const char *device_at_issue;
     guint timeout_timer, deadline_timer;
     Runner *runner; /* NULL while it waits */

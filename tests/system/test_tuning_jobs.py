@@ -10,6 +10,8 @@ from support.scripted_rig import ScriptedRig, gpu, sweep
 from support.stand_in_gpus import StandInGpus
 from support.user_kernels import ENTRY, SOURCE, kernel_spec
 
+LAUNCH_FAILED = 719
+
 
 @pytest.fixture(scope="module")
 def gpus(tmp_path_factory):
@@ -170,3 +172,19 @@ def test_a_failed_variant_is_no_error_but_a_missing_one_is(tmp_path):
     assert "missing" in gpufarm(*command, env=rig.env, status=1).stderr
     assert "'cycles'" in gpufarm(*command, "--metric=cylces", env=rig.env, status=2).stderr
     assert "your own kernels" in gpufarm(*command, "--budget=1m", env=rig.env, status=2).stderr
+
+
+@pytest.mark.cuda
+def test_variants_that_trap_cost_only_themselves(new_farm, tmp_path):
+    gpus = StandInGpus(tmp_path / "gpus", 1)
+    gpus.set(gpus.cards[0], changes=1, fault=LAUNCH_FAILED, fault_in_point=2, xid=43)
+    gpus.env["CUDA_VISIBLE_DEVICES"] = gpus.cards[0]
+    spec = kernel_spec(tmp_path, defines={"FACTOR": "1..9+1"})
+    assert len(gpufarm_json("tune", spec, "--local", "--budget=1h", env=gpus.env)) == 5
+    farm = new_farm("--allow-kernels", env=gpus.env)
+    farm.wait_for_devices(2)
+    rows = farm.json("tune", spec)
+    assert sorted(row["params"]["FACTOR"] for row in rows) == [1, 3, 5, 7, 9]
+    job = farm.json("job", "1", status=1)
+    assert (job["failed"], job["missing"], job["tasks"][0]["failures"]) == (4, 0, 0)
+    assert len(farm.json("runs")) == 5
