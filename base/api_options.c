@@ -36,6 +36,12 @@ const Option FILE_OPTIONS[] = {
     {0},
 };
 
+const Option CHECK_AGAINST_OPTIONS[] = {
+    {"check-against", "ID", "Check its kernels' outputs against those of this job's", NO_FLAG},
+    {"tolerance", "TEXT", "How far they may differ, such as 1e-4", NO_FLAG},
+    {0},
+};
+
 const Option SUBMIT_OPTIONS[] = {
     {"dry-run", NULL, "Show the points and the matching devices, and submit nothing", FORWARDED},
     {0},

@@ -1,7 +1,7 @@
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(smartcols REQUIRED IMPORTED_TARGET smartcols)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c output/*.c private/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c gate/*.c output/*.c private/*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(cli STATIC ${sources})
 target_link_libraries(cli PUBLIC analysis executor formats html_parts spec PkgConfig::curl

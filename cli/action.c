@@ -35,23 +35,29 @@ static GString *join_spec_and_files(const SpecText *given, Arguments *query)
     return bytes;
 }
 
+json_t *action_post_spec_text(Client *client, const SpecText *given, const Arguments *options,
+                              const char *path, GError **error)
+{
+    g_autoptr(Arguments) query = arguments_copy(options);
+    g_autoptr(GHashTable) files = attachments_describe(given, query, error);
+    if (!files)
+        return NULL;
+    if (!argument_text(options, "dry_run") && !attachments_upload(client, files, error))
+        return NULL;
+    g_autoptr(GString) bytes = given->text ? join_spec_and_files(given, query) : NULL;
+    g_autoptr(FILE) body = bytes ? fmemopen(bytes->str, bytes->len, "r") : NULL;
+    g_autofree char *source = g_filename_display_name(given->source);
+    arguments_set(query, "source", source);
+    return client_post(client, path, query, body, error);
+}
+
 json_t *action_post_spec(Client *client, const Invocation *invocation, const char *path,
                          GError **error)
 {
     g_auto(SpecText) given = {0};
     if (!spec_operand_read(invocation->operands[0], &given, error))
         return NULL;
-    g_autoptr(Arguments) query = arguments_copy(invocation->forwarded);
-    g_autoptr(GHashTable) files = attachments_describe(&given, query, error);
-    if (!files)
-        return NULL;
-    if (!option_given(invocation, "dry-run") && !attachments_upload(client, files, error))
-        return NULL;
-    g_autoptr(GString) bytes = given.text ? join_spec_and_files(&given, query) : NULL;
-    g_autoptr(FILE) body = bytes ? fmemopen(bytes->str, bytes->len, "r") : NULL;
-    g_autofree char *source = g_filename_display_name(invocation->operands[0]);
-    arguments_set(query, "source", source);
-    return client_post(client, path, query, body, error);
+    return action_post_spec_text(client, &given, invocation->forwarded, path, error);
 }
 
 static gboolean is_id(const char *text)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/client.h"
+#include "spec/spec.h"
 
 /* Posts the forwarded options, with the farm that the command line names. */
 json_t *action_post(const Invocation *invocation, const char *path, GError **error);
@@ -9,6 +10,9 @@ json_t *action_post(const Invocation *invocation, const char *path, GError **err
 /* Posts a spec from a SPEC operand, with the forwarded options. */
 json_t *action_post_spec(Client *client, const Invocation *invocation, const char *path,
                          GError **error);
+/* The same for a spec that has been read. */
+json_t *action_post_spec_text(Client *client, const SpecText *given, const Arguments *options,
+                              const char *path, GError **error);
 
 /* Rows of a listing that go by an id and a name. */
 typedef struct {

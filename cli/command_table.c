@@ -8,7 +8,7 @@
     SECTION("Figures") X(results) X(show) X(history) X(runs) X(exclude) X(restore) \
         X(label) X(export) X(import) \
     SECTION("Verdicts") X(check) X(report) X(compare) X(outliers) X(changes) X(tune) \
-        X(dashboard) \
+        X(gate) X(dashboard) \
     SECTION("Baselines") X(baseline_list) X(baseline_create) X(baseline_show) X(baseline_use) \
         X(baseline_export) X(baseline_import) X(baseline_remove) \
     SECTION("Alerts") X(alerts) X(ack) X(notify_list) X(notify_add) X(notify_test) \

@@ -245,6 +245,20 @@ LocalJob *local_job_run(const Spec *spec, const Invocation *invocation, GError *
     return g_steal_pointer(&job);
 }
 
+gboolean local_job_add(LocalJob *job, const Spec *spec, GError **error)
+{
+    gint64 points = 0;
+    job->spec = spec;
+    g_ptr_array_set_size(job->parts, 0);
+    if (!local_cards_resolve(job->executor, spec->targets.selector, error))
+        return FALSE;
+    if (!plan(spec, job->executor, job->parts, &points, error))
+        return FALSE;
+    local_run_extend(job->results, points, spec->tags);
+    measure(spec, job->executor, job->results, job->parts);
+    return TRUE;
+}
+
 void local_job_free(LocalJob *job)
 {
     g_clear_pointer(&job->results, local_run_free);

@@ -13,6 +13,9 @@ Spec *local_spec_read(const SpecText *given, const Invocation *invocation,
 /* Returns when all is measured. It heeds the options `output`, `as-host`, `share-gpus` and `tool`.
  */
 LocalJob *local_job_run(const Spec *spec, const Invocation *invocation, GError **error);
+/* Measures a further spec, which needs no more of the machine than the first, into the same
+ * results. */
+gboolean local_job_add(LocalJob *job, const Spec *spec, GError **error);
 void local_job_free(LocalJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LocalJob, local_job_free)
 

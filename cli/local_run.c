@@ -51,6 +51,13 @@ LocalRun *local_run_new(gint64 points, Fields tags, const char *path, GError **e
     return local;
 }
 
+void local_run_extend(LocalRun *local, gint64 points, Fields tags)
+{
+    local->points += points;
+    local->counts.missing += points;
+    local->tags = tags;
+}
+
 void local_run_free(LocalRun *local)
 {
     source_free(local->figures);

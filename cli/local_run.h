@@ -9,6 +9,8 @@ typedef struct LocalRun LocalRun;
 
 /* `path` may be NULL. Each run gets the tags, which must outlast it. */
 LocalRun *local_run_new(gint64 points, Fields tags, const char *path, GError **error);
+/* More points are to come, in runs with these tags. */
+void local_run_extend(LocalRun *local, gint64 points, Fields tags);
 void local_run_free(LocalRun *local);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LocalRun, local_run_free)
 

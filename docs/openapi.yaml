@@ -268,6 +268,10 @@ paths:
         - $ref: "#/components/parameters/devices.label"
         - {name: dry_run, in: query, schema: {type: boolean},
           description: "Show the points and the matching devices, and submit nothing."}
+        - {name: check_against, in: query, schema: {$ref: "#/components/schemas/Id"},
+          description: "Check its kernels' outputs against those of this job's."}
+        - {name: tolerance, in: query, schema: {type: string},
+          description: "How far they may differ, such as 1e-4."}
       requestBody: {$ref: "#/components/requestBodies/Spec"}
       responses:
         "200": {$ref: "#/components/responses/Plan"}

@@ -8,6 +8,7 @@
 #include "coordinator/queue/plan_json.h"
 #include "coordinator/tokens.h"
 #include "formats/reader.h"
+#include "spec/check_against.h"
 #include "spec/selector_json.h"
 
 void plan_free(Plan *plan)
@@ -98,17 +99,38 @@ static gboolean check_task_count(const Plan *plan, GError **error)
                 tasks, MAX_TASKS);
 }
 
-Plan *plan_job(Db *db, const Submission *submission, gint64 token_id, GError **error)
+static Spec *read_spec(Db *db, const Submission *submission, GError **error)
 {
     SpecText given = submission->spec;
     given.list_tools = list_tools;
     given.tools_data = db;
-    Spec *spec = spec_read(&given, submission->options, error);
+    return spec_read(&given, submission->options, error);
+}
+
+static gboolean check_against_job(Db *db, Spec *spec, const Submission *submission, GError **error)
+{
+    gint64 job = submission->base_job;
+    g_autoptr(DbRows) found = db_select(db, "find_submission", DB_ARGS(DB_INTEGER(job)), error);
+    if (!found)
+        return FALSE;
+    if (!db_next(found))
+        return fail(error, ERROR_INPUT, "there is no job %" G_GINT64_FORMAT " to check against",
+                    job);
+    g_autoptr(Submission) stored = submission_from_text(db_text(found, "submission"));
+    g_autoptr(Spec) base = read_spec(db, stored, error);
+    return base && spec_check_against(spec, base, submission->tolerance, error);
+}
+
+Plan *plan_job(Db *db, const Submission *submission, gint64 token_id, GError **error)
+{
+    Spec *spec = read_spec(db, submission, error);
     if (!spec)
         return NULL;
     g_autoptr(Plan) plan = g_new(Plan, 1);
     *plan = (Plan){spec, g_array_new(FALSE, FALSE, sizeof(PlannedExperiment)), g_ptr_array_new(),
                    g_ptr_array_new_with_free_func(g_free)};
+    if (submission->base_job && !check_against_job(db, spec, submission, error))
+        return NULL;
     if (spec_has_kernels(spec) && !token_check_remote_code(db, token_id, "kernel", error))
         return NULL;
     if (spec_has_programs(spec) && !token_check_remote_code(db, token_id, "program", error))

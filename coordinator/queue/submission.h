@@ -7,6 +7,9 @@
 typedef struct {
     SpecText spec;
     Arguments *options; /* what spec_read() takes as overrides */
+    /* For spec_check_against(), and not stored. */
+    gint64 base_job; /* 0 for none */
+    const char *tolerance;
 } Submission;
 
 /* With no text, files or options yet. */

@@ -12,8 +12,8 @@
 #include <string.h>
 
 #define FILTERS_AND(...) OPTION_GROUPS(FILTER_OPTIONS, __VA_ARGS__)
-#define SPEC_AND(group)                                                                            \
-    OPTION_GROUPS(SPEC_BODY_OPTIONS, QUEUE_OPTIONS, SPEC_OPTIONS, SELECTOR_OPTIONS, group)
+#define SPEC_AND(...)                                                                              \
+    OPTION_GROUPS(SPEC_BODY_OPTIONS, QUEUE_OPTIONS, SPEC_OPTIONS, SELECTOR_OPTIONS, __VA_ARGS__)
 
 const Route ROUTES[] = {
     {"GET", "/healthz", NULL, handle_health, ROLE_VIEWER, .needs_no_token = TRUE},
@@ -40,8 +40,8 @@ const Route ROUTES[] = {
 
     {"GET", "/api/v1/jobs", OPTION_GROUPS(JOB_LIST_OPTIONS, PAGE_OPTIONS), handle_jobs,
      ROLE_VIEWER},
-    {"POST", "/api/v1/jobs", SPEC_AND(SUBMIT_OPTIONS), handle_submit, ROLE_SUBMITTER,
-     .max_body_bytes = YAML_MAX_BYTES},
+    {"POST", "/api/v1/jobs", SPEC_AND(SUBMIT_OPTIONS, CHECK_AGAINST_OPTIONS), handle_submit,
+     ROLE_SUBMITTER, .max_body_bytes = YAML_MAX_BYTES},
     {"GET", "/api/v1/jobs/{id}", NULL, handle_job, ROLE_VIEWER},
     {"GET", "/api/v1/jobs/{id}/tasks", NULL, handle_tasks, ROLE_VIEWER},
     {"POST", "/api/v1/jobs/{id}/cancel", NULL, handle_cancel, ROLE_SUBMITTER},

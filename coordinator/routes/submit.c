@@ -29,8 +29,8 @@ static gboolean detach_files(const char *const *files, const char *body, gsize *
 
 static void copy_spec_options(const Arguments *arguments, Arguments *options)
 {
-    static const char *const NOT_FOR_THE_SPEC[] = {"source", "file",  "dry_run",
-                                                   "every",  "start", NULL};
+    static const char *const NOT_FOR_THE_SPEC[] = {"source", "file",          "dry_run",   "every",
+                                                   "start",  "check_against", "tolerance", NULL};
     for (const char *const *name = arguments_names(arguments); *name; name++) {
         if (g_strv_contains(NOT_FOR_THE_SPEC, *name))
             continue;
@@ -62,6 +62,14 @@ static json_t *submit(const Call *call, GError **error)
     g_autoptr(Submission) submission = read_submission(call, error);
     if (!submission)
         return NULL;
+    if (!argument_integer(call->arguments, "check_against", 1, G_MAXINT64, &submission->base_job,
+                          error))
+        return NULL;
+    submission->tolerance = argument_text(call->arguments, "tolerance");
+    if (submission->tolerance && !submission->base_job) {
+        fail(error, ERROR_INPUT, "tolerance goes with check_against");
+        return NULL;
+    }
     g_autoptr(Plan) plan =
         (dry_run ? plan_job : queue_job)(call->db, submission, call->caller.token_id, error);
     return plan ? reply_plan(plan) : NULL;

@@ -27,6 +27,9 @@ def gpu(*plays, model=MODEL, arch="sm_0"):
     "unsupported", "failed", "nan", "crash", "quit", "rubbish", "out of turn",
     "misdated", "bulky", "doubtful", a cause of Trouble ("occupied", "device", "request"), or
     "wait GATE", which measures once the test has opened that gate.
+
+    A kernel whose source starts with //{"time": 100} takes that long, times its parameter SLOW, and
+    times F under the action "times F". It may also give its output, registers and cp_async.
     """
     return {"model": model, "arch": arch, "plays": plays}
 

@@ -48,6 +48,9 @@ def note(event, request):
         "device": request.device,
         "benchmark": request.experiment.benchmark,
         "points": [{f.name: f.text or f.integer for f in p.params} for p in points],
+        "version": request.experiment.version,
+        "against": list(request.experiment.kernel.check.against),
+        "tolerance": request.experiment.kernel.check.tolerance,
     }
     with open(FOLDER / "journal", "r+") as journal:
         fcntl.flock(journal, fcntl.LOCK_EX)
@@ -79,6 +82,28 @@ def misbehave(action):
             time.sleep(0.01)
 
 
+def script_of(kernel):
+    first_line = kernel.files[0].lines[0] if kernel.files else ""
+    return json.loads(first_line[2:]) if first_line.startswith("//{") else None
+
+
+def play_kernel(result, kernel, action):
+    script, params = script_of(kernel), {f.name: f.text or f.integer for f in result.params}
+    if kernel.check.HasField("kernel"):
+        if script.get("output") != script_of(kernel.check.kernel).get("output"):
+            result.status, result.reason = result.FAILED, "wrong output: as scripted"
+            return
+        result.facts.add(name="output", text="agrees with the baseline")
+    factor = float(action.split()[1]) if action.startswith("times ") else 1
+    time_us = script["time"] * params.get("SLOW", 1) * factor
+    result.status = result.MEASURED
+    result.facts.add(name="sass_cp_async", integer=script.get("cp_async", 0))
+    result.figures.add(metric="time", unit="us", better="LOWER", value=time_us)
+    result.figures.add(metric="rate", unit="G/s", better="HIGHER", value=1 / time_us)
+    registers = script.get("registers", 32)
+    result.figures.add(metric="registers", unit="registers", better="NEITHER", value=registers)
+
+
 def result_for(request, point, action):
     experiment = request.experiment
     result = record_pb2.Result(
@@ -90,6 +115,8 @@ def result_for(request, point, action):
     if action in ("unsupported", "failed"):
         result.status = result.Status.Value(action.upper())
         result.reason = SCRIPT["reason"]
+    elif script_of(experiment.kernel):
+        play_kernel(result, experiment.kernel, action)
     else:
         known = SCRIPT["benchmarks"].get(experiment.benchmark)
         metric = known["metrics"][0] if known else dict(name="time", unit="us", better="lower")
