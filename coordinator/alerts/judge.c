@@ -57,7 +57,9 @@ static gboolean judge_and_store(const Judge *judge, const Unjudged *devices, gsi
                                 GError **error)
 {
     g_autofree char *judgements = judge_devices(judge->db, devices, count, error);
-    return judgements && run_as_judge(judge, "store_judgements", DB_ARGS(judgements), error);
+    if (!judgements)
+        return FALSE;
+    return run_as_judge(judge, "store_judgements", DB_ARGS(judgements), error);
 }
 
 /* A device whose record cannot be judged must not hold up the others. */
@@ -69,9 +71,11 @@ static gboolean judge_batch(const Judge *judge, const Unjudged *devices, gsize c
         return TRUE;
     if (error_code(failure) == ERROR_UNAVAILABLE)
         return fail(error, ERROR_UNAVAILABLE, "%s", failure->message);
-    if (count > 1)
-        return judge_batch(judge, devices, count / 2, error) &&
-               judge_batch(judge, devices + count / 2, count - count / 2, error);
+    if (count > 1) {
+        if (!judge_batch(judge, devices, count / 2, error))
+            return FALSE;
+        return judge_batch(judge, devices + count / 2, count - count / 2, error);
+    }
     g_autofree char *name = text_printable(devices->device);
     g_warning("cannot judge %s: %s", name, failure->message);
     return run_as_judge(judge, "pass_over_device",

@@ -1,5 +1,6 @@
 """Which alerts open, and when they resolve. The figures are real cards', with planted faults."""
 
+import json
 from contextlib import closing
 
 import pytest
@@ -17,9 +18,11 @@ from support.alerting import (
     card,
     settle,
 )
+from support.histories import Cards
 from support.programs import wait_until
 from support.racks import edited, without_figures
 from support.replayed_host import ReplayedHost
+from support.result_files import store
 from support.scripted_agent import ScriptedAgent
 from support.scripted_rig import sweep
 
@@ -106,7 +109,6 @@ def test_a_month_of_healthy_cards_opens_none(farm):
     def night(ago):
         for one in recorded_cards():
             if not one.earlier_methods:
-                # A stride of its own, or each card's rounds would come in the same order.
                 recorded = one.rounds["health"][(ago * ago + ago // 3) % 6]
                 driver = "580.1" if ago > 4 else "580.2"
                 yield placed(recorded, f"well-{one.name}", 0, NOW - ago, driver=driver)
@@ -132,8 +134,11 @@ def test_what_is_long_over_opens_none_and_what_stands_stays_open(farm):
         card("past", 2, 3, readings=REMAP_FAILED),
         card("past", 2, 2, uuid="GPU-past-new"),
         card("past", 3, 6, **slow),
+        card("past", 4, 3, **NARROW),
+        card("past", 4, 2, uuid="GPU-past-spare", **NARROW),
     )
-    assert causes(rows) == [("past", 3, "slow")]
+    assert causes(rows) == [("past", 3, "slow"), ("past", 4, "pcie")]
+    assert "slot" in next(row["action"] for row in rows if row["device"] == "GPU-past-spare")
 
     # As if the first card's alert had opened back then. Now it is judged again.
     farm.sql(
@@ -142,7 +147,7 @@ def test_what_is_long_over_opens_none_and_what_stands_stays_open(farm):
         "    WHERE (host, cause, uuid) = ('past', 'slow', 'GPU-past-0')"
     )
     rows = judged(farm, "past", card("past", 0, 201), query="")
-    assert causes(rows) == [("past", 0, "slow"), ("past", 3, "slow")]
+    assert causes(rows) == [("past", 0, "slow"), ("past", 3, "slow"), ("past", 4, "pcie")]
 
 
 def test_a_rollout_is_one_alert_until_it_is_rolled_back(farm):
@@ -206,13 +211,62 @@ def test_a_model_without_a_baseline_is_judged_by_its_past(farm):
 
     # A loss does not become the card's normal, however often that is measured.
     for first in 100, 50:
-        agos = [(first - run) / 110 for run in range(50)]
-        assert rows[1]["id"] in [
-            row["id"] for row in judged(farm, "new", *nights(1, lambda _: 0.85, agos), query="")
-        ]
-    assert causes(judged(farm, "new", *nights(1, lambda _: 1, [0.001]), query="")) == [
-        ("new", 0, "slow")
-    ]
+        again = nights(1, lambda ago: 0.85, [(first - run) / 110 for run in range(50)])
+        assert len(judged(farm, "new", *again, query="")) == 2
+    mended = nights(1, lambda ago: 1, [0.001])
+    assert causes(judged(farm, "new", *mended, query="")) == [("new", 0, "slow")]
+
+    farm.cli("baseline", "create", "as-it-is", "--device=GPU-new-0", "--since=3d", "--use")
+    settle(farm)
+    assert alerts(farm, "host=new") == []
+
+
+def test_a_rollout_is_one_alert_also_where_changes_is_blind(farm, tmp_path):
+    """Limits by hand say nothing of scatter, so two results are too few for `changes`."""
+    line = {"benchmark": "made.up", "metric": "rate", "fail": 90}
+    models = [{"model": "Scripted A", "figures": [line]}]
+    floors = {"format": "gpufarm-baseline", "version": 1, "name": "floors", "models": models}
+    (tmp_path / "floors.json").write_text(json.dumps(floors))
+    farm.cli("baseline", "import", tmp_path / "floors.json", "--use")
+    for day, driver, value in (int(NOW) - 1, "1", 100), (int(NOW), "2", 80):
+        cards = Cards()
+        for number in range(3):
+            cards.run(f"blind-{number}", day, host="blind", driver=driver).figure("made.up", value)
+        store(farm, *cards.lines)
+        settle(farm)
+    [row] = alerts(farm, "host=blind&all=true")
+    assert (row["action"], len(row["devices"])) == ("roll back driver 2", 3)
+
+
+def test_a_host_that_loses_its_cards_and_a_card_in_quarantine(context, farm):
+    agent = ScriptedAgent(context, farm, "GPU-lost-0", "lost")
+
+    def offer(count):
+        devices = [{**agent.device, "uuid": f"GPU-lost-{number}"} for number in range(count)]
+        agent.ask(hello=dict(host="lost", gpufarm_version="0", inventory={"devices": devices}))
+
+    def wait_for(*summaries):
+        wait_until(
+            lambda: tuple(row["summary"] for row in alerts(farm, "host=lost")) == summaries,
+            summaries,
+        )
+
+    offer(2)
+    offer(0)
+    wait_for("lost: all its 2 cards are absent")
+    offer(2)
+    agent.ask(poll={"holds": [dict(device="GPU-lost-1", cause="QUARANTINED", reason="no probe")]})
+    wait_for("lost GPU-lost-1: quarantined: no probe")
+    agent.poll()
+    wait_for()
+    agent.ask(goodbye={})
+
+
+def test_a_card_that_cannot_be_judged_holds_up_no_other(farm):
+    farm.trip("INSERT ON farm.faults", "NEW.card = 'odd GPU 1'")
+    rows = judged(farm, "odd", *(card("odd", index, readings=REMAP_FAILED) for index in range(3)))
+    assert sorted(row["index"] for row in rows) == [0, 2]
+    assert "cannot judge GPU-odd-1" in farm.log("coordinator")
 
 
 def test_an_ack_holds_until_its_time_or_something_worse(farm):
@@ -236,9 +290,7 @@ def test_an_ack_holds_until_its_time_or_something_worse(farm):
 
 def test_silent_agents_and_stopped_schedules(context, new_farm):
     farm = new_farm("--no-agent")
-    farm.kill("coordinator")
-    ports = farm.port("api"), farm.port("agents")
-    farm.start_coordinator(*ports, "--lease=1", env=ALERTS_ON).wait_for_log("API on")
+    farm.replace_coordinator("--lease=1", "--alerts=true")
     silent, polite, drained = (ScriptedAgent(context, farm, f"GPU-{n}", n) for n in "abc")
     polite.ask(goodbye={})
     farm.cli("drain", "c", "--reason=repair")
@@ -255,6 +307,7 @@ def test_silent_agents_and_stopped_schedules(context, new_farm):
 
     wait_until(works_until_all_is_well, "both resolve")
     farm.cli("schedule", "remove", "nightly")
+    farm.sql("UPDATE farm.agents SET online_until = now() - interval '1h' WHERE host = 'a'")
     wait_until(lambda: alerts(farm, "host=a"), "it has fallen silent again")
     farm.cli("forget", "a")
     wait_until(lambda: not alerts(farm), "that resolves")

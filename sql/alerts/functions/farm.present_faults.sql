@@ -6,7 +6,7 @@ RETURNS TABLE (key text, cause text, rollout text, device_id integer, host text,
 LANGUAGE sql STABLE AS $$
     -- What the judge found
     SELECT CASE WHEN f.rollout IS NULL THEN concat_ws(' ', f.cause, f.device_id, f.host)
-                ELSE concat_ws(' ', 'rollout', f.rollout, f.symptom) END,
+                ELSE concat_ws(' ', 'rollout', f.rollout, nullif(f.symptom, '')) END,
            CASE WHEN f.rollout IS NULL THEN f.cause ELSE 'rollout' END,
            f.rollout, f.device_id, f.host, f.card, f.is_critical, f.size, f.action, f.evidence, f.seen_at, true
     FROM farm.faults f

@@ -26,12 +26,16 @@ SELECT f.device_id, f.cause, c.host, farm.card_name(c.host, c.index, c.uuid), f.
 FROM found f
 CROSS JOIN LATERAL (SELECT * FROM farm.card_places WHERE id = f.device_id LIMIT 1) c
 LEFT JOIN farm.faults known USING (device_id, cause)
--- A failure has no figure from which `changes` could tell that it came with a driver.
+-- `changes` cannot tell what came with a failure, nor with a loss in a series that is too short for it.
 LEFT JOIN LATERAL (
     SELECT known.rollout, known.symptom WHERE known.symptom IS NOT NULL
     UNION ALL
-    SELECT 'driver ' || driver, md5(f.evidence[1]) FROM farm.new_driver(f.device_id) driver
-    WHERE f.cause = 'failure' AND known.cause IS NULL AND driver IS NOT NULL) blamed ON true
+    SELECT 'driver ' || driver, CASE WHEN f.cause = 'failure' THEN md5(f.evidence[1]) ELSE '' END
+    FROM farm.new_driver(f.device_id) driver
+    WHERE known.cause IS NULL AND driver IS NOT NULL
+      AND (f.cause = 'failure'
+           OR (f.cause = 'slow' AND f.results = 0
+               AND (SELECT status FROM farm.judgements WHERE device_id = f.device_id) = 'pass'))) blamed ON true
 WHERE f.may_open OR known.cause IS NOT NULL
 ON CONFLICT (device_id, cause) DO UPDATE
 SET (host, card, is_critical, size, action, evidence, rollout, results, seen_at) =
