@@ -6,7 +6,6 @@
 #include "cli/local_task.h"
 #include "cli/output/table.h"
 #include "cli/private/farm_dir.h"
-#include "record/memory_source.h"
 #include "spec/tool_declaration.h"
 
 struct LocalJob {
@@ -152,7 +151,8 @@ static guint await_part(const Part *part)
     return g_hash_table_size(answered);
 }
 
-static void measure(const Spec *spec, Executor *executor, LocalRun *local, const GPtrArray *parts)
+static void start_tasks(const Spec *spec, Executor *executor, LocalRun *local,
+                        const GPtrArray *parts)
 {
     for (guint p = 0; p < parts->len; p++) {
         Part *part = parts->pdata[p];
@@ -161,6 +161,11 @@ static void measure(const Spec *spec, Executor *executor, LocalRun *local, const
                             local_task_start(executor, local, part->experiment, spec,
                                              part->targets->pdata[t % part->targets->len]));
     }
+}
+
+static void measure(const Spec *spec, Executor *executor, LocalRun *local, const GPtrArray *parts)
+{
+    start_tasks(spec, executor, local, parts);
     /* As in farm.job_progress: the fewest that finished any experiment, and GPUs before hosts. */
     guint fewest[] = {[ON_GPU] = G_MAXUINT, [ON_HOST] = G_MAXUINT};
     for (guint p = 0; p < parts->len; p++) {
@@ -212,7 +217,7 @@ static GStrv list_secrets(void)
     return g_strv_builder_end(paths);
 }
 
-LocalJob *local_job_run(const Spec *spec, const Invocation *invocation, GError **error)
+static LocalJob *prepare(const Spec *spec, const Invocation *invocation, GError **error)
 {
     const char *host = option_text(invocation, "as-host");
     gboolean has_programs = spec_has_programs(spec), has_kernels = spec_has_kernels(spec);
@@ -229,7 +234,8 @@ LocalJob *local_job_run(const Spec *spec, const Invocation *invocation, GError *
                       .hidden = hidden};
     if (!executor_check_tools(job->executor, error))
         return NULL;
-    if (!local_cards_resolve(job->executor, spec->targets.selector, error))
+    CardDirectory directory = local_cards_directory(job->executor);
+    if (!selector_resolve_names(spec->targets.selector, &directory, error))
         return NULL;
     const Pb__Inventory *inventory = executor_inventory(job->executor);
     for (gsize i = 0; i < inventory->n_notes; i++)
@@ -239,10 +245,58 @@ LocalJob *local_job_run(const Spec *spec, const Invocation *invocation, GError *
     if (!plan(spec, job->executor, job->parts, &points, error))
         return NULL;
     job->results = local_run_new(points, spec->tags, option_text(invocation, "output"), error);
-    if (!job->results)
+    return job->results ? g_steal_pointer(&job) : NULL;
+}
+
+LocalJob *local_job_run(const Spec *spec, const Invocation *invocation, GError **error)
+{
+    LocalJob *job = prepare(spec, invocation, error);
+    if (job)
+        measure(spec, job->executor, job->results, job->parts);
+    return job;
+}
+
+/* LocalTaskStates, in the order in which the executor takes them. */
+static GArray *list_tasks(const LocalJob *job)
+{
+    GArray *states = g_array_new(FALSE, FALSE, sizeof(LocalTaskState));
+    for (guint p = 0; p < job->parts->len; p++) {
+        const GPtrArray *tasks = ((const Part *)job->parts->pdata[p])->tasks;
+        for (guint t = 0; t < tasks->len; t++) {
+            LocalTaskState state = local_task_state(tasks->pdata[t]);
+            g_array_append_val(states, state);
+        }
+    }
+    return states;
+}
+
+gboolean local_job_has_ended(const LocalJob *job)
+{
+    g_autoptr(GArray) tasks = list_tasks(job);
+    for (guint i = 0; i < tasks->len; i++)
+        if (!g_array_index(tasks, LocalTaskState, i).has_ended)
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean wake(gpointer unused G_GNUC_UNUSED)
+{
+    return G_SOURCE_CONTINUE;
+}
+
+LocalJob *local_job_run_until(const Spec *spec, const Invocation *invocation, gint64 until_us,
+                              GError **error)
+{
+    enum { LOOK_EVERY_MS = 50 };
+    LocalJob *job = prepare(spec, invocation, error);
+    if (!job)
         return NULL;
-    measure(spec, job->executor, job->results, job->parts);
-    return g_steal_pointer(&job);
+    start_tasks(spec, job->executor, job->results, job->parts);
+    guint timer = g_timeout_add(LOOK_EVERY_MS, wake, NULL);
+    while (!local_job_has_ended(job) && g_get_monotonic_time() < until_us)
+        g_main_context_iteration(NULL, TRUE);
+    g_source_remove(timer);
+    return job;
 }
 
 gboolean local_job_add(LocalJob *job, const Spec *spec, GError **error)
@@ -273,29 +327,11 @@ LocalRun *local_job_results(const LocalJob *job)
     return job->results;
 }
 
-static gboolean found_occupied(const LocalJob *job, const Pb__Device *device)
+gboolean local_job_expect_cards(const LocalJob *job, Arguments *arguments, GError **error)
 {
-    for (guint p = 0; p < job->parts->len; p++) {
-        const GPtrArray *tasks = ((const Part *)job->parts->pdata[p])->tasks;
-        for (guint t = 0; t < tasks->len; t++)
-            if (local_task_gave_way_on(tasks->pdata[t]) == device)
-                return TRUE;
-    }
-    return FALSE;
-}
-
-void local_job_expect_cards(const LocalJob *job)
-{
-    const Pb__Inventory *inventory = executor_inventory(job->executor);
-    const char *host = executor_options(job->executor)->host;
-    for (gsize i = 0; i < inventory->n_devices; i++) {
-        const Pb__Device *device = inventory->devices[i];
-        if (device->kind != ON_GPU || !selector_matches(job->spec->targets.selector, device, host))
-            continue;
-        const char *pci = field_string(fields_find(FIELDS_OF(device, properties), "pci"));
-        memory_source_expect(local_run_figures(job->results),
-                             (FleetCard){device->uuid, device->model, host, pci,
-                                         found_occupied(job, device) ? "occupied" : NULL,
-                                         .index = local_card_index(job->executor, device)});
-    }
+    g_autoptr(GArray) tasks = list_tasks(job);
+    local_cards_expect(job->executor, job->spec->targets.selector, tasks,
+                       local_run_figures(job->results));
+    CardDirectory directory = local_cards_directory(job->executor);
+    return card_names_resolve_arguments(&directory, arguments, error);
 }

@@ -20,7 +20,9 @@ struct LocalTask {
     Arena *arena;
     Pb__Experiment *remaining; /* the points that have no result yet */
     gint64 started_us, last_progress_us;
-    gboolean ended, failed, gave_way, told_of_wait;
+    gboolean ended, failed, is_exclusive, told_of_wait;
+    TaskOutcome outcome;
+    const char *reason;
     /* For deriving figures at its end, as a coordinator would. */
     const Pb__Run *run;
     ObservationSource *measured;
@@ -106,7 +108,8 @@ static void on_end(TaskOutcome outcome, const char *reason, gpointer data)
     if (outcome == TASK_OCCUPIED && switch_device_or_wait(task, reason))
         return;
     task->ended = TRUE;
-    task->gave_way = outcome == TASK_OCCUPIED;
+    task->outcome = outcome;
+    task->reason = arena_strdup(task->arena, reason);
     task->failed |= outcome != TASK_FINISHED;
     if (reason)
         print_note(task, "", reason);
@@ -138,6 +141,7 @@ LocalTask *local_task_start(Executor *executor, LocalRun *local, const Experimen
                         &spec->policy,
                         .devices = g_ptr_array_ref(devices),
                         .arena = arena_new(),
+                        .is_exclusive = benchmark->exclusive,
                         .started_us = g_get_monotonic_time(),
                         .measured = memory_source_new()};
     task->remaining = wire_new(task->arena, &pb__experiment__descriptor);
@@ -175,7 +179,8 @@ const Pb__Device *local_task_done_on(const LocalTask *task)
     return task->failed ? NULL : device_of(task);
 }
 
-const Pb__Device *local_task_gave_way_on(const LocalTask *task)
+LocalTaskState local_task_state(const LocalTask *task)
 {
-    return task->gave_way ? device_of(task) : NULL;
+    return (LocalTaskState){task->remaining->benchmark, device_of(task), task->ended,
+                            task->is_exclusive,         task->outcome,   task->reason};
 }

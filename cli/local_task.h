@@ -16,5 +16,13 @@ void local_task_free(LocalTask *task);
 gboolean local_task_has_ended(const LocalTask *task);
 /* The device on which all its points were measured or unsupported, or NULL. */
 const Pb__Device *local_task_done_on(const LocalTask *task);
-/* The device that it left to another process, or NULL. */
-const Pb__Device *local_task_gave_way_on(const LocalTask *task);
+
+typedef struct {
+    const char *benchmark;
+    const Pb__Device *device;
+    gboolean has_ended, is_exclusive;
+    TaskOutcome outcome; /* once it has ended */
+    const char *reason;  /* NULL if it finished */
+} LocalTaskState;
+
+LocalTaskState local_task_state(const LocalTask *task);

@@ -15,7 +15,8 @@ endforeach()
 
 install(TARGETS gpufarm-runner-host gpufarm-runner-tool COMPONENT agent)
 install(DIRECTORY kernels/tools DESTINATION ${data}-agent COMPONENT agent)
-install(DIRECTORY deploy/slurm DESTINATION ${data}-agent COMPONENT agent)
+install(DIRECTORY deploy/slurm deploy/node-problem-detector DESTINATION ${data}-agent
+        USE_SOURCE_PERMISSIONS COMPONENT agent)
 if(TARGET gpufarm-runner-cuda)
   install(TARGETS gpufarm-runner-cuda gpufarm-compiler COMPONENT agent)
   install(FILES deploy/NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR}-agent COMPONENT agent)

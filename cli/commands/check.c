@@ -1,14 +1,101 @@
 #include "analysis/questions/questions.h"
 #include "base/error.h"
+#include "base/program.h"
+#include "base/units.h"
 #include "cli/baseline_operand.h"
+#include "cli/courier.h"
 #include "cli/inquiry.h"
 #include "cli/local_job.h"
 #include "cli/output/card_status.h"
+#include "cli/output/rows.h"
+#include "cli/output/textfile.h"
 #include "cli/spec_operand.h"
+#include "cli/watchdog.h"
+#include "record/memory_source.h"
 
 #include <string.h>
+#include <unistd.h>
 
-/* On each GPU that the filters name. A hook cannot wait for a busy card. */
+/* Under the 30 s that NHC gives all its checks, and the 60 s of Slurm's HealthCheckProgram. */
+#define HEALTH_TIMEOUT "25s"
+
+/* Where the answer goes. */
+typedef struct {
+    const Hook *hook; /* NULL for `format` */
+    Format format;
+    const char *textfile;
+    gboolean is_of_some_cards; /* of the machine's */
+    const char *timeout;       /* NULL for none */
+    HookOutcome if_late;
+} Outlet;
+
+/* The verdict stands, whether or not the file can be written. */
+static gboolean write_textfile(const Outlet *outlet, HookOutcome outcome, const json_t *reply)
+{
+    g_autoptr(GError) error = NULL;
+    if (!outlet->textfile ||
+        textfile_write(outlet->textfile, HOOK_OUTCOME_NAMES[outcome],
+                       json_object_get(reply, "rows"), outlet->is_of_some_cards, &error))
+        return TRUE;
+    say(stderr, "gpufarm: --textfile: %s", error->message);
+    return FALSE;
+}
+
+/* `absence` says why some of the machine's cards were not found, or is NULL. `reply` is NULL if
+ * none was. */
+static gboolean answer(const Outlet *outlet, const json_t *reply, const GError *absence,
+                       GError **error)
+{
+    gboolean is_written =
+        write_textfile(outlet, absence ? HOOK_FAIL : card_status_outcome(reply), reply);
+    if (outlet->hook)
+        return absence ? hook_answer(outlet->hook, HOOK_FAIL, absence->message, NULL, error)
+                       : card_status_answer_hook(reply, outlet->hook, error);
+    if (reply && !card_status_print(reply, outlet->format, error))
+        return FALSE;
+    if (absence)
+        return fail(error, ERROR_FAILED, "%s", absence->message);
+    return is_written || fail(error, ERROR_FAILED, "the cards pass, but the file was not written");
+}
+
+static void tell_of_timeout(gpointer data)
+{
+    const Outlet *outlet = data;
+    g_autofree char *text =
+        g_strdup_printf("no answer within %s%s", outlet->timeout,
+                        outlet->if_late == HOOK_FAIL ? "; the driver or a card may hang" : "");
+    if (outlet->hook)
+        hook_answer(outlet->hook, outlet->if_late, text, NULL, NULL);
+    else
+        say(stderr, "gpufarm: %s", text);
+    fflush(stdout);
+    write_textfile(outlet, outlet->if_late, NULL);
+}
+
+/* Gives the time at which to stop measuring, which leaves some for judging what there is. */
+static gboolean start_watchdog(Outlet *outlet, gint64 *until_us, GError **error)
+{
+    gint64 limit_s;
+    *until_us = G_MAXINT64;
+    if (!outlet->timeout)
+        return TRUE;
+    if (!duration_parse(outlet->timeout, &limit_s, error))
+        return fail_in(error, "--timeout");
+    gint64 limit_us = limit_s * G_USEC_PER_SEC, end_us = g_get_monotonic_time() + limit_us;
+    *until_us = end_us - MIN(limit_us / 5, G_USEC_PER_SEC);
+    watchdog_start(end_us, outlet->hook ? hook_status(outlet->hook, outlet->if_late) : EXIT_FAILURE,
+                   tell_of_timeout, outlet);
+    return TRUE;
+}
+
+static int exit_status(const GError *error)
+{
+    if (!error)
+        return EXIT_SUCCESS;
+    return error->domain == EXIT_STATUS ? error->code : error_exit_status(error);
+}
+
+/* On each GPU that the filters name. */
 static Spec *read_spec(const Invocation *invocation, GError **error)
 {
     g_auto(SpecText) given = {0};
@@ -17,31 +104,34 @@ static Spec *read_spec(const Invocation *invocation, GError **error)
     g_autoptr(Arguments) overrides = arguments_new();
     arguments_set(overrides, "kind", "gpu");
     arguments_set(overrides, "spread", "each");
-    arguments_set(overrides, "patience", "1s");
-    for (const char *const *name = (const char *[]){"model", "arch", "device", NULL}; *name; name++)
+    for (const char *const *name = KEYS("model", "arch", "device", "slot"); *name; name++)
         for (const char *const *value = argument_values(invocation->forwarded, *name); *value;
              value++)
             arguments_add(overrides, *name, *value);
-    return local_spec_read(&given, invocation, overrides, error);
+    Spec *spec = local_spec_read(&given, invocation, overrides, error);
+    if (spec)
+        spec->policy.patience_s = 0; /* a hook cannot wait for a busy card */
+    return spec;
 }
 
-static gboolean answer(const json_t *reply, const Hook *hook, Format format, GError **error)
+static gboolean judge(LocalJob *job, const Invocation *invocation, const char *baseline,
+                      const Outlet *outlet, GError **error)
 {
-    return hook ? card_status_answer_hook(reply, hook, error)
-                : card_status_print(reply, format, error);
+    g_autoptr(Arguments) arguments = arguments_copy(invocation->forwarded);
+    if (!local_job_expect_cards(job, arguments, error))
+        return FALSE;
+    ObservationSource *figures = local_run_figures(local_job_results(job));
+    figures->given_baseline = baseline;
+    g_autoptr(json_t) reply = answer_check(figures, arguments, error);
+    if (!reply)
+        return FALSE;
+    g_autoptr(GError) absence = NULL;
+    local_job_check_reach(job, &absence);
+    return answer(outlet, reply, absence, error);
 }
 
-/* To a hook, a machine whose cards cannot be found has failed. Takes over the error. */
-static gboolean fail_for_absence(const Hook *hook, GError *cause, GError **error)
-{
-    g_autoptr(GError) absence = cause;
-    if (hook)
-        return hook_answer(hook, HOOK_FAIL, absence->message, NULL, error);
-    return fail(error, ERROR_FAILED, "%s", absence->message);
-}
-
-static gboolean measure_and_check(const Invocation *invocation, const Hook *hook, Format format,
-                                  GError **error)
+static gboolean measure_and_check(const Invocation *invocation, const Outlet *outlet,
+                                  gint64 until_us, GError **error)
 {
     const char *named = option_text(invocation, "baseline");
     gboolean has_file = named && baseline_operand_is_file(named, TRUE);
@@ -49,52 +139,92 @@ static gboolean measure_and_check(const Invocation *invocation, const Hook *hook
     g_autoptr(Spec) spec = baseline || !has_file ? read_spec(invocation, error) : NULL;
     if (!spec)
         return FALSE;
-    GError *absence = NULL;
-    g_autoptr(LocalJob) job = local_job_run(spec, invocation, &absence);
-    if (!job && error_code(absence) == ERROR_INPUT) {
-        fail_in(&absence, "no card was measured");
-        return fail_for_absence(hook, absence, error);
+    g_autoptr(Courier) courier =
+        option_given(invocation, "no-send") ? NULL : courier_open(invocation);
+    g_autoptr(Arguments) options = arguments_copy(invocation->options);
+    if (courier)
+        arguments_set(options, "output", courier_path(courier));
+    g_autoptr(GError) trouble = NULL;
+    g_autoptr(LocalJob) job = local_job_run_until(spec, &(Invocation){options}, until_us, &trouble);
+    if (!job && error_code(trouble) == ERROR_INPUT) {
+        fail_in(&trouble, "no card was measured");
+        return answer(outlet, NULL, trouble, error);
     }
     if (!job) {
-        g_propagate_error(error, absence);
+        g_propagate_error(error, g_steal_pointer(&trouble));
         return FALSE;
     }
-    if (!local_run_close(local_job_results(job), error))
-        return FALSE;
 
-    local_job_expect_cards(job);
-    ObservationSource *figures = local_run_figures(local_job_results(job));
-    figures->given_baseline = baseline;
-    g_autoptr(json_t) reply = answer_check(figures, invocation->forwarded, error);
+    /* A full disk must not hide a bad card. */
+    gboolean is_kept = local_run_close(local_job_results(job), &trouble);
+    gboolean passed = judge(job, invocation, baseline, outlet, error);
+    if (!is_kept && passed && !outlet->hook)
+        passed = fail(error, ERROR_FAILED, "%s", trouble->message);
+    else if (!is_kept)
+        say(stderr, "gpufarm: %s", trouble->message);
+    watchdog_settle(exit_status(*error));
+    if (courier && is_kept &&
+        memory_source_observations(local_run_figures(local_job_results(job)))->len > 0)
+        courier_deliver(courier);
+    /* A runner may be stuck in the driver. Those that are not die with this process. */
+    if (!local_job_has_ended(job))
+        _exit(!passed && (*error)->domain == EXIT_STATUS ? (*error)->code
+                                                         : program_exit_status(*error));
+    return passed;
+}
+
+static gboolean read_outlet(const Invocation *invocation, Outlet *outlet, GError **error)
+{
+    const char *style = option_text(invocation, "style"), *suite = option_text(invocation, "run");
+    const char *timeout = option_text(invocation, "timeout");
+    *outlet = (Outlet){
+        .hook = style ? hook_find(style, error) : NULL,
+        .textfile = option_text(invocation, "textfile"),
+        .is_of_some_cards = option_given(invocation, "device") ||
+                            option_given(invocation, "slot") ||
+                            (suite && g_getenv("CUDA_VISIBLE_DEVICES")),
+        .timeout = !timeout && (suite ? g_str_equal(suite, "health") : style != NULL)
+                       ? HEALTH_TIMEOUT
+                       : timeout,
+        .if_late = suite ? HOOK_FAIL : HOOK_UNKNOWN,
+    };
+    if (style && !outlet->hook)
+        return FALSE;
+    if (style && option_given(invocation, "format"))
+        return fail(error, ERROR_INPUT, "--style gives one line, and takes no --format");
+    return format_read(invocation, &outlet->format, error);
+}
+
+static gboolean check(const Invocation *invocation, Outlet *outlet, GError **error)
+{
+    gboolean measures = option_given(invocation, "run");
+    if (measures && *invocation->operands)
+        return fail(error, ERROR_INPUT, "give files or --run, and not both");
+    for (const char *const *name = KEYS("output", "as-host", "no-send"); *name; name++)
+        if (!measures && option_given(invocation, *name))
+            return fail(error, ERROR_INPUT, "--%s is for the results of --run", *name);
+    /* No result would pass these, and a hook would take that for absent cards. */
+    for (const char *const *name = KEYS("job", "tag", "label", "until"); *name; name++)
+        if (measures && option_given(invocation, *name))
+            return fail(error, ERROR_INPUT, "--%s chooses stored results, and not those of --run",
+                        *name);
+    gint64 until_us;
+    if (!start_watchdog(outlet, &until_us, error))
+        return FALSE;
+    if (measures)
+        return measure_and_check(invocation, outlet, until_us, error);
+    g_autoptr(json_t) reply = inquire(invocation, CHECK_PATH, error);
     if (!reply)
-        return FALSE;
-    gboolean reached_all = local_job_check_reach(job, &absence);
-    if (!reached_all && hook)
-        return fail_for_absence(hook, absence, error);
-    if (!answer(reply, hook, format, error)) {
-        g_clear_error(&absence);
-        return FALSE;
-    }
-    return reached_all || fail_for_absence(NULL, absence, error);
+        write_textfile(outlet, HOOK_UNKNOWN, NULL);
+    return reply && answer(outlet, reply, NULL, error);
 }
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
-    const char *style = option_text(invocation, "style");
-    const Hook *hook = style ? hook_find(style, error) : NULL;
-    Format format;
-    if ((style && !hook) || !format_read(invocation, &format, error))
-        return FALSE;
-    if (hook && option_given(invocation, "format"))
-        return fail(error, ERROR_INPUT, "--style gives one line, and takes no --format");
-    if (option_given(invocation, "run") && *invocation->operands)
-        return fail(error, ERROR_INPUT, "give files or --run, and not both");
-    if (option_given(invocation, "run"))
-        return measure_and_check(invocation, hook, format, error);
-    if (option_given(invocation, "output"))
-        return fail(error, ERROR_INPUT, "--output keeps the results of --run");
-    g_autoptr(json_t) reply = inquire(invocation, CHECK_PATH, error);
-    return reply && answer(reply, hook, format, error);
+    Outlet outlet;
+    gboolean passed = read_outlet(invocation, &outlet, error) && check(invocation, &outlet, error);
+    watchdog_settle(exit_status(*error));
+    return passed;
 }
 
 /* The arguments may be what failed, so it looks for the style itself. */
@@ -118,7 +248,7 @@ const Command check_command = {
     .details =
         "By its latest figures and readings. It exits 3 if a card fails, and else 1 if one is\n"
         "unknown or absent. BASELINE is a name or a file. With result files or --run, it\n"
-        "needs no farm.",
+        "needs no farm. Where one is set up, the results of --run are sent to it.",
     .example = "gpufarm check --run health\n"
                "  gpufarm check --label rack=7 --since 1d --expect 64\n"
                "  gpufarm check --run health --expect 8 --style slurm",
@@ -126,8 +256,12 @@ const Command check_command = {
         OPTIONS(
             {"run", "SUITE", "First measure this machine's cards with health, accept or a spec"},
             {"output", "FILE", "Keep the results of --run", LOCAL, 'o'},
+            {"no-send", NULL, "Do not send them to the farm"},
+            {"as-host", "NAME", "This machine's name in them (its host name)"},
             {"tool", "NAME|FILE", "Let --run use this tool", REPEATS},
-            {"style", "HOOK", "One line, and the exit status of nagios, slurm or npd"}),
+            {"style", "HOOK", "One line, and the exit status of nagios, slurm or npd"},
+            {"textfile", "FILE", "Also write the statuses there, for Prometheus's node exporter"},
+            {"timeout", "TIME", "End after this long (" HEALTH_TIMEOUT " with --run health)"}),
         CHECK_OPTIONS, FILTER_OPTIONS, FORMAT_OPTION, DIR_OPTION),
     .run = run,
     .restate_error = restate_error,

@@ -8,11 +8,9 @@
 /* Of a larger fleet, the table leaves out the cards that pass. */
 enum { MOST_PASSING_SHOWN = 16 };
 
-static const char *const STATUSES[] = {"pass", "warn", "unknown", "fail", NULL};
-
 static HookOutcome status_of(const json_t *row)
 {
-    return MAX(text_lookup("status", json_text_at(row, "status"), STATUSES, NULL), 0);
+    return MAX(text_lookup("status", json_text_at(row, "status"), HOOK_OUTCOME_NAMES, NULL), 0);
 }
 
 static void count_statuses(const json_t *rows, gint64 counts[HOOK_OUTCOMES])
@@ -134,20 +132,28 @@ gboolean card_status_print(const json_t *reply, Format format, GError **error)
                 "the check did not pass: %s", json_text_at(gate, "message"));
 }
 
+HookOutcome card_status_outcome(const json_t *reply)
+{
+    const json_t *worst = json_array_get(json_object_get(reply, "rows"), 0);
+    if (json_integer_at(reply, "absent") > 0)
+        return HOOK_FAIL;
+    if (row_text_is(json_object_get(reply, "gate"), "outcome", "incomplete"))
+        return HOOK_UNKNOWN;
+    return worst ? status_of(worst) : HOOK_PASS;
+}
+
 gboolean card_status_answer_hook(const json_t *reply, const Hook *hook, GError **error)
 {
     const json_t *rows = json_object_get(reply, "rows"), *gate = json_object_get(reply, "gate");
     const json_t *worst = json_array_get(rows, 0);
     gint64 counts[HOOK_OUTCOMES] = {0};
     count_statuses(rows, counts);
-    HookOutcome of_cards = worst ? status_of(worst) : HOOK_PASS, outcome = of_cards;
-    if (json_integer_at(reply, "absent") > 0)
-        outcome = HOOK_FAIL;
-    else if (row_text_is(gate, "outcome", "incomplete"))
-        outcome = HOOK_UNKNOWN;
-
+    HookOutcome of_cards = worst ? status_of(worst) : HOOK_PASS;
+    HookOutcome outcome = card_status_outcome(reply);
     g_autofree char *summary = summarise(reply);
-    if (of_cards == HOOK_PASS)
+    /* A card that was never seen has no row, and a busy one is not to be blamed for it. */
+    gboolean is_to_blame = of_cards == outcome || row_text_is(worst, "cause", "absent");
+    if (of_cards == HOOK_PASS || !is_to_blame)
         return hook_answer(hook, outcome,
                            outcome == HOOK_UNKNOWN ? json_text_at(gate, "message") : summary,
                            counts, error);

@@ -6,6 +6,9 @@
 #include "kernels/cuda/nvml.h"
 #include "kernels/cuda/nvml_call.h"
 
+#include <string.h>
+#include <unistd.h>
+
 /* What the driver holds of an idle card; the smallest context takes more. Of a MIG slice it holds
  * up to 36 MiB for each seventh of the card, and a context there takes at least 60. */
 static const guint64 IDLE_CARD_BYTES = 64 * MiB, IDLE_BYTES_A_SEVENTH = 48 * MiB;
@@ -13,7 +16,7 @@ static const guint64 IDLE_CARD_BYTES = 64 * MiB, IDLE_BYTES_A_SEVENTH = 48 * MiB
 static const guint64 MPS_SERVER_BYTES = 80 * MiB;
 static const guint64 UNKNOWN_BYTES = G_MAXUINT64;
 
-enum { MAX_PROCESSES = 256 };
+enum { MAX_PROCESSES = 256, MOST_NAMED = 3 };
 /* NVML averages the utilisation over up to a second. */
 enum { UTILISATION_READINGS = 30, UTILISATION_PAUSE_US = 50000 };
 
@@ -33,7 +36,9 @@ typedef struct {
     guint contexts;      /* ours too, but no MPS server's */
     guint maybe_servers; /* without a name, and as small as an MPS server */
     guint displays;
-    guint64 bytes; /* of all of them */
+    guint64 bytes;   /* of all of them */
+    GString *others; /* "python (pid 4242)", for the first few of those that are counted next */
+    guint named;     /* contexts with another process id than ours */
 } Census;
 
 static ProcessList list_processes(const char *function, NvmlCard *device)
@@ -62,6 +67,17 @@ static void add_bytes(Census *census, const Process *process)
         census->bytes = UNKNOWN_BYTES;
 }
 
+static void add_context(Census *census, const Process *process, const char *name)
+{
+    census->contexts++;
+    if (process->pid == (unsigned)getpid() || census->named++ >= MOST_NAMED)
+        return;
+    const char *slash = strrchr(name, '/');
+    g_string_append_printf(census->others, *name ? "%s%s (pid %u)" : "%s%spid %u",
+                           census->others->len ? ", " : ": ", slash ? slash + 1 : name,
+                           process->pid);
+}
+
 /* An MPS server outlasts its clients, and runs nothing of its own. */
 static void add_compute_process(Census *census, const Process *process)
 {
@@ -72,15 +88,15 @@ static void add_compute_process(Census *census, const Process *process)
     if (!named && process->bytes <= MPS_SERVER_BYTES)
         census->maybe_servers++;
     else if (!g_str_has_suffix(name, "nvidia-cuda-mps-server"))
-        census->contexts++;
+        add_context(census, process, name);
 }
 
-static Census take_census(NvmlCard *device)
+static Census take_census(NvmlCard *device, GString *others)
 {
     ProcessList compute = list_processes("nvmlDeviceGetComputeRunningProcesses", device);
     ProcessList clients = list_processes("nvmlDeviceGetMPSComputeRunningProcesses", device);
     ProcessList graphics = list_processes("nvmlDeviceGetGraphicsRunningProcesses", device);
-    Census census = {.displays = graphics.count};
+    Census census = {.displays = graphics.count, .others = others};
     for (guint i = 0; i < compute.count; i++)
         add_compute_process(&census, &compute.entries[i]);
     /* A client of MPS may be in both lists, and has no memory until it makes a context. */
@@ -153,7 +169,7 @@ static gboolean sees_every_process(void)
 
 static Tenants present(Arena *arena, char **who, const char *description)
 {
-    *who = arena_strdup(arena, description);
+    *who = wire_text(arena, description);
     return TENANTS_PRESENT;
 }
 
@@ -165,14 +181,17 @@ Tenants tenants_find(Arena *arena, const char *uuid, gboolean has_context, char 
     /* Memory is read before and after the processes, so that one that comes or goes between the
      * readings does not pass for a hidden one. */
     guint64 used_before = read_used_bytes(device);
-    Census census = take_census(device);
+    g_autoptr(GString) names = g_string_new(NULL);
+    Census census = take_census(device, names);
     guint64 used_after = read_used_bytes(device), used = MIN(used_before, used_after);
 
     guint own = has_context ? 1 : 0;
     if (census.contexts > own) {
         guint others = census.contexts - own;
+        /* In a container, one of the names may be our own. */
         g_autofree char *count =
-            g_strdup_printf("%u other process%s using it", others, others == 1 ? " is" : "es are");
+            g_strdup_printf("%u other process%s using it%s", others, others == 1 ? " is" : "es are",
+                            census.named == others ? names->str : "");
         return present(arena, who, count);
     }
     guint listed = census.contexts + census.maybe_servers;

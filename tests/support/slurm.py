@@ -46,12 +46,12 @@ class Slurm:
     def run(self, *command, env=None, **options):
         return run(*command, env={**self.env, **(env or {})}, **options).stdout.strip()
 
-    def configure(self, nodes, gpus):
+    def configure(self, nodes, gpus, more):
         host = os.uname().nodename.split(".")[0]
         port, *node_ports = free_ports(1 + len(nodes))
         settings = SETTINGS.format(host=host, port=port, user=getpass.getuser(), folder=self.folder)
         lines = [NODE.format(node, host, port, gpus) for node, port in zip(nodes, node_ports)]
-        (self.folder / "slurm.conf").write_text("".join(lines) + settings)
+        (self.folder / "slurm.conf").write_text("".join(lines) + settings + more)
         (self.folder / "gres.conf").write_text(f"Name=gpu File={','.join(DEVICE_FILES[:gpus])}\n")
         (self.folder / "munge.key").touch(0o600)
         (self.folder / "munge.key").write_bytes(secrets.token_bytes(128))
@@ -72,9 +72,9 @@ class Slurm:
 
 
 @contextmanager
-def slurm_cluster(folder, nodes, gpus):
+def slurm_cluster(folder, nodes, gpus, more_settings=""):
     slurm = Slurm(folder)
-    slurm.configure(nodes, gpus)
+    slurm.configure(nodes, gpus, more_settings)
     with ExitStack() as stack:
 
         def start(name, *command):

@@ -88,6 +88,18 @@ class StandInGpus:
         """The device of each context that was made."""
         return (self.folder / "journal").read_text().split()
 
+    def hook_options(self):
+        """A spec that the stand-in can run in the place of `health`, and a baseline to pass."""
+        spec, baseline = self.folder / "link.yaml", self.folder / "floor.json"
+        params = {"direction": "to-device", "memory": "pinned", "size": "4KiB"}
+        experiment = {"benchmark": "bandwidth.link", "params": params}
+        spec.write_text(json.dumps({"experiments": [experiment]}))
+        floor = {"benchmark": "bandwidth.link", "metric": "bandwidth", "fail": 1e-9}
+        models = [{"model": MODEL, "figures": [floor]}]
+        header = {"format": "gpufarm-baseline", "version": 1, "name": "floor"}
+        baseline.write_text(json.dumps({**header, "models": models}))
+        return spec, f"--baseline={baseline}"
+
 
 class Outcome:
     """Of `gpufarm run` on each card."""

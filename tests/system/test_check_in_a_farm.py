@@ -147,7 +147,7 @@ def test_run_measures_and_checks_with_no_server(learnt):
 def test_a_busy_card_is_left_alone_and_drains_no_node(learnt):
     rig, check = learnt
     rig.trouble(1, "occupied")
-    assert "another process" in gpufarm(*check, "--style=slurm", env=rig.env).stdout
+    assert "busy: as scripted" in gpufarm(*check, "--style=slurm", env=rig.env).stdout
 
 
 def test_a_card_that_cannot_be_opened_drains_the_node(learnt):
