@@ -13,7 +13,8 @@
         X(baseline_export) X(baseline_import) X(baseline_remove) \
     SECTION("Alerts") X(alerts) X(ack) X(notify_list) X(notify_add) X(notify_test) \
         X(notify_remove) \
-    SECTION("The fleet") X(devices) X(drain) X(resume) X(forget) X(agent_list) X(agent_revoke) \
+    SECTION("The fleet") X(devices) X(device) X(drain) X(resume) X(forget) X(agent_list) \
+        X(agent_revoke) \
     SECTION("Upkeep") X(token_list) X(token_create) X(token_revoke) X(prune) X(backup) X(recover) \
         X(reinstate)
 /* clang-format on */

@@ -159,6 +159,23 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Devices"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/device:
+    get:
+      operationId: showDevice
+      tags: [fleet]
+      summary: All that the farm knows of one card
+      parameters:
+        - {name: device, in: query, required: true, schema: {type: string},
+          description: "HOST:INDEX, a serial, or a UUID or its start."}
+        - {name: baseline, in: query, schema: {type: string},
+          description: "Judge by this one, and not by the farm's."}
+      responses:
+        "200":
+          description: Its file. `/api/v1/alerts` has its alerts.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DeviceFile"}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/devices/drain:
     post:
       operationId: drainDevices
@@ -2379,6 +2396,71 @@ components:
         ratio: {type: [number, "null"]}
         differs: {type: [string, "null"]}
     Health: {type: string, enum: [pass, warn, unknown, fail]}
+    DeviceFile:
+      type: object
+      required: [card, health, stays, slot_cards, readings, events]
+      properties:
+        card:
+          type: object
+          allOf: [$ref: "#/components/schemas/Card"]
+          required: [part_number, vbios, driver, state, reason, replaced_by, last_run]
+          properties:
+            part_number: {type: [string, "null"]}
+            vbios: {type: [string, "null"]}
+            driver: {type: [string, "null"]}
+            state: {type: [string, "null"], description: Null unless an agent has it.}
+            reason: {type: [string, "null"]}
+            replaced_by: {type: [string, "null"], description: The card that took its slot.}
+            last_run: {type: [string, "null"]}
+        health:
+          oneOf: [$ref: "#/components/schemas/CardStatus", type: "null"]
+        stays:
+          description: Each stretch of its runs in one place, with one driver and VBIOS.
+          type: array
+          items:
+            type: object
+            required: [first_run, last_run, host, pci, driver, vbios, runs]
+            properties:
+              first_run: {type: string}
+              last_run: {type: string}
+              host: {type: [string, "null"]}
+              pci: {type: [string, "null"]}
+              driver: {type: [string, "null"]}
+              vbios: {type: [string, "null"]}
+              runs: {type: integer}
+        slot_cards:
+          description: The cards that have had runs in its slot.
+          type: array
+          items:
+            type: object
+            required: [device, serial, first_run, last_run]
+            properties:
+              device: {type: string}
+              serial: {type: [string, "null"]}
+              first_run: {type: string}
+              last_run: {type: string}
+        readings:
+          type: array
+          items:
+            type: object
+            required: [name, changes, past]
+            properties:
+              name: {type: string}
+              changes: {type: integer}
+              past:
+                description: Its first value, and its last 300 changes.
+                type: array
+                items:
+                  type: object
+                  required: [time, value]
+                  properties: {time: {type: string}, value: {type: [number, string]}}
+        events:
+          description: Its last 200 Xids and failures, the latest first.
+          type: array
+          items:
+            type: object
+            required: [time, run, event]
+            properties: {time: {type: string}, run: {type: string}, event: {type: string}}
     CardStatus:
       type: object
       allOf: [$ref: "#/components/schemas/Card"]
@@ -2390,6 +2472,7 @@ components:
         baseline: {type: [string, "null"], description: The one that has its model.}
         reasons: {$ref: "#/components/schemas/Texts"}
         time: {type: [string, "null"], description: Of its newest result.}
+        commands: {type: array, items: {type: string}, description: "In a card's file: those that show its faults."}
         figures:
           description: Only with `detail`.
           type: array
@@ -2398,6 +2481,19 @@ components:
             allOf: [$ref: "#/components/schemas/Series"]
             required: [better, time, value, expected, warn, fail, limits, status]
             properties:
+              runs: {type: integer, description: This and the next two are only in a card's file.}
+              past:
+                description: From the oldest on. Of more than 300 runs, the worst of each few.
+                type: array
+                items:
+                  type: object
+                  required: [time, value]
+                  properties: {time: {type: string}, value: {type: number}}
+              peers:
+                description: The latest figures of the model's other cards.
+                type: [object, "null"]
+                required: [cards, median, least, most]
+                properties: {cards: {type: integer}, median: {type: number}, least: {type: number}, most: {type: number}}
               better: {$ref: "#/components/schemas/Better"}
               time: {type: string}
               value: {type: number}

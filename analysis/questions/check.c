@@ -1,4 +1,5 @@
-#include "analysis/check/check.h"
+#include "analysis/questions/check.h"
+
 #include "analysis/questions/common.h"
 
 const Option CHECK_OPTIONS[] = {
@@ -34,7 +35,7 @@ static json_t *figure_to_json(const JudgedFigure *judged)
     return object;
 }
 
-static json_t *verdict_to_row(const CardVerdict *verdict, gboolean detail)
+json_t *card_verdict_to_json(const CardVerdict *verdict, gboolean detail)
 {
     json_t *row = json_object(), *reasons = json_array();
     for (guint i = 0; i < verdict->reasons->len; i++)
@@ -63,7 +64,7 @@ static json_t *check_to_json(const Check *check, gboolean detail)
 {
     json_t *reply = json_object(), *rows = json_array();
     for (guint i = 0; i < check->cards->len; i++)
-        json_array_append_new(rows, verdict_to_row(check->cards->pdata[i], detail));
+        json_array_append_new(rows, card_verdict_to_json(check->cards->pdata[i], detail));
     json_put(reply, "rows", rows);
     json_put(reply, "absent", json_integer(check->absent));
     json_put(reply, "replaced", json_integer(check->replaced));

@@ -12,6 +12,10 @@ typedef json_t *Question(ObservationSource *source, const Arguments *arguments, 
 Question answer_check, answer_compare, answer_outliers, answer_changes, answer_report,
     answer_history, answer_results, answer_tune;
 
+/* The `health` in a card's file, or null if there is nothing to judge. It takes `device`. */
+Question answer_device_health;
+extern const Option DEVICE_FILE_OPTIONS[];
+
 /* These give a baseline's name and file: one that is kept, and one that is learnt now. */
 Question answer_baseline, answer_learn;
 json_t *baseline_to_reply(const Baseline *baseline);

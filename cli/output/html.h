@@ -6,6 +6,6 @@
 /* Fails in a build without the dashboard. */
 gboolean html_check_available(GError **error);
 
-/* `content` is taken over. It has `report`, or `comparison` and `losses`; see
+/* `content` is taken over. It has `report`, `device`, or `comparison` and `losses`; see
  * dashboards/src/file/main.ts. */
 void html_print(json_t *content, const GPtrArray *notes);

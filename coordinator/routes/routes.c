@@ -15,6 +15,11 @@
 #define SPEC_AND(...)                                                                              \
     OPTION_GROUPS(SPEC_BODY_OPTIONS, QUEUE_OPTIONS, SPEC_OPTIONS, SELECTOR_OPTIONS, __VA_ARGS__)
 
+static const Option ONE_DEVICE[] = {
+    {"device", "DEVICE", "HOST:INDEX, a serial, or a UUID or its start", FORWARDED},
+    {0},
+};
+
 const Route ROUTES[] = {
     {"GET", "/healthz", NULL, handle_health, ROLE_VIEWER, .needs_no_token = TRUE},
     {"GET", "/metrics", NULL, handle_metrics, ROLE_VIEWER,
@@ -22,6 +27,8 @@ const Route ROUTES[] = {
     {"GET", "/api/v1/benchmarks", NULL, handle_benchmarks, ROLE_VIEWER},
 
     {"GET", "/api/v1/devices", OPTION_GROUPS(SELECTOR_OPTIONS), handle_devices, ROLE_VIEWER},
+    {"GET", "/api/v1/device", OPTION_GROUPS(ONE_DEVICE, DEVICE_FILE_OPTIONS), handle_device_file,
+     ROLE_VIEWER, .required = "device", .lane = LANE_SLOW},
     {"POST", "/api/v1/devices/drain", OPTION_GROUPS(SELECTOR_OPTIONS, DRAIN_OPTIONS), handle_drain,
      ROLE_ADMIN, .required = "reason"},
     {"POST", "/api/v1/devices/resume", OPTION_GROUPS(SELECTOR_OPTIONS), handle_resume, ROLE_ADMIN},

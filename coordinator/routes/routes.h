@@ -61,7 +61,7 @@ Handler handle_health, handle_metrics;
 Handler handle_me, handle_begin_session, handle_end_session, handle_tokens, handle_create_token,
     handle_revoke_token, handle_agents, handle_revoke_agent, handle_reinstate;
 /* The fleet */
-Handler handle_devices, handle_drain, handle_resume, handle_forget;
+Handler handle_devices, handle_device_file, handle_drain, handle_resume, handle_forget;
 /* The queue */
 Handler handle_benchmarks, handle_submit, handle_jobs, handle_job, handle_tasks, handle_cancel,
     handle_retry, handle_schedules, handle_add_schedule, handle_remove_schedule, handle_add_file,

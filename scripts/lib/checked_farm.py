@@ -33,6 +33,9 @@ class Farm:
             print("      ", line)
         return done.stdout
 
+    def exports(self) -> str:
+        return self.run("env")
+
     def json(self, *args: str, spec: str = "") -> Any:
         return json.loads(self.run(*args, "--format=json", spec=spec))
 

@@ -232,7 +232,8 @@ def walk_baselines(api):
     api("POST /api/v1/baselines/use", name="own")
     api("POST /api/v1/baselines/remove", name="copy")
     api.rows("GET /api/v1/baselines")
-    assert api.rows("GET /api/v1/check", detail=True)[0]["figures"]
+    [judged, *_] = api.rows("GET /api/v1/check", detail=True)
+    assert judged["figures"] and api("GET /api/v1/device", device=judged["device"])["stays"]
     assert api.rows("POST /api/v1/check", body=file)[0]["status"] == "fail"
 
 

@@ -1,12 +1,13 @@
 // Draws the one file that `--format html` writes, from the reply that is inside it.
 import type { Benchmark, Comparison, Report } from "../api/shapes";
 import { Catalogue } from "../catalogue";
-import { fill, h } from "../ui/dom";
+import { type Content, fill, h } from "../ui/dom";
 import { comparison, comparisonTitle, type Losses } from "./comparison";
+import { device, type WordedDevice } from "./device";
 import { report, reportTitle } from "./report";
 
 /** Written by cli/output/html.c. */
-type FileContent = ({ report: Report } | { comparison: Comparison; losses: Losses | null }) & {
+type FileContent = ({ report: Report } | { comparison: Comparison; losses: Losses | null } | { device: WordedDevice }) & {
   notes: string[];
   benchmarks: Benchmark[];
   version: string;
@@ -15,14 +16,15 @@ type FileContent = ({ report: Report } | { comparison: Comparison; losses: Losse
 
 const content: FileContent = JSON.parse(document.getElementById("content")?.textContent ?? "");
 const catalogue = new Catalogue(content.benchmarks, { benchmarks: [], models: [] });
-const [title, body] =
-  "report" in content
-    ? [reportTitle(content.report), report(content.report, catalogue)]
-    : [
-        comparisonTitle(content.comparison),
-        comparison(content.comparison, content.losses, catalogue),
-      ];
 
+function draw(): [title: string, body: Content] {
+  if ("report" in content) return [reportTitle(content.report), report(content.report, catalogue)];
+  if ("device" in content) return [content.device.title, device(content.device, catalogue)];
+  const body = comparison(content.comparison, content.losses, catalogue);
+  return [comparisonTitle(content.comparison), body];
+}
+
+const [title, body] = draw();
 document.title = `${title} · gpufarm`;
 fill(
   document.body,

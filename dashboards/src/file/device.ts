@@ -1,0 +1,82 @@
+// One card's file: the tables that the command has worded, and its figures and readings over time.
+import * as Plot from "@observablehq/plot";
+import type { DeviceFile } from "../api/shapes";
+import type { Catalogue } from "../catalogue";
+import { canvas } from "../plots/canvas";
+import { around, HALO } from "../plots/chart";
+import { figure } from "../plots/figure";
+import { modelLook } from "../plots/looks";
+import { type Content, h } from "../ui/dom";
+import { type Worded, wordedTable } from "../ui/table";
+
+export interface WordedDevice {
+  title: string;
+  sections: { heading: string; table: Worded | string }[];
+  file: DeviceFile;
+}
+
+type Level = { name: string; value: number; anchor: "left" | "middle" | "right" };
+type Past = { time: string; value: number }[];
+
+function overTime(title: string, unit: string, past: Past, levels: Level[], note = ""): Content {
+  const place = { x: ({ time }: Past[0]) => new Date(time), y: "value" };
+  const { colour } = modelLook(0);
+  const draw = (width: number) =>
+    canvas({
+      width,
+      height: 220,
+      x: { type: "utc", label: null, inset: 16, ticks: width / 140 },
+      y: {
+        domain: around([...past, ...levels].map(({ value }) => value)),
+        label: unit,
+        labelArrow: "none",
+        inset: 14,
+        ticks: 4,
+        grid: true,
+      },
+      marks: [
+        Plot.ruleY(levels, { y: "value", strokeDasharray: "4 3", strokeOpacity: 0.6 }),
+        Plot.line(past, { ...place, stroke: colour, curve: unit ? "linear" : "step-after" }),
+        Plot.dot(past, { ...place, fill: colour, r: 2.5 }),
+        levels.map((level) =>
+          Plot.text([level], { y: "value", text: "name", frameAnchor: level.anchor, ...HALO }),
+        ),
+      ],
+    });
+  return figure({ title, note }, { draw, data: past });
+}
+
+function figurePlots({ health }: DeviceFile, catalogue: Catalogue): Content {
+  const passes = (row: { status: string }) => Number(row.status === "pass");
+  return (health?.figures ?? [])
+    .toSorted((a, b) => passes(a) - passes(b))
+    .map(({ benchmark, params, metric, unit, past = [], runs = 0, ...row }) => {
+      const levels = [
+        { name: "fails", value: row.fail, anchor: "left" },
+        { name: "expected", value: row.expected, anchor: "middle" },
+        { name: "peers", value: row.peers?.median, anchor: "right" },
+      ].filter((level): level is Level => typeof level.value === "number");
+      const title = `${benchmark} ${catalogue.showAll(benchmark, params)}: ${metric}`;
+      const note = runs > past.length ? `Of ${runs} runs, the worst of each few is shown.` : "";
+      return past.length > 0 && overTime(title, unit, past, levels, note);
+    });
+}
+
+function readingPlots({ readings }: DeviceFile): Content {
+  return readings.map(({ name, past }) => {
+    const counts = past.filter((step): step is Past[0] => typeof step.value === "number");
+    return counts.length > 1 && overTime(name, "", counts, []);
+  });
+}
+
+export function device({ sections, file }: WordedDevice, catalogue: Catalogue): Content {
+  const shown = sections.map(({ heading, table }) =>
+    h(
+      "section",
+      { className: "card" },
+      h("h2", {}, heading),
+      typeof table === "string" ? h("p", {}, table) : wordedTable(heading, table),
+    ),
+  );
+  return [shown, readingPlots(file), figurePlots(file, catalogue)];
+}
