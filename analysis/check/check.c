@@ -98,7 +98,7 @@ static gboolean gather_figure(Checker *checker, const Observation *figure, Role 
     if (library < 0)
         return FALSE;
     Limits limits = limits_for(checker->options->baseline, figure, library);
-    if (checker->options->shared_host)
+    if (checker->options->shared_host || fields_find(figure->run->tags, SHARED_HOST_TAG))
         limits = limits_on_shared_host(limits, figure);
     if (limits.source != NO_LIMITS || role == ROLE_HEALTH || role == ROLE_HOST_LINK)
         keep_figure(verdict->figures, (JudgedFigure){*figure, limits});

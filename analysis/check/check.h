@@ -4,6 +4,9 @@
 #include "analysis/check/limits.h"
 #include "analysis/gate.h"
 
+/* A run with this tag is judged as if `shared_host` were set. */
+#define SHARED_HOST_TAG "shared_host"
+
 typedef struct {
     const Filter *filter;
     const Baseline *baseline;

@@ -1,3 +1,4 @@
+#include "analysis/check/check.h"
 #include "analysis/questions/questions.h"
 #include "base/error.h"
 #include "base/program.h"
@@ -104,6 +105,8 @@ static Spec *read_spec(const Invocation *invocation, GError **error)
     g_autoptr(Arguments) overrides = arguments_new();
     arguments_set(overrides, "kind", "gpu");
     arguments_set(overrides, "spread", "each");
+    if (option_given(invocation, "shared-host"))
+        arguments_set(overrides, "tag", SHARED_HOST_TAG "=true");
     for (const char *const *name = KEYS("model", "arch", "device", "slot"); *name; name++)
         for (const char *const *value = argument_values(invocation->forwarded, *name); *value;
              value++)

@@ -3,11 +3,13 @@
 import json
 
 import pytest
+from recorded_cards import slow_dram
 from selenium.webdriver.support.select import Select
 
 from support.browser import MARKS
 from support.comparisons import AWKWARD, TAGS, WORDED, gated_files, tagged_file, worded_files
 from support.programs import ROOT, gpufarm, gpufarm_json
+from support.racks import Files, edited, healthy
 
 RECORDED = sorted(ROOT.glob("examples/recorded/*.jsonl"))
 
@@ -151,3 +153,15 @@ def test_a_models_name_stays_text_in_a_report(show):
         assert any(AWKWARD in one.text for one in page.all(place)), place
     assert f"28 MiB on {AWKWARD}" in page.text
     assert not page.all("b, script, a:not([href^='#'])")
+
+
+def test_a_cards_file_plots_its_past(show, bare_farm, tmp_path):
+    host = "<b>node</b>"
+    days = [healthy(0, host, day=day, loss=slow_dram(1 - day / 20)) for day in range(3)]
+    days[2] = edited(days[2], start={"ecc_corrected": 4}, end={"xids": "92"})
+    bare_farm.cli("import", Files(tmp_path).write(sum(days, healthy(1, host))))
+    page = show(bare_farm.cli("device", f"{host}:0", "--format=html"))
+    assert f"{host} GPU 0: fail" in page.text and "Xid 92" in page.text
+    assert [round(dot["y"]) for dot in page.marks("ecc_corrected")] == [0, 4]
+    rates = [dot["y"] for dot in page.marks("bandwidth.dram operation = read: bandwidth")]
+    assert rates == pytest.approx([rates[0] * share for share in (1, 0.95, 0.9)], rel=1e-3)

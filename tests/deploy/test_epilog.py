@@ -66,6 +66,7 @@ def test_a_bad_card_drains_its_node_with_the_reason(site):
     assert site.after_a_job(gpus=0) == site.after_a_job(gpus=1) == "idle none"
     assert site.gpus.contexts() == [site.gpus.cards[1]]
     assert site.after_a_job(gpus=2).startswith("drained gpufarm: node1 GPU 0 row_remap_failed is 1")
+    assert site.farm.json("runs")[0]["tags"] == {"shared_host": "true"}
     failing, _ = site.farm.json("check", site.baseline, status=3)
     assert (failing["host"], failing["index"], failing["action"]) == ("node1", 0, "return")
 

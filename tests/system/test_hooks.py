@@ -97,6 +97,11 @@ def test_on_a_shared_host_only_a_link_that_trained_down_fails(tmp_path):
     slow, files = healthy(loss=slow_link(0.4)), Files(tmp_path)
     files.cli(slow, "check", status=3)
     assert files.json(slow, "check", "--shared-host")[0]["status"] == "warn"
+    tagged = [
+        {"run": {**one["run"], "tags": {"shared_host": "true"}}} if "run" in one else one
+        for one in slow
+    ]
+    files.cli(tagged, "check")
     files.cli(edited(slow, properties={"pcie_generation": 3}), "check", "--shared-host", status=3)
 
 

@@ -4,7 +4,7 @@ import pytest
 from recorded_cards import slow_dram
 
 from support.programs import gpufarm_json
-from support.racks import Files, fitted
+from support.racks import Files, edited, fitted
 from support.stand_in_gpus import Outcome, StandInGpus, device_uuid, link_job
 
 OLD, NEW, NEIGHBOUR, TWIN = (
@@ -85,6 +85,36 @@ def test_a_card_that_was_well_in_its_slot_is_blamed_itself(tmp_path):
     assert row["action"] == "reseat"
 
 
+def test_a_cards_file_has_its_evidence(bare_farm, tmp_path):
+    past = [record for day in range(3) for record in fitted(OLD, 3, day)]
+    last = edited(
+        fitted(OLD, 3, 3, loss=slow_dram(0.9)), end={"xids": "48 64", "row_remap_failed": 1}
+    )
+    bare_farm.cli("import", Files(tmp_path).write(past + last + fitted(TWIN, 1) + fitted(NEW, 2)))
+    file = bare_farm.json("device", "gpu101", "GPU", "3")
+    assert (file["card"]["serial"], file["health"]["status"]) == ("SN920e1111", "fail")
+    [read] = [row for row in file["health"]["figures"] if row["params"] == {"operation": "read"}]
+    values = [point["value"] for point in read["past"]]
+    assert values == pytest.approx([values[0]] * 3 + [0.9 * values[0]], rel=1e-4)
+    assert read["peers"]["cards"] == 2 and read["peers"]["least"] > read["fail"] > read["value"]
+    assert {row["event"] for row in file["events"]} == {"Xid 48, Xid 64"}
+    [remap] = [row for row in file["readings"] if row["name"] == "row_remap_failed"]
+    assert (remap["past"][0]["value"], remap["past"][-1]["value"]) == (0, 1)
+
+    text = bare_farm.cli("device", "SN920e1111").stdout
+    assert text.startswith("gpu101 GPU 3: fail\n")
+    assert f"gpufarm check --run health --detail --device {OLD}" in text and "ROW_REMAPPER" in text
+    assert "knows no device" in bare_farm.cli("device", "gpu101:7", status=2).stderr
+
+
+def test_the_file_of_a_retired_card_names_its_successor(history):
+    file = history.json("device", "GPU-920e")
+    assert file["card"]["replaced_by"] == NEW
+    assert [row["device"] for row in file["slot_cards"]] == [OLD, NEW]
+    stays = history.json("device", TWIN)["stays"]
+    assert [row["pci"] for row in stays] == ["0000:2A:00.0", "0000:3A:00.0"]
+
+
 @pytest.fixture
 def gpus(tmp_path):
     gpus = StandInGpus(tmp_path / "gpus", 3)
@@ -123,6 +153,7 @@ def test_a_new_card_retires_the_one_whose_slot_it_takes(bare_farm, gpus):
     agent = start_agent(farm, gpus, 3)
     assert farm.cli("drain", "gpu101", "GPU", "1", "--reason=fan").stdout == "Drained 1 device.\n"
     assert states(farm)[gpus.cards[1]] == "drained"
+    assert "drained" in farm.cli("device", "gpu101:1", "--format=markdown").stdout
     assert "one kind" in farm.cli("resume", "gpu101", "1654321", status=2).stderr
     farm.cli("resume", "1654321")
     stop_agent(farm, agent)

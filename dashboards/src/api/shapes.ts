@@ -10,6 +10,7 @@ export type Answer = Schemas["Answer"];
 export type Benchmark = Schemas["Benchmark"];
 export type Change = Schemas["Change"];
 export type Device = Schemas["Device"];
+export type DeviceFile = Schemas["DeviceFile"];
 export type Figure = Schemas["HistoryFigure"];
 export type FigureDetail = Schemas["FigureDetail"];
 export type Job = Schemas["Job"];
