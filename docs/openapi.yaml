@@ -2472,7 +2472,7 @@ components:
         baseline: {type: [string, "null"], description: The one that has its model.}
         reasons: {$ref: "#/components/schemas/Texts"}
         time: {type: [string, "null"], description: Of its newest result.}
-        commands: {type: array, items: {type: string}, description: "In a card's file: those that show its faults."}
+        commands: {type: array, items: {type: string}, description: "Only in a card's file: those that show its faults."}
         figures:
           description: Only with `detail`.
           type: array
@@ -2481,16 +2481,16 @@ components:
             allOf: [$ref: "#/components/schemas/Series"]
             required: [better, time, value, expected, warn, fail, limits, status]
             properties:
-              runs: {type: integer, description: This and the next two are only in a card's file.}
+              runs: {type: integer, description: Only in a card's file.}
               past:
-                description: From the oldest on. Of more than 300 runs, the worst of each few.
+                description: Only there too. From the oldest on; of more than 300 runs, the worst of each few.
                 type: array
                 items:
                   type: object
                   required: [time, value]
                   properties: {time: {type: string}, value: {type: number}}
               peers:
-                description: The latest figures of the model's other cards.
+                description: Only there too. The latest figures of the model's other cards.
                 type: [object, "null"]
                 required: [cards, median, least, most]
                 properties: {cards: {type: integer}, median: {type: number}, least: {type: number}, most: {type: number}}

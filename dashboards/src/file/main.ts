@@ -7,7 +7,11 @@ import { device, type WordedDevice } from "./device";
 import { report, reportTitle } from "./report";
 
 /** Written by cli/output/html.c. */
-type FileContent = ({ report: Report } | { comparison: Comparison; losses: Losses | null } | { device: WordedDevice }) & {
+type FileContent = (
+  | { report: Report }
+  | { comparison: Comparison; losses: Losses | null }
+  | { device: WordedDevice }
+) & {
   notes: string[];
   benchmarks: Benchmark[];
   version: string;
