@@ -6,6 +6,7 @@
 #include "analysis/check/readings.h"
 #include "analysis/check/slot.h"
 #include "analysis/role.h"
+#include "analysis/select/replaced.h"
 #include "base/compare.h"
 #include "base/text_set.h"
 
@@ -244,7 +245,7 @@ static void judge_known_card(Checker *checker, FleetCard known, gboolean is_abou
 {
     gboolean has_results = g_hash_table_contains(checker->devices, known.device);
     if (g_strcmp0(known.obstacle, "replaced") == 0) {
-        if (is_about_now && !checker->options->filter->conditions[DIMENSION_device])
+        if (leaves_out_replaced(checker->options->filter))
             checker->replaced += g_hash_table_remove(checker->devices, known.device);
         return;
     }

@@ -6,6 +6,7 @@
 #include "analysis/outliers/links.h"
 #include "analysis/outliers/peers.h"
 #include "analysis/outliers/subjects.h"
+#include "analysis/select/replaced.h"
 
 typedef struct {
     ObservationPool *pool;
@@ -64,8 +65,11 @@ static gboolean widen_to_peers(Filter *filter)
 static gboolean search_source(ObservationSource *source, const OutliersOptions *options,
                               Coverage *coverage, Outliers *outliers, GError **error)
 {
+    g_autoptr(GHashTable) replaced = replaced_cards_find(source, options->filter, error);
+    if (!replaced)
+        return FALSE;
     Selection selection = {options->filter, grouping_by(DIMENSION(model)), EXAMPLES_LEFT_OUT,
-                           options->runs};
+                           options->runs, .without_devices = replaced};
     Filter of_peers = *options->filter;
     gboolean picks_cards = widen_to_peers(&of_peers);
     g_autoptr(Subjects) subjects =

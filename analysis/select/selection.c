@@ -329,6 +329,9 @@ static gboolean consider(const Observation *observation, gpointer data, GError *
 {
     Selector *selector = data;
     const Grouping *grouping = &selector->selection->grouping;
+    GHashTable *unwanted = selector->selection->without_devices;
+    if (unwanted && g_hash_table_contains(unwanted, observation->run->device))
+        return TRUE;
     if (!move_to_point(selector, observation->point, error))
         return FALSE;
     const char *group = group_of(grouping, observation, selector->source->pool);

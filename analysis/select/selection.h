@@ -31,6 +31,7 @@ typedef struct {
     /* As in a PointQuery. The second is for GroupSeries.first_us. */
     gboolean is_census, with_oldest;
     gboolean with_published;
+    GHashTable *without_devices; /* a set of the pool's UUIDs; may be NULL */
 } Selection;
 
 /* A family is the GroupSeries that differ only in method version and group, in that order. */

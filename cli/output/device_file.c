@@ -85,7 +85,9 @@ static void fill_figure(Line *line, const json_t *row)
     verdict_set_series(line, row);
     line_set(line, "value", verdict_figure(row, "value"));
     line_copy(line, row, KEYS("status"));
-    line_set(line, "expected", against(value, row, "expected"));
+    line_set(line, "baseline",
+             row_text_is(row, "limits", "baseline") ? against(value, row, "expected")
+                                                    : g_strdup(""));
     line_set(line, "fails at",
              row_has_number(row, "fail") ? figure_format(json_number_at(row, "fail"))
                                          : g_strdup(""));

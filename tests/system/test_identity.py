@@ -79,6 +79,14 @@ def test_a_fault_that_stays_with_the_slot_is_blamed_on_the_slot(history, path):
     assert retired["action"] == "reseat"
 
 
+def test_a_retired_card_is_no_outlier(bare_farm, tmp_path):
+    records = fitted(OLD, 3, loss=slow_dram(0.5)) + fitted(NEW, 3, day=2)
+    records += fitted(TWIN, 1) + fitted(NEIGHBOUR, 2) + fitted("GPU-fifth", 0)
+    bare_farm.cli("import", Files(tmp_path).write(records))
+    for filters, found in ([], set()), (["--until=2100-01-01"], {OLD}):
+        assert {row["device"] for row in bare_farm.json("outliers", *filters)} == found
+
+
 def test_a_card_that_was_well_in_its_slot_is_blamed_itself(tmp_path):
     records = HISTORY[: len(HISTORY) // 6] + fitted(NEW, 3, 2) + fitted(NEW, 3, 9, pcie_lanes=8)
     [row] = Files(tmp_path).json(records, "check", "--device=gpu101:3", status=3)

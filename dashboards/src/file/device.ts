@@ -37,7 +37,7 @@ function overTime(title: string, unit: string, past: Past, levels: Level[], note
       marks: [
         Plot.ruleY(levels, { y: "value", strokeDasharray: "4 3", strokeOpacity: 0.6 }),
         Plot.line(past, { ...place, stroke: colour, curve: unit ? "linear" : "step-after" }),
-        Plot.dot(past, { ...place, fill: colour, r: 2.5 }),
+        Plot.dot(past, { ...place, fill: colour, r: 2.5, ariaLabel: ({ value }) => String(value) }),
         levels.map((level) =>
           Plot.text([level], { y: "value", text: "name", frameAnchor: level.anchor, ...HALO }),
         ),
@@ -53,7 +53,7 @@ function figurePlots({ health }: DeviceFile, catalogue: Catalogue): Content {
     .map(({ benchmark, params, metric, unit, past = [], runs = 0, ...row }) => {
       const levels = [
         { name: "fails", value: row.fail, anchor: "left" },
-        { name: "expected", value: row.expected, anchor: "middle" },
+        { name: "baseline", value: row.limits === "baseline" && row.expected, anchor: "middle" },
         { name: "peers", value: row.peers?.median, anchor: "right" },
       ].filter((level): level is Level => typeof level.value === "number");
       const title = `${benchmark} ${catalogue.showAll(benchmark, params)}: ${metric}`;
