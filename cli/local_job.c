@@ -304,7 +304,8 @@ gboolean local_job_add(LocalJob *job, const Spec *spec, GError **error)
     gint64 points = 0;
     job->spec = spec;
     g_ptr_array_set_size(job->parts, 0);
-    if (!local_cards_resolve(job->executor, spec->targets.selector, error))
+    CardDirectory directory = local_cards_directory(job->executor);
+    if (!selector_resolve_names(spec->targets.selector, &directory, error))
         return FALSE;
     if (!plan(spec, job->executor, job->parts, &points, error))
         return FALSE;
