@@ -45,7 +45,7 @@ def gpufarm_tune(size: int, budget: str, cache: Path, kept: Path) -> Search:
     return Search(seconds, times_us, sum(row["dropped"] for row in rows))
 
 
-def kernel_tuner(size: int, space: Search, strategy: str, backend: str) -> Search:
+def kernel_tuner(size: int, space: Search, strategy: str) -> Search:
     """With its defaults, and without checking any output. Python's imports are not timed."""
     numpy, tuner = (importlib.import_module(name) for name in ("numpy", "kernel_tuner"))
     matrices = list(numpy.random.default_rng(1).random((3, size, size), dtype=numpy.float32))
@@ -61,7 +61,7 @@ def kernel_tuner(size: int, space: Search, strategy: str, backend: str) -> Searc
         grid_div_y=["BM"],
         restrictions=["block_size_x * TM * TN == BM * BN"],
         compiler_options=["--std=c++17"],
-        lang=backend,
+        lang="CUPY",
         strategy=strategy,
         quiet=True,
     )
@@ -99,7 +99,6 @@ def main() -> None:
         metavar="STRATEGY",
         help="also run it, as with brute_force; it must be installed",
     )
-    parser.add_argument("--backend", default="CUPY", help="Kernel Tuner's")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the result files")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -120,7 +119,7 @@ def main() -> None:
             report("  with a budget", tune(other, "10m", "second", "cached-budget"), cached)
         for strategy in options.kernel_tuner:
             os.environ["CUPY_CACHE_DIR"] = str(folder / strategy)
-            search = kernel_tuner(size, exhaustive, strategy, options.backend)
+            search = kernel_tuner(size, exhaustive, strategy)
             report(f"n={size}, Kernel Tuner, {strategy}", search, exhaustive)
 
 
