@@ -9,7 +9,6 @@ typedef struct Race Race;
 /* NULL unless it is a user's kernel with a budget, whose time starts now. */
 Race *race_new(const Benchmark *benchmark);
 void race_free(Race *race);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Race, race_free)
 
 gboolean race_is_over(const Race *race);
 /* Gives the trial the figures to beat. */

@@ -225,10 +225,11 @@ static gboolean measure(RunnerContext *context, GError **error)
     if (!entry || !check_experiment(entry->benchmark, experiment, error))
         return report_trouble(context, PB__TROUBLE__CAUSE__REQUEST, error);
     gboolean ok = open_device(context, entry, error);
-    g_autoptr(Race) race = context->race = race_new(entry->benchmark);
+    context->race = race_new(entry->benchmark);
     for (gsize i = 0; ok && i < experiment->n_points; i++)
         ok = check_device_is_free(context, error) &&
              measure_point(context, entry, experiment->points[i], error);
+    g_clear_pointer(&context->race, race_free);
     return close_device(context, ok, error);
 }
 

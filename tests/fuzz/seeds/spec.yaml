@@ -5,6 +5,7 @@ expect: 3
 timeout: 90s
 deadline: 1.5h
 patience: 2 min
+budget: 1m
 targets:
   kind: gpu
   model: ["*H100*", "?200"]
@@ -22,6 +23,8 @@ experiments:
     defines: {T: [float, double], N: 1..4*2}
     params: {n: 1KiB}
     block: [64, 128]
+    constraints: [N * block <= 256, T == float or N > 1]
+    sizes: [n]
     grid: {x: "ceil(n / block)", y: "max(sms, -N % 3)"}
     args:
       out: {output: float, count: n * (2 + resident), fill: index, below: 7}
