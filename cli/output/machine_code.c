@@ -30,7 +30,7 @@ static char *disassemble(const Pb__Code *code, GError **error)
     char *command[] = {
         program, "--print-code", "--print-line-info", "--cuda-function-index", function, path,
         NULL};
-    int status;
+    int status = -1;
     gboolean ran = write(file, code->cubin.data, code->cubin.len) == (gssize)code->cubin.len
                        ? g_spawn_sync(NULL, command, NULL, G_SPAWN_DEFAULT, NULL, NULL, &listing,
                                       &complaint, &status, error)

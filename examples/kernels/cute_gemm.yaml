@@ -18,3 +18,9 @@ experiments:
       n: {scalar: int, value: n}
       k: {scalar: int, value: k}
     operations: 2 * m * n * k
+    check:
+      kernel: plain_gemm
+      file: plain_gemm.cu
+      block: {x: 16, y: 16}
+      grid: {x: m / 16, y: n / 16}
+      tolerance: 1e-4

@@ -10,7 +10,8 @@ static const char TOKEN[] = "^[ \\t]*#(?:[^\\n\\\\]++|\\\\.)*+" /* a directive *
                             "|\\d[\\w'.]*|\\w+|::|->|\\S";
 
 static const char *const NOT_NAMES[] = {
-    "alignas", "__align__", "__attribute__", "__launch_bounds__", "decltype", "final", NULL};
+    "alignas", "__align__", "__attribute__", "__launch_bounds__", "decltype", "final", "struct",
+    "union",   NULL};
 
 typedef struct {
     GPtrArray *found;
@@ -24,9 +25,10 @@ typedef struct {
 
 static Declaration *declaration_new(char *start)
 {
-    Declaration *declaration = g_new(Declaration, 1);
-    *declaration =
-        (Declaration){start, start, g_string_new(NULL), g_ptr_array_new_with_free_func(g_free)};
+    Declaration *declaration = g_new0(Declaration, 1);
+    declaration->start = declaration->end = start;
+    declaration->tokens = g_string_new(NULL);
+    declaration->names = g_ptr_array_new_with_free_func(g_free);
     return declaration;
 }
 
@@ -68,7 +70,7 @@ static void add_if_macro(GPtrArray *found, char *start, const char *directive)
 static void look_for_name(Scanner *scanner, const char *token)
 {
     const char *word = scanner->previous;
-    char mark = token[1] ? '\0' : *token;
+    int mark = token[1] ? '\0' : *token;
     if (g_str_equal(token, "operator"))
         scanner->is_function = scanner->is_past_name = TRUE;
     if (!scanner->is_past_name)
@@ -103,6 +105,9 @@ static void add_token(Scanner *scanner, char *start, const char *token)
 
     gboolean ends =
         scanner->depth == 0 && (*token == ';' || (*token == '}' && scanner->is_function));
+    /* Names may follow a struct's body. */
+    if (scanner->depth == 0 && *token == '}')
+        scanner->is_past_name = FALSE;
     if (ends)
         g_ptr_array_add(scanner->found, g_steal_pointer(&scanner->open));
     if (ends || scanner->depth < 0 || (*token == '{' && opens_scope(scanner->open)))

@@ -11,12 +11,15 @@ static const char FOR_THE_DEVICE[] = "__(global|device|constant|shared|managed)_
 static const char FOR_THE_HOST[] =
     "< < <|\\bstd :: (vector|string|cout|cerr|ostream|chrono|mt19937)\\b|\\bstderr\\b|"
     "\\bcuda(Malloc|Memcpy|Free|Event|GetError|DeviceSynchronize)";
+/* Constants too, since a header in an include folder may use them. */
+static const char USED_UNNAMED[] =
+    "\\b(operator|enum|constexpr)\\b|^using namespace |^(static )?const \\w+ \\w+ = \\d";
 /* C++'s, but for those that have a stand-in; the system's; and the Toolkit's libraries. */
 static const char HOST_HEADER[] =
     "^\\s*#\\s*include\\s*(<(?!(c(assert|float|limits|math|std(def|int|io|lib))|array|limits|"
     "tuple|type_traits|utility)>)[a-z_]+>|[<\"]((sys|bits|thrust|nvtx3)/.*|(ctype|errno|fcntl|"
     "getopt|inttypes|omp|pthread|string|time|unistd|cublas\\w*|cudnn|cufft|curand|cusparse|"
-    "cuda_profiler_api|nccl|nvml|nvToolsExt|helper_(cuda|functions|timer))\\.h)[>\"])";
+    "cuda_profiler_api|nccl|nvml|nvToolsExt|helper_(cuda|functions|image|string|timer))\\.h)[>\"])";
 
 static gboolean matches(const char *pattern, const char *text)
 {
@@ -51,7 +54,7 @@ static gboolean always_stays(const Declaration *declaration)
 {
     const char *tokens = declaration->tokens->str;
     return declaration->names->len == 0 || matches(FOR_THE_DEVICE, tokens) ||
-           matches("\\boperator\\b|\\benum\\b|^using namespace ", tokens);
+           matches(USED_UNNAMED, tokens);
 }
 
 /* Takes those that are used off `unused`, until no more are found. */
@@ -81,7 +84,8 @@ static void blank(const Declaration *declaration)
         } else if (!g_ascii_isspace(*c)) {
             in_directive |= starts_line && *c == '#';
             starts_line = FALSE;
-            *c = in_directive ? *c : ' ';
+            if (!in_directive)
+                *c = ' ';
         }
     }
 }

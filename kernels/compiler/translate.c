@@ -151,9 +151,11 @@ static const char *advise(const char *log, gboolean has_host_code)
     if (strstr(log, "open source file"))
         return "\nName the folders of your headers under include. In those, put host code and the "
                "host's headers under #ifndef __CUDACC_RTC__.";
-    return has_host_code ? "\nmain() and its helpers were left out. If these lines are host code "
-                           "too, put them under #ifndef __CUDACC_RTC__."
-                         : "";
+    gboolean is_plain = strstr(log, "static assertion") || strstr(log, "ptxas ");
+    return has_host_code && !is_plain
+               ? "\nmain() and its helpers were left out. If these lines are host code "
+                 "too, put them under #ifndef __CUDACC_RTC__."
+               : "";
 }
 
 /* Compiles it again without the check of its args, which makes noise after any other error. */

@@ -38,7 +38,7 @@ static gboolean prepare_folder(const CodeCache *cache, const Pb__Kernel *kernel,
 {
     static GMutex mutex;
     static gboolean is_trimmed;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
     for (gsize i = 0; i < kernel->n_includes; i++)
         if (!unpack(cache, kernel->includes[i], error))
             return fail_in(error, "include: %s", kernel->includes[i]->name);
@@ -48,18 +48,27 @@ static gboolean prepare_folder(const CodeCache *cache, const Pb__Kernel *kernel,
     return TRUE;
 }
 
+/* A local run reads the user's own file, which a build may have replaced meanwhile. */
+static gboolean add_binary(Arena *arena, const Pb__Attachment *file, Pb__Compilation *job,
+                           GError **error)
+{
+    ProtobufCBinaryData contents;
+    contents.data = (guint8 *)g_bytes_get_data(attachment_bytes(file), &contents.len);
+    ARENA_APPEND(arena, job, binaries, contents);
+    g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, attachment_bytes(file));
+    return g_str_equal(hash, file->sha256) ||
+           fail(error, ERROR_FAILED, "%s has changed since it was hashed", file->name);
+}
+
 static Pb__Compiled *compile(const CodeCache *cache, Arena *arena, Pb__Compilation job,
                              GError **error)
 {
     if (!prepare_folder(cache, job.kernel, error))
         return NULL;
     job.folder = job.kernel->n_includes > 0 ? (char *)cache->folder : NULL;
-    for (gsize i = 0; i < job.kernel->n_binaries; i++) {
-        ProtobufCBinaryData contents;
-        contents.data =
-            (guint8 *)g_bytes_get_data(attachment_bytes(job.kernel->binaries[i]), &contents.len);
-        ARENA_APPEND(arena, &job, binaries, contents);
-    }
+    for (gsize i = 0; i < job.kernel->n_binaries; i++)
+        if (!add_binary(arena, job.kernel->binaries[i], &job, error))
+            return NULL;
     return compiler_run(arena, &job, error);
 }
 

@@ -42,8 +42,12 @@ __global__ void every_access(float *out, const float *in)
     use_atomics(out + 8, (int *)out + 16, n);
     use_atomics(tile + 8, (int *)tile + 16, n);
     use_atomics(anywhere + 24, (int *)anywhere + 32, n);
-    unsigned address = __cvta_generic_to_shared(tile), word;
-    asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(word) : "r"(address));
+    unsigned address = __cvta_generic_to_shared(tile), word = 0;
+#if __CUDA_ARCH__ >= 750
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
+                 : "=r"(word)
+                 : "r"(address));
+#endif
     out[40] = word;
     __pipeline_memcpy_async(tile + 4 * threadIdx.x, in + 4 * threadIdx.x, 16);
     use_tma(out, in, address, n);

@@ -158,12 +158,13 @@ std::ostream &operator<<(std::ostream &to, Pair pair) { return to << pair.a << '
 }
 static void complain(const char *what) { cerr << what << R"(")" << endl; exit(1); }
 template <class T, int N> void fill(vector<T> &all) { for (T &one : all) one = rand() % N; }
+typedef struct tag { float x; } Box; typedef struct { int n; } Count;
 float unmarked(float x) { return x * mine::Traits<float>::times; }
 extern "C" {
 __global__ void scale(float *out, const float *data, int n) /* { */
 {
     static_assert(is_same_v<decltype(n), int> && mine::Traits<float>::times == 2);
-    out[threadIdx.x] = unmarked(data[n * mine::width()]) + SLIP;
+    out[threadIdx.x] = unmarked(Box{data[Count{n}.n * mine::width()]}.x) + SLIP;
 }
 }
 int main(int argc, char **argv)
@@ -187,7 +188,7 @@ def test_a_file_with_a_main_is_taken_as_it_is(env, tmp_path):
     [result] = results(env, kernel_spec(tmp_path, WITH_MAIN.replace("SLIP", "1"), **files))
     assert result["facts"]["sass_global_stores"] == 1
     errors = re.findall(r"\S+ error.*", said(env, kernel_spec(tmp_path, WITH_MAIN, **files)))
-    assert errors == ['scale.cu:27: error: identifier "SLIP" is undefined']
+    assert errors == ['scale.cu:28: error: identifier "SLIP" is undefined']
 
 
 @pytest.fixture(scope="module")
@@ -238,7 +239,9 @@ def test_the_binary_that_suits_the_card_is_taken(env, tmp_path, binaries):
         ("90.cubin", {"options": "--use_fast_math"}, 2, "a cubin none"),
     ],
 )
-def test_a_binary_that_will_not_do_is_refused(env, tmp_path, binaries, name, changes, status, words):
+def test_a_binary_that_will_not_do_is_refused(
+    env, tmp_path, binaries, name, changes, status, words
+):
     assert words in said(env, binary_spec(tmp_path, binaries, name, **changes), status)
 
 
@@ -258,7 +261,7 @@ KINDS = {
 
 
 @needs_nvdisasm
-@pytest.mark.parametrize("arch", [75, 80, 86, 89, 90, 100, 120])
+@pytest.mark.parametrize("arch", [70, 75, 80, 86, 89, 90, 100, 120])
 def test_the_counts_are_the_disassemblers(tmp_path, arch):
     lines = (ROOT / "tests/support/every_access.cu").read_text().splitlines()
     files = [dict(name="a.cu", lines=lines)]
@@ -280,9 +283,11 @@ def test_the_counts_are_the_disassemblers(tmp_path, arch):
     assert arch < 90 or all(expected.values())
 
 
-def test_the_tiles_example_shows_why_its_variants_differ(env, tmp_path):
-    path = tmp_path / "tiles.jsonl"
-    gpufarm("run", ROOT / "examples/kernels/tiles.yaml", "--repeats=1", "-o", path, env=env)
-    plain, asynchronous = json.loads(gpufarm("show", path, "--format=json").stdout)
-    assert plain["facts"]["sass_cp_async"] == asynchronous["facts"]["sass_global_loads"] == 0
-    assert plain["facts"]["sass_global_loads"] > 0 and asynchronous["facts"]["sass_cp_async"] > 0
+def test_the_manual_shows_why_the_tiles_differ(env, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    [commands] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/explain.md").read_text(), re.S)
+    printed = run("sh", "-ec", commands, cwd=tmp_path, env={**env, "PATH": f"{BIN}:{SEARCHED}"})
+    assert re.search(r"cp_async 0 -> \d", printed.stdout + printed.stderr)
+    plain, fast = json.loads(gpufarm("show", tmp_path / "tiles.jsonl", "--format=json").stdout)
+    assert plain["facts"]["sass_cp_async"] == fast["facts"]["sass_global_loads"] == 0
+    assert plain["facts"]["sass_global_loads"] > 0 and fast["facts"]["sass_cp_async"] > 0

@@ -23,6 +23,7 @@ PAGES = [*sorted(ROOT.glob("docs/*.md")), ROOT / "README.md"]
 NEED_MORE = {
     "alerts.md",
     "check.md",
+    "explain.md",
     "gate.md",
     "kernels.md",
     "recipes.md",
