@@ -6,6 +6,7 @@
 #include "spec/attachments.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
 
 static gboolean looks_like_a_path(const char *operand)
@@ -44,6 +45,12 @@ char *spec_operand_path(const SpecText *given, const char *name)
 static gboolean attach(SpecText *given, const char *name, GError **error)
 {
     g_autofree char *path = spec_operand_path(given, name);
+    GStatBuf status;
+    if (g_stat(path, &status) == 0 && status.st_size > KERNEL_MAX_SOURCE_BYTES)
+        return fail(
+            error, ERROR_INPUT,
+            "%s: larger than the limit of 128KiB; name its folder under include, and #include it",
+            path);
     g_autoptr(GBytes) bytes = read_up_to(path, KERNEL_MAX_SOURCE_BYTES, error);
     return bytes && spec_text_add_file(given, name, g_bytes_get_data(bytes, NULL),
                                        g_bytes_get_size(bytes), error);

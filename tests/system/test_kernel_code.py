@@ -69,6 +69,7 @@ def test_a_folder_that_will_not_do_is_named(env, tmp_path):
     write(tmp_path, {"empty/README.md": "a"})
     assert "there is no folder" in said(env, kernel_spec(tmp_path, include="absent"), 2)
     assert "empty has no headers" in said(env, kernel_spec(tmp_path, include="empty"), 2)
+    assert "its folder under include" in said(env, kernel_spec(tmp_path, "\n" * 2**18), 2)
     assert "headers under include" in said(env, kernel_spec(tmp_path, INCLUDING))
 
 

@@ -69,7 +69,7 @@ def with_arg(**arg):
         ({"file": "other.cu"}, "other.cu: No such file"),
         ({"file": None}, "needs a file, or its source"),
         ({"kernel": "scale(); x"}, "should be a __global__ function"),
-        ({"options": "-I/etc"}, "should be one of --use_fast_math"),
+        ({"options": "-I/etc"}, "should be one of -lineinfo"),
         ({"needs": "hopper"}, "such as sm_80"),
         ({"defines": {"N": 1}}, "a parameter named n already"),
         ({"defines": {"T": "a;b"}}, "'a;b' should be"),
