@@ -118,7 +118,7 @@ static gboolean reconcile(Judge *judge, GError **error)
     if (!run_as_judge(judge, "repeat_alerts", DB_NO_ARGS, error))
         return FALSE;
     gint64 took_us = g_get_monotonic_time() - start_us;
-    judge->next_reconcile_us = start_us + MAX(RECONCILE_INTERVAL_US, 2 * REST_FACTOR * took_us);
+    judge->next_reconcile_us = start_us + MAX(RECONCILE_INTERVAL_US, took_us * 2 * REST_FACTOR);
     return TRUE;
 }
 

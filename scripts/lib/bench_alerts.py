@@ -50,7 +50,8 @@ def main() -> None:
         ),
         f"{options.fleet:,} agents": partial(fleet, options.fleet),
     }
-    figures, ratios = {}, []
+    figures: dict[str, float] = {}
+    ratios = []
     for name, work in works.items():
         outcomes = by_turns(work, options.rounds)
         on, off = ([rate for rate, _ in outcomes[is_on]] for is_on in (True, False))

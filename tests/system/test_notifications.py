@@ -21,7 +21,8 @@ from support.alerting import (
     bring,
     card,
 )
-from support.programs import PATIENCE_S, free_ports, wait_until
+from support.farm import Farm
+from support.programs import PATIENCE_S, free_ports, gpufarm, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -183,6 +184,28 @@ def test_alertmanager_follows_an_alert_and_gets_it_back_after_a_restart(farm, tm
         alertmanager.wait_for("severity", [])
         farm.cli("notify", "test", "pager")
         alertmanager.wait_for("alertname", ["GpufarmTest"])
+
+
+def test_a_recovered_copy_tells_nobody_until_it_is_reinstated(farm, new_receiver, tmp_path):
+    farm.skip_unless_its_own("postgres")
+    hook = new_receiver()
+    hook.answer = lambda request: (503, {"Retry-After": "3600"})
+    add(farm, "hook", hook.url)
+    bring(farm, *worn("copied"))
+    wait_until(lambda: farm.count("farm.receivers WHERE failures > 0"), "a try fails")
+    farm.cli("backup", tmp_path / "farm.dump")
+
+    copy = Farm(tmp_path / "copy")
+    gpufarm("recover", tmp_path / "farm.dump", "--dir", copy.dir)
+    try:
+        copy.up("--no-agent", env=ALERTS_ON)
+        [row] = copy.json("notify", "list")
+        assert (row["state"], row["waiting"]) == ("stopped", 1)
+        copy.cli("reinstate")
+        first, again = hook.wait_for(2)
+        assert first.body == again.body
+    finally:
+        copy.down()
 
 
 def test_killing_a_coordinator_or_the_receiver_loses_nothing(new_farm, new_receiver):

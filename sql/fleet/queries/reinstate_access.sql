@@ -5,5 +5,7 @@ WITH tokens AS (
 ), agents AS (
     UPDATE farm.agents SET revoked_at = NULL WHERE farm.key_standing(revoked_at) = 'suspended'
     RETURNING id
+), receivers AS (
+    UPDATE farm.receivers SET ready_at = now(), error = NULL WHERE error = 'suspended'
 )
 SELECT (SELECT count(*) FROM tokens) AS tokens, (SELECT count(*) FROM agents) AS agents;
