@@ -29,15 +29,14 @@ typedef struct {
 
 HOST_AND_DEVICE FloatLayout float_layout(ElementFormat format)
 {
-    int width = 8 * (int)format.bytes;
-    int exponent_bits = format.encoding == FINITE_FLOATING                 ? 4
-                        : format.encoding == BRAIN_FLOATING || width == 32 ? 8
-                                                                           : 5;
-    FloatLayout layout = {width - 1 - exponent_bits, (1 << (exponent_bits - 1)) - 1,
-                          1ULL << (width - 1), 0};
-    uint64_t not_finite = format.encoding == FINITE_FLOATING ? 1 : 1ULL << layout.fraction_bits;
-    layout.largest = layout.sign - not_finite - 1;
-    return layout;
+    FloatLayout e4m3 = {3, 7, 0x80, 0x7E}, e5m2 = {2, 15, 0x80, 0x7B};
+    FloatLayout half = {10, 15, 0x8000, 0x7BFF}, brain = {7, 127, 0x8000, 0x7F7F};
+    FloatLayout single = {23, 127, 0x80000000, 0x7F7FFFFF};
+    if (format.bytes == 1)
+        return format.encoding == FINITE_FLOATING ? e4m3 : e5m2;
+    if (format.bytes == 2)
+        return format.encoding == BRAIN_FLOATING ? brain : half;
+    return single;
 }
 
 HOST_AND_DEVICE uint64_t narrow_float(ElementFormat format, double value, Rounding rounding)

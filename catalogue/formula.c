@@ -327,7 +327,7 @@ static gboolean parse(Parser parser, GError **error)
 
 gboolean formula_evaluate(const char *text, Names *names, double *value, GError **error)
 {
-    Formula formula;
+    Formula formula = {0};
     if (!parse((Parser){text, names, .formula = &formula}, error))
         return FALSE;
     *value = formula_run(&formula, 0);

@@ -180,7 +180,7 @@ static void drop_unused_params(const Node *entry, const Node *check, const Node 
     for (gsize i = 0; i < baseline->n_params; i++) {
         Pb__Kernel__Param *param = baseline->params[i];
         const char *name = param->name;
-        if (has_own_source(check) && !declares(check, name))
+        if (has_own_source(check) && baseline->n_includes == 0 && !declares(check, name))
             param->defined &= source_mentions(baseline, name);
         if (param->defined || node_mentions(merged, name) || node_mentions(picked_from, name))
             baseline->params[kept++] = param;

@@ -193,14 +193,13 @@ static gboolean read_shape(const Reader *reader, GError **error)
     names_offer(names, "l2", 1);
     if (!read_dim3(reader, BLOCK, &kernel->block, &kernel->n_block, error))
         return FALSE;
+    if (values[CLUSTER] && !read_dim3(reader, CLUSTER, &kernel->cluster, &kernel->n_cluster, error))
+        return FALSE;
     if (!formula_read(values[SHARED], KEYS[SHARED], names, &kernel->shared, error))
         return FALSE;
     names_offer(names, "resident", 1);
-    if (values[CLUSTER]) {
-        if (!read_dim3(reader, CLUSTER, &kernel->cluster, &kernel->n_cluster, error))
-            return FALSE;
+    if (values[CLUSTER])
         names_offer(names, "clusters", 1);
-    }
     if (!read_dim3(reader, GRID, &kernel->grid, &kernel->n_grid, error))
         return FALSE;
     gboolean ok = node_read_either(values[COOPERATIVE], KEYS[COOPERATIVE], "false", "true",

@@ -22,9 +22,11 @@ static GBytes *elements_of_file(const Pb__Attachment *file, const ElementType *t
 {
     static GData *converted;
     g_autofree char *key = g_strconcat(file->sha256, type->name, NULL);
-    if (!g_datalist_get_data(&converted, key))
-        g_datalist_set_data(&converted, key, npy_read(attachment_bytes(file), type, error));
-    return g_datalist_get_data(&converted, key);
+    GBytes *elements = g_datalist_get_data(&converted, key);
+    if (!elements)
+        elements = npy_read(attachment_bytes(file), type, error);
+    g_datalist_set_data(&converted, key, elements);
+    return elements;
 }
 
 static void fill_from_file(Trial *trial, const Pb__Kernel__Arg *arg, const ElementType *type,

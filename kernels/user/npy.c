@@ -53,7 +53,6 @@ static gboolean read_type(const char *dictionary, Header *header, GError **error
     header->big_endian = type[0] == '>';
     header->kind = type[1];
     header->bytes = g_ascii_strtoull(type + 2, NULL, 10);
-    header->count = 1;
     if (header->kind == 'c') {
         header->kind = 'f';
         header->bytes /= 2;
@@ -135,8 +134,8 @@ static gboolean convert(ElementFormat from, ElementFormat to, guint64 *bits)
 
 GBytes *npy_read(GBytes *file, const ElementType *type, GError **error)
 {
-    Header header = {0};
-    ElementFormat stored = {0}, wanted = type->format;
+    Header header = {.bytes = 1, .count = 1};
+    ElementFormat wanted = type->format, stored = wanted;
     if (!read_header(file, &header, error) || !find_stored_format(&header, type, &stored, error))
         return NULL;
     if (element_formats_equal(stored, wanted) && !header.big_endian)

@@ -2,9 +2,8 @@
 
 enum { AXES = 3, FIRST_CLUSTER_ARCH = 90 };
 
-/* These are the same on every card. */
-static const guint LARGEST_BLOCK[AXES] = {1024, 1024, 64};
-static const guint LARGEST_GRID[AXES] = {G_MAXINT, G_MAXUINT16, G_MAXUINT16};
+/* Along y and z, on every card. */
+static const guint LARGEST_BLOCK[] = {1024, 64}, LARGEST_GRID[] = {G_MAXUINT16, G_MAXUINT16};
 
 Variant variant_of_point(Trial *trial, const Pb__Kernel *definition)
 {
@@ -56,10 +55,9 @@ static guint evaluate_sides(const Variant *variant, const char *what, char **for
     for (gsize i = 0; i < AXES; i++) {
         gint64 side =
             i < count ? variant_evaluate_whole(variant, what, formulas[i], 1, LARGEST_EXACT) : 1;
-        /* Too many along x are left to a better message, about the whole. */
-        if (i > 0 && side > largest[i])
+        if (i > 0 && side > largest[i - 1])
             trial_unsupported(variant->trial, "a %s's %c may be %u at most, not %" G_GINT64_FORMAT,
-                              what, "xyz"[i], largest[i], side);
+                              what, "xyz"[i], largest[i - 1], side);
         sides[i] = MIN(side, G_MAXINT);
         product *= (double)side;
     }
@@ -77,6 +75,9 @@ static void shape_block(Variant *variant, const char *symbol)
                                                 definition->n_block, LARGEST_BLOCK, sides),
                       .cooperative = definition->cooperative};
     memcpy(shape.block_yz, sides + 1, sizeof shape.block_yz);
+    if (definition->n_cluster > 0)
+        evaluate_sides(variant, "cluster", definition->cluster, definition->n_cluster, LARGEST_GRID,
+                       shape.cluster);
     if (definition->shared)
         shape.shared_bytes =
             variant_evaluate_whole(variant, "shared", definition->shared, 0, G_MAXINT);
@@ -86,32 +87,29 @@ static void shape_block(Variant *variant, const char *symbol)
 }
 
 /* A kernel with __cluster_dims__ gets those, whether or not the spec repeats them. */
-static void choose_cluster(Variant *variant, guint *sides)
+static void settle_cluster(Variant *variant, guint *sides)
 {
-    const Pb__Kernel *definition = variant->definition;
     guint required[AXES] = {0};
-    if (trial_ok(variant->trial) && gpu_info()->card_arch >= FIRST_CLUSTER_ARCH)
-        launch_required_cluster(&variant->kernel, required);
-    memcpy(sides, required, sizeof required);
-    if (definition->n_cluster == 0)
+    if (gpu_info()->card_arch < FIRST_CLUSTER_ARCH) {
+        if (sides[0] * sides[1] * sides[2] > 1)
+            trial_unsupported(variant->trial, "a cluster needs sm_%d or newer", FIRST_CLUSTER_ARCH);
+        memset(sides, 0, sizeof required);
         return;
-    guint blocks = evaluate_sides(variant, "cluster", definition->cluster, definition->n_cluster,
-                                  LARGEST_GRID, sides);
-    if (required[0] && memcmp(sides, required, sizeof required) != 0)
+    }
+    if (trial_ok(variant->trial))
+        launch_required_cluster(&variant->kernel, required);
+    if (!sides[0])
+        memcpy(sides, required, sizeof required);
+    else if (required[0] && memcmp(sides, required, sizeof required) != 0)
         trial_unsupported(variant->trial, "the kernel has __cluster_dims__(%u, %u, %u)",
                           required[0], required[1], required[2]);
-    if (gpu_info()->card_arch >= FIRST_CLUSTER_ARCH)
-        return;
-    if (blocks > 1)
-        trial_unsupported(variant->trial, "a cluster needs sm_%d or newer", FIRST_CLUSTER_ARCH);
-    memset(sides, 0, sizeof required);
 }
 
 /* Returns how many blocks the card holds at once. */
 static guint shape_cluster(Variant *variant)
 {
     guint *sides = variant->kernel.shape.cluster;
-    choose_cluster(variant, sides);
+    settle_cluster(variant, sides);
     guint blocks = MAX(sides[0] * sides[1] * sides[2], 1);
     guint clusters = sides[0] ? launch_resident_clusters(variant->trial, &variant->kernel)
                               : variant->kernel.max_resident_blocks * gpu_info()->sm_count;

@@ -20,17 +20,15 @@ typedef struct {
     unsigned n_attributes;
 } LaunchConfig;
 
-G_GNUC_PRINTF(1, 2)
-static void note(const char *format, ...)
+/* Frees the line. */
+static void note(char *line)
 {
     FILE *file = fopen(world_text(DRIVER, "launches"), "a");
-    va_list args;
-    va_start(args, format);
     if (file) {
-        vfprintf(file, format, args);
+        fputs(line, file);
         fclose(file);
     }
-    va_end(args);
+    g_free(line);
 }
 
 static void run_helper(const char *kernel, BufferJob *job)
@@ -54,8 +52,8 @@ static void run_kernel(const char *kernel, void **arguments, int noted_bytes)
     g_autoptr(GString) first = g_string_new(NULL);
     for (int i = 0; i < noted_bytes; i++)
         g_string_append_printf(first, "%02x", ((const guint8 *)arguments[0])[i]);
-    note("%s %s\n", kernel, first->str);
-    float factor = strstr(kernel, "twice") ? 2 : strstr(kernel, "thrice") ? 3 : 0;
+    note(g_strdup_printf("%s %s\n", kernel, first->str));
+    float factor = strstr(kernel, "twice") ? 2.0F : strstr(kernel, "thrice") ? 3.0F : 0.0F;
     for (int i = 0; factor > 0 && i < *(int *)arguments[2]; i++)
         (*(float **)arguments[0])[i] = factor * (*(float **)arguments[1])[i];
 }
@@ -82,9 +80,10 @@ int cuLaunchKernelEx(const LaunchConfig *config, const char *kernel, void **argu
     for (unsigned i = 0; i < config->n_attributes; i++) {
         const unsigned *value = config->attributes[i].value;
         if (config->attributes[i].id == COOPERATIVE)
-            note("cooperative %u\n", config->grid[0]);
+            note(g_strdup_printf("cooperative %u\n", config->grid[0]));
         else
-            note("cluster %ux%ux%u of %u\n", value[0], value[1], value[2], config->grid[0]);
+            note(g_strdup_printf("cluster %ux%ux%u of %u\n", value[0], value[1], value[2],
+                                 config->grid[0]));
     }
     play_user_kernel(kernel, arguments);
     return SUCCESS;

@@ -153,7 +153,7 @@ def test_clusters_and_cooperative_launches_that_do_not_fit_are_skipped(gpus):
 
 def test_an_older_card_runs_the_variant_without_a_cluster(gpus):
     gpus.set(gpus.cards[0], arch=80)
-    outcome = run(gpus, cluster=[1, 2], grid="clusters * cluster")
+    outcome = run(gpus, cluster=[1, 2], grid="clusters * cluster", shared="0 * cluster")
     assert reasons(outcome) == ["measured", "a cluster needs sm_90 or newer"]
 
 
