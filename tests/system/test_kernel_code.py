@@ -1,6 +1,7 @@
 """From a user's files to machine code, and what is kept of it. The driver is a stand-in."""
 
 import collections
+import hashlib
 import json
 import os
 import re
@@ -82,6 +83,14 @@ def test_a_farm_carries_folders_and_keeps_the_code(env, new_farm, tmp_path):
     for _ in range(2):
         farm.cli("submit", spec, "--wait", env=submitter)
     assert farm.count("farm.files") == farm.count("farm.code") == 2
+
+    packed = b"../../escaped.h\0text\0"
+    digest = hashlib.sha256(packed).hexdigest()
+    farm.http("POST", f"/api/v1/files?sha256={digest}", packed)
+    by_hand = kernel_spec(tmp_path, file=None, source=SOURCE, include="x").read_text()
+    farm.http("POST", f"/api/v1/jobs?attachment={digest}:{len(packed)}:x", by_hand)
+    assert "no path within the folder" in json.dumps(farm.wait_for_job(3))
+    assert not list(farm.dir.rglob("escaped.h"))
 
     figure = farm.json("results", "--param=FACTOR=3", "--param=block=256")[0]["id"]
     shown = farm.cli("show", figure, env={"PATH": SEARCHED}).stdout
