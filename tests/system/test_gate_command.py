@@ -9,6 +9,7 @@ import yaml
 
 from support.programs import BIN, ROOT, gpufarm, run
 from support.scripted_rig import MODEL, ScriptedRig, gpu
+from support.stand_in_gpus import StandInGpus
 from support.user_kernels import ENTRY, SOURCE, kernel_spec
 
 
@@ -162,3 +163,24 @@ def test_the_recipe_for_ci(rig, spec, tmp_path):
     env.update(rig.env, BASE="3f2a", HEAD="9c1e")
     run("bash", "-ec", step, cwd=tmp_path, env=env, status=3)
     assert (tmp_path / "comment.md").read_text().startswith("### Failed: 1 of 1 figure is worse")
+
+
+@pytest.mark.cuda
+def test_each_side_compiles_with_its_own_headers(tmp_path, new_farm, monkeypatch):
+    """With the real compiler. The candidate's first run needs the files of both."""
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
+    gpus = StandInGpus(tmp_path / "gpus", 1)
+    gpus.set(gpus.cards[0], changes=1)
+    specs = []
+    for side in "base", "candidate":
+        (tmp_path / side / "lib").mkdir(parents=True)
+        (tmp_path / side / "lib/side.cuh").write_text(f"constexpr int {side} = 2;")
+        source = "#include <side.cuh>\n" + SOURCE.replace("FACTOR", side)
+        specs.append(kernel_spec(tmp_path / side, source, include="lib"))
+    farm = new_farm("--allow-kernels", env=gpus.env)
+    for where in [], ["--local"]:
+        done = gpufarm("gate", *specs, *where, "--format=json", env={**farm.env, **gpus.env})
+        assert [(row["metric"], row["output"]) for row in json.loads(done.stdout)] == [
+            ("cold_time", "agrees"),
+            ("time", "agrees"),
+        ]
