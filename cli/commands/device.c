@@ -1,12 +1,8 @@
 #include "analysis/questions/questions.h"
-#include "base/text.h"
 #include "cli/client.h"
 #include "cli/output/device_file.h"
-#include "cli/output/html.h"
+#include "cli/output/document.h"
 #include "cli/output/listing.h"
-#include "cli/output/rows.h"
-
-typedef enum { AS_TEXT, AS_MARKDOWN, AS_JSON, AS_HTML } FileFormat;
 
 static json_t *fetch_file(Client *client, const Invocation *invocation, GError **error)
 {
@@ -30,10 +26,8 @@ static json_t *fetch_file(Client *client, const Invocation *invocation, GError *
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
-    const char *name = option_text(invocation, "format");
-    int format = name ? text_lookup("format", name, KEYS("text", "markdown", "json", "html"), error)
-                      : AS_TEXT;
-    if (format < 0 || (format == AS_HTML && !html_check_available(error)))
+    DocumentFormat format;
+    if (!document_format_read(invocation, &format, error))
         return FALSE;
     g_autoptr(Client) client = client_open(invocation, error);
     g_autoptr(json_t) file = client ? fetch_file(client, invocation, error) : NULL;
@@ -55,8 +49,6 @@ const Command device_command = {
     .details = "ID is HOST:INDEX, the words HOST GPU INDEX, a serial, or a UUID or its start.",
     .example = "gpufarm device gpu101:3\n"
                "  gpufarm device 1654323001234 --format html >card.html",
-    .options = OPTION_GROUPS(
-        DEVICE_FILE_OPTIONS,
-        OPTIONS({"format", "FORMAT", "text (the default), markdown, html or json"}), DIR_OPTION),
+    .options = OPTION_GROUPS(DEVICE_FILE_OPTIONS, DOCUMENT_FORMAT_OPTION, DIR_OPTION),
     .run = run,
 };

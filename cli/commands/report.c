@@ -1,7 +1,7 @@
 #include "analysis/questions/questions.h"
 #include "base/error.h"
-#include "base/text.h"
 #include "cli/inquiry.h"
+#include "cli/output/document.h"
 #include "cli/output/html.h"
 #include "cli/output/notes.h"
 #include "cli/output/report_text.h"
@@ -15,10 +15,8 @@ static gboolean has_filters(const Invocation *invocation)
     return FALSE;
 }
 
-typedef enum { AS_TEXT, AS_MARKDOWN, AS_JSON, AS_HTML } ReportFormat;
-
 /* A document is read away from the terminal, so it holds the caveats too. */
-static void print_report(json_t *report, ReportFormat format)
+static void print_report(json_t *report, DocumentFormat format)
 {
     g_autoptr(GPtrArray) notes = notes_new();
     verdict_add_caveats(notes, report);
@@ -41,10 +39,8 @@ static void print_report(json_t *report, ReportFormat format)
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
-    const char *name = option_text(invocation, "format");
-    int format = name ? text_lookup("format", name, KEYS("text", "markdown", "json", "html"), error)
-                      : AS_TEXT;
-    if (format < 0 || (format == AS_HTML && !html_check_available(error)))
+    DocumentFormat format;
+    if (!document_format_read(invocation, &format, error))
         return FALSE;
     if (*invocation->operands && has_filters(invocation))
         return fail(error, ERROR_INPUT, "filters apply to a farm's results, not to files");
@@ -73,8 +69,6 @@ const Command report_command = {
     .example =
         "gpufarm report --model '*H100*'\n"
         "  gpufarm run full -o full.jsonl && gpufarm report full.jsonl --format html >report.html",
-    .options = OPTION_GROUPS(
-        REPORT_OPTIONS, OPTIONS({"format", "FORMAT", "text (the default), markdown, html or json"}),
-        FILTER_OPTIONS, DIR_OPTION),
+    .options = OPTION_GROUPS(REPORT_OPTIONS, DOCUMENT_FORMAT_OPTION, FILTER_OPTIONS, DIR_OPTION),
     .run = run,
 };
