@@ -169,11 +169,12 @@ static gboolean measure_and_check(const Invocation *invocation, const Outlet *ou
     if (courier && is_kept &&
         memory_source_observations(local_run_figures(local_job_results(job)))->len > 0)
         courier_deliver(courier);
+    if (local_job_has_ended(job))
+        return passed;
     /* A runner may be stuck in the driver. Those that are not die with this process. */
-    if (!local_job_has_ended(job))
-        _exit(!passed && (*error)->domain == EXIT_STATUS ? (*error)->code
-                                                         : program_exit_status(*error));
-    return passed;
+    if (*error && (*error)->domain != EXIT_STATUS)
+        program_exit_status(*error);
+    _exit(exit_status(*error));
 }
 
 static gboolean read_outlet(const Invocation *invocation, Outlet *outlet, GError **error)
