@@ -3,7 +3,8 @@
 import pytest
 from recorded_cards import slow_dram
 
-from support.programs import gpufarm_json
+from support.alerting import ALERTS_ON, REMAP_FAILED, bring, card, settle
+from support.programs import gpufarm_json, wait_until
 from support.racks import Files, edited, fitted
 from support.stand_in_gpus import Outcome, StandInGpus, device_uuid, link_job
 
@@ -115,6 +116,24 @@ def test_a_cards_file_has_its_evidence(bare_farm, tmp_path):
     assert "knows no device" in bare_farm.cli("device", "gpu101:7", status=2).stderr
 
 
+def test_a_replaced_card_holds_no_gate_and_keeps_its_alerts(new_farm):
+    farm = new_farm("--no-agent", env=ALERTS_ON)
+    before = {"ago": 0.02, "driver": "1"}
+    bring(
+        farm,
+        card("gpu101", 0, **before),
+        card("gpu101", 1, readings=REMAP_FAILED, uuid=OLD, **before),
+    )
+    settle(farm)
+    bring(farm, card("gpu101", 0, driver="2"), card("gpu101", 1, uuid=NEW, driver="2"))
+    farm.cli("compare", "--by=driver", "--fail-on-regression=10%")
+    assert (
+        "row_remap_failed" in farm.cli("device", OLD).stdout.split("Alerts")[1].split("Latest")[0]
+    )
+    wait_until(lambda: not farm.json("alerts"), "the retired card's alert closes")
+    assert farm.json("device", "gpu101:1")["alerts"] == []
+
+
 def test_the_file_of_a_retired_card_names_its_successor(history):
     file = history.json("device", "GPU-920e")
     assert file["card"]["replaced_by"] == NEW
@@ -127,8 +146,8 @@ def test_the_file_of_a_retired_card_names_its_successor(history):
 def gpus(tmp_path):
     gpus = StandInGpus(tmp_path / "gpus", 3)
     gpus.set("driver", tells_index=1)
-    for number, card in enumerate(gpus.cards):
-        gpus.set(card, serial=f"165432{number}")
+    for number, uuid in enumerate(gpus.cards):
+        gpus.set(uuid, serial=f"165432{number}")
     return gpus
 
 
