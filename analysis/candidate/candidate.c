@@ -12,13 +12,17 @@
 
 typedef gboolean (*ObservationTest)(const Observation *observation);
 
+static gboolean passes(gconstpointer observation, gconstpointer test)
+{
+    return (*(const ObservationTest *)test)(observation);
+}
+
 static const Observation *first_that(ObservationTest test, const Pair *pair, int side)
 {
-    const GPtrArray *observations = pair->observations[side];
-    for (guint i = 0; i < observations->len; i++)
-        if (test(observations->pdata[i]))
-            return observations->pdata[i];
-    return NULL;
+    GPtrArray *observations = pair->observations[side];
+    guint index;
+    gboolean found = g_ptr_array_find_with_equal_func(observations, &test, passes, &index);
+    return found ? observations->pdata[index] : NULL;
 }
 
 static gboolean has_failed(const Observation *observation)
@@ -38,12 +42,12 @@ static gboolean was_measured(const Observation *observation)
 
 static const char *describe_gap(ObservationPool *pool, const Pair *pair, int side)
 {
-    const char *name = GATE_TAG_VALUES[side], *cause = "measured only beside another process";
+    const char *name = GATE_TAG_VALUES[side];
     if (pair->observations[side]->len == 0)
         return pool_take_text(pool, g_strconcat("the ", name, " has no such point", NULL));
     const Observation *failure = first_that(has_failed, pair, side);
-    if (failure || !first_that(was_measured, pair, side))
-        cause = (failure ? failure : (Observation *)pair->observations[side]->pdata[0])->reason;
+    const Observation *gap = failure ? failure : pair->observations[side]->pdata[0];
+    const char *cause = was_measured(gap) ? "measured only beside another process" : gap->reason;
     return pool_take_text(pool, g_strconcat("the ", name, ": ", cause, NULL));
 }
 

@@ -151,9 +151,10 @@ static void compare_series(Comparer *comparer, SeriesGroups groups, const GroupS
 {
     const char *baseline_name = comparer->baseline->name;
     g_autoptr(GHashTable) by_group = groups.by_group = g_hash_table_new(NULL, NULL);
+    groups.sample = comparable;
     for (const GroupSeries *series = comparable; series < comparable + count; series++) {
         g_hash_table_insert(by_group, (gpointer)series->group, (gpointer)series);
-        if (!groups.sample || series->group == baseline_name)
+        if (series->group == baseline_name)
             groups.sample = series;
     }
     g_autoptr(DeviceList) baseline = groups.baseline =
