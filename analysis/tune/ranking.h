@@ -26,7 +26,7 @@ typedef struct {
     Better better;
     const char *model, *arch;
     Fields size;
-    gboolean unchecked; /* a user's kernel whose outputs nothing checks */
+    gboolean unchecked; /* it ranks a variant of a user's kernel whose outputs were not checked */
     GPtrArray *ranked, *unranked;
 } Ranking;
 

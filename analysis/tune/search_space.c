@@ -69,34 +69,57 @@ static void add_results(SearchSpace *space, const GPtrArray *observations,
     g_array_sort(space->results, compare_results);
 }
 
-/* Only a new check lifts the ban, as when the tolerance was too tight. To pass the same one on
- * another day proves nothing: that is what a race condition does. */
-static gboolean has_new_check(const Pb__Kernel *now, const Pb__Kernel *then)
-{
-    if (!now || !now->check || !then || !then->check)
-        return FALSE;
-    g_autoptr(GBytes) new_check = wire_pack(&now->check->base);
-    g_autoptr(GBytes) old_check = wire_pack(&then->check->base);
-    return !g_bytes_equal(new_check, old_check);
-}
-
-static gboolean find_wrong_choices(SearchSpace *space, ObservationSource *source, Arena *arena,
-                                   GError **error)
+static gboolean read_checks(SearchSpace *space, ObservationSource *source, Arena *arena,
+                            GError **error)
 {
     g_autoptr(GHashTable) kernels = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < space->results->len; i++) {
         SearchResult *result = &g_array_index(space->results, SearchResult, i);
         const Run *run = result->observation->run;
-        if (!is_wrong_output(result->observation))
-            continue;
-        const Pb__Kernel *then = g_hash_table_lookup(kernels, run->kernel_hash);
-        if (!then && !read_kernel(source, run, arena, &then, error))
+        const Pb__Kernel *kernel = g_hash_table_lookup(kernels, run->kernel_hash);
+        if (!kernel && !read_kernel(source, run, arena, &kernel, error))
             return FALSE;
-        g_hash_table_insert(kernels, (gpointer)run->kernel_hash, (gpointer)then);
-        if (!has_new_check(space->kernel, then) && !g_tree_lookup(space->wrong, &result->choice))
-            g_tree_insert(space->wrong, &result->choice, result->observation);
+        g_hash_table_insert(kernels, (gpointer)run->kernel_hash, (gpointer)kernel);
+        result->check = kernel ? kernel->check : NULL;
     }
     return TRUE;
+}
+
+static gboolean is_new_check(const Pb__Kernel__Check *now, const Pb__Kernel__Check *then)
+{
+    if (!now || !then)
+        return FALSE;
+    g_autoptr(GBytes) new_check = wire_pack(&now->base);
+    g_autoptr(GBytes) old_check = wire_pack(&then->base);
+    return !g_bytes_equal(new_check, old_check);
+}
+
+/* It takes a new check, as when the tolerance was too tight, and passing that where it failed. To
+ * pass the same one on another day proves nothing: that is what a race condition does. */
+static gboolean is_cleared(const SearchSpace *space, guint index)
+{
+    const SearchResult *wrong = &g_array_index(space->results, SearchResult, index);
+    if (!space->kernel || !is_new_check(space->kernel->check, wrong->check))
+        return FALSE;
+    while (index-- > 0) {
+        const SearchResult *later = &g_array_index(space->results, SearchResult, index);
+        if (later->observation->point != wrong->observation->point ||
+            later->observation->run->model != wrong->observation->run->model)
+            break;
+        if (later->observation->status == MEASURED && is_new_check(later->check, wrong->check))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void find_wrong_choices(SearchSpace *space)
+{
+    for (guint i = 0; i < space->results->len; i++) {
+        SearchResult *result = &g_array_index(space->results, SearchResult, i);
+        if (is_wrong_output(result->observation) && !is_cleared(space, i) &&
+            !g_tree_lookup(space->wrong, &result->choice))
+            g_tree_insert(space->wrong, &result->choice, result->observation);
+    }
 }
 
 static int by_name(gconstpointer left, gconstpointer right)
@@ -163,8 +186,9 @@ SearchSpace *search_space_new(ObservationSource *source, const GPtrArray *observ
     if (!read_kernel(source, newest->run, arena, &space->kernel, error))
         return NULL;
     add_results(space, observations, options, arena);
-    if (!find_wrong_choices(space, source, arena, error))
+    if (!read_checks(space, source, arena, error))
         return NULL;
+    find_wrong_choices(space);
     return choose_metrics(space, observations, options, error) ? g_steal_pointer(&space) : NULL;
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
     Observation *observation;
     Fields size, choice;
+    const Pb__Kernel__Check *check; /* what its run held the outputs to, or NULL */
 } SearchResult;
 
 typedef struct {

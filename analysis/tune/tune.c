@@ -94,8 +94,17 @@ static void gather_figures(TunedVariant *variant, Span results, const Metric *me
         variant->obstacle = skipped;
 }
 
+static gboolean has_passed_check(Span results)
+{
+    for (const SearchResult *result = results.first; result < results.end; result++)
+        if (result->check && result->observation->status == MEASURED)
+            return TRUE;
+    return FALSE;
+}
+
+/* A check makes no new version, so figures from before the spec had one are still there. */
 static void add_variant(const Tuner *tuner, Ranking *ranking, const SearchSpace *space,
-                        Span results)
+                        Span results, gboolean needs_check)
 {
     TunedVariant *variant = g_new(TunedVariant, 1);
     *variant =
@@ -104,6 +113,14 @@ static void add_variant(const Tuner *tuner, Ranking *ranking, const SearchSpace 
     const Observation *wrong = g_tree_lookup(space->wrong, &variant->choice);
     if (wrong && (variant->figures->len > 0 || !variant->obstacle))
         variant->obstacle = wrong;
+    gboolean is_unchecked = space->kernel && variant->figures->len > 0 && !variant->obstacle &&
+                            !has_passed_check(results);
+    Observation passed_over = *results.first->observation;
+    passed_over.status = UNSUPPORTED;
+    passed_over.reason = "it was measured only without the check";
+    if (is_unchecked && needs_check)
+        variant->obstacle = &passed_over;
+    ranking->unchecked |= is_unchecked && !needs_check;
     if (variant->obstacle) {
         g_ptr_array_set_size(variant->figures, 0);
         variant->obstacle =
@@ -129,11 +146,11 @@ static Ranking *rank_on_model(const Tuner *tuner, const SearchSpace *space, cons
                          .model = first->run->model,
                          .arch = first->run->arch,
                          .size = results.first->size,
-                         .unchecked = space->kernel && !space->kernel->check,
                          .ranked = g_ptr_array_new_with_free_func(variant_free),
                          .unranked = g_ptr_array_new_with_free_func(variant_free)};
+    gboolean needs_check = space->kernel && space->kernel->check && has_passed_check(results);
     while (results.first < results.end)
-        add_variant(tuner, ranking, space, take_alike(&results, same_point));
+        add_variant(tuner, ranking, space, take_alike(&results, same_point), needs_check);
     ranking_sort(ranking, tuner->options->tie);
     return ranking;
 }

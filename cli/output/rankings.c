@@ -180,6 +180,21 @@ static void print_unranked(const json_t *rows)
             text_plural((gint64)hidden));
 }
 
+/* What it lost to has turned out wrong, or solves another problem. */
+static void note_dropped_winners(GPtrArray *notes, const json_t *rows)
+{
+    const json_t *row;
+    gsize i, count = 0;
+    json_array_foreach (rows, i, row)
+        count += is_set(row, "dropped") && json_number_at(row, "ratio") == 1;
+    if (count > 0)
+        notes_add(notes,
+                  "In %zu ranking%s the winner was dropped early, behind a variant that is not "
+                  "ranked there, so the order is rough. Tune again without that variant, or with "
+                  "--budget none.",
+                  count, text_plural((gint64)count));
+}
+
 void rankings_print_notes(const json_t *reply)
 {
     fflush(stdout);
@@ -192,6 +207,7 @@ void rankings_print_notes(const json_t *reply)
                   "Nothing checks the outputs of %s, so a wrong variant could win. Add a `check` "
                   "to its spec.",
                   json_string_value(item));
+    note_dropped_winners(notes, json_object_get(reply, "rows"));
     g_autoptr(GPtrArray) old = rows_list(json_object_get(reply, "old_versions"));
     g_autoptr(GPtrArray) by_benchmark = rows_group(old, KEYS("benchmark"));
     for (i = 0; i < by_benchmark->len; i++) {

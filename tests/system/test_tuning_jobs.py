@@ -132,21 +132,57 @@ def test_the_page_and_a_farms_versions(farm, gpus, tmp_path):
     assert "takes no spec" in farm.cli("tune", "quick", "--job=1", status=2).stderr
 
 
-@pytest.mark.cuda
-def test_only_a_new_check_lets_a_wrong_variant_back_in(gpus, tmp_path):
-    def measure(name, **check):
-        spec = kernel_spec(tmp_path, block=[64, 128], check={"against": {"block": 128}, **check})
-        gpufarm("run", spec, "-o", tmp_path / name, env=gpus.env)
+@pytest.fixture
+def measure(gpus, tmp_path):
+    def measure(name, *options, **changes):
+        spec = kernel_spec(tmp_path, **{"block": [64, 128], **changes})
+        gpufarm("run", spec, "-o", tmp_path / name, *options, env=gpus.env)
         return tmp_path / name
 
-    first = measure("first")
-    lines = [json.loads(line) for line in first.read_text().splitlines()]
-    fastest = next(line["result"] for line in lines if "result" in line)
-    fastest.update(status="failed", reason="wrong output: out[0] is 1", figures=[])
-    first.write_text("".join(json.dumps(line) + "\n" for line in lines))
-    for check, winner in ({}, 128), ({"tolerance": 0.1}, 64):
-        later = measure("later", **check)
-        assert gpufarm_json("tune", first, later)[0]["params"]["block"] == winner
+    return measure
+
+
+def make_wrong(path, block):
+    """Only the first result with that block."""
+    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    results = (line["result"] for line in lines if "result" in line)
+    result = next(result for result in results if result["params"]["block"] == block)
+    result.update(status="failed", reason="wrong output: out[0] is 1", figures=[])
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return path
+
+
+CHECK = {"against": {"block": 128}}
+
+
+@pytest.mark.cuda
+def test_only_passing_a_new_check_lets_a_wrong_variant_back_in(measure):
+    first = make_wrong(measure("first", check=CHECK, params={"n": [1024, 2048]}), 64)
+    loose = {**CHECK, "tolerance": 0.1}
+    for check, n, winner in (CHECK, 1024, 128), (loose, 2048, 128), (loose, 1024, 64):
+        later = measure("later", check=check, params={"n": n})
+        rows = gpufarm_json("tune", first, later)
+        assert [row["params"]["block"] for row in rows if row["rank"] == 1] == [winner] * 2
+
+
+@pytest.mark.cuda
+def test_what_was_measured_before_there_was_a_check_does_not_win(measure):
+    before = measure("before", params={"n": [1024, 2048]})
+    done = gpufarm("tune", before, measure("after", check=CHECK, block=128), "--format=json")
+    ranked = [(row["params"]["n"], row["params"]["block"]) for row in json.loads(done.stdout)]
+    assert ranked == [(1024, 128), (2048, 64), (2048, 128)]
+    assert "only without the check" in done.stderr and "Nothing checks" in done.stderr
+
+
+@pytest.mark.cuda
+def test_a_winner_that_was_dropped_is_called_rough(measure):
+    raced = measure("raced", "--budget=1h", block="100..800+100")
+    rows = gpufarm_json("tune", raced)
+    assert "dropped early" not in gpufarm("tune", raced).stderr
+    for row in rows:
+        if not row["dropped"]:
+            make_wrong(raced, row["params"]["block"])
+    assert "In 1 ranking the winner was dropped early" in gpufarm("tune", raced).stderr
 
 
 @pytest.mark.cuda
