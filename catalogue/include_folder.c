@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/units.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -56,8 +57,8 @@ static gboolean pack_file(Packer *packer, const char *name, const char *path, gs
     gboolean is_text = strlen(text) == size;
     if (suffix && !is_text)
         return fail(error, ERROR_INPUT, "%s: not UTF-8 text; save the file as UTF-8", path);
-    if (suffix || (is_text && g_regex_match_simple(DIRECTIVE,
-                                                   text, G_REGEX_RAW | G_REGEX_MULTILINE, 0)))
+    if (suffix ||
+        (is_text && g_regex_match_simple(DIRECTIVE, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0)))
         append_header(packer->packed, name, text);
     return TRUE;
 }
@@ -65,6 +66,14 @@ static gboolean pack_file(Packer *packer, const char *name, const char *path, gs
 static int by_name(gconstpointer left, gconstpointer right)
 {
     return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static gboolean lies_above(const char *path, const char *root)
+{
+    g_autofree char *real = realpath(path, NULL), *real_root = realpath(root, NULL);
+    if (!real || !real_root || !g_str_has_prefix(real_root, real))
+        return FALSE;
+    return g_str_equal(real, "/") || real_root[strlen(real)] == '/';
 }
 
 /* Links are followed, but for those that lead nowhere or back up. */
@@ -81,6 +90,8 @@ static gboolean pack_entry(Packer *packer, const char *name, const Ancestor *par
     for (const Ancestor *up = parent; up; up = up->parent)
         if (up->status->st_dev == status.st_dev && up->status->st_ino == status.st_ino)
             return TRUE;
+    if (parent && lies_above(path, packer->root))
+        return TRUE;
 
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     if (!folder)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "catalogue/user_kernel.h"
+#include "cli/shadowed_headers.h"
 #include "spec/attachments.h"
 
 #include <errno.h>
@@ -65,7 +66,7 @@ static gboolean attach_files(SpecText *given, GError **error)
         if (!spec_text_find_file(given, name->text) && !attach(given, name->text, error))
             return node_blame(name, error);
     }
-    return TRUE;
+    return shadowed_headers_check(given, error);
 }
 
 gboolean spec_operand_read(const char *operand, SpecText *given, GError **error)

@@ -52,14 +52,33 @@ static void list_in_kernel(Arena *arena, const Node *node, NamedKind kind, GPtrA
         list_code(arena, check, kind, names);
 }
 
-GPtrArray *spec_list_named(Arena *arena, const SpecText *given, NamedKind kind)
+static const Node *read_entries(Arena *arena, const SpecText *given)
 {
-    GPtrArray *names = g_ptr_array_new();
     const Node *root =
         given->text ? yaml_tree_read(arena, given->source, g_bytes_get_data(given->text, NULL),
                                      g_bytes_get_size(given->text), NULL)
                     : NULL;
-    const Node *entries = root ? node_member(root, "experiments") : NULL;
+    return root ? node_member(root, "experiments") : NULL;
+}
+
+GArray *spec_list_sources(Arena *arena, const SpecText *given)
+{
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(SourceLists));
+    const Node *entries = read_entries(arena, given);
+    for (gsize i = 0; entries && i < entries->n_items; i++) {
+        for (const Node *map = entries->items[i]; map; map = node_member(map, "check")) {
+            SourceLists lists = {scalars_under(arena, map, "file"),
+                                 scalars_under(arena, map, "include")};
+            g_array_append_val(all, lists);
+        }
+    }
+    return all;
+}
+
+GPtrArray *spec_list_named(Arena *arena, const SpecText *given, NamedKind kind)
+{
+    GPtrArray *names = g_ptr_array_new();
+    const Node *entries = read_entries(arena, given);
     for (gsize i = 0; entries && i < entries->n_items; i++) {
         const Node *entry = entries->items[i];
         if (is_kernel_entry(entry))

@@ -18,6 +18,14 @@ typedef enum {
 /* The nodes that name files of that kind, as far as the spec is well formed. */
 GPtrArray *spec_list_named(Arena *arena, const SpecText *given, NamedKind kind);
 
+/* What one kernel has under `file` and `include`. Both end with NULL. */
+typedef struct {
+    const Node **files, **folders;
+} SourceLists;
+
+/* Those of each entry, and of its check. */
+GArray *spec_list_sources(Arena *arena, const SpecText *given);
+
 /* PTX or a cubin, by its name. */
 gboolean names_a_binary(const Node *name);
 

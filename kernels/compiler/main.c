@@ -36,13 +36,29 @@ static void set_limits(void)
     limit(RLIMIT_CORE, 0);
 }
 
+static void add_stamp(GString *identity, const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    struct stat status = {0};
+    stat(path, &status);
+    g_string_append_printf(identity, " %ld %ld.%ld", status.st_size, status.st_mtim.tv_sec,
+                           status.st_mtim.tv_nsec);
+}
+
+/* The Toolkit's headers, libcu++ and nvJitLink come in other packages than NVRTC. To install one
+ * changes the time of its folder. */
 static char *identify(Arena *arena)
 {
-    struct stat own = {0}, library = {0};
-    stat("/proc/self/exe", &own);
-    stat(nvrtc.path, &library);
-    return arena_adopt(arena, g_strdup_printf("%s %ld %ld %s %ld", GPUFARM_VERSION, own.st_size,
-                                              own.st_mtime, nvrtc.path, library.st_mtime));
+    GString *identity = g_string_new(GPUFARM_VERSION " ");
+    g_autofree char *libraries = g_path_get_dirname(nvrtc.path);
+    g_string_append(identity, nvrtc.path);
+    add_stamp(identity, "/proc/self/exe", NULL);
+    add_stamp(identity, nvrtc.path, NULL);
+    add_stamp(identity, libraries, NULL);
+    add_stamp(identity, nvrtc.include_dir, NULL);
+    add_stamp(identity, nvrtc.include_dir, "cuda/std");
+    add_stamp(identity, nvrtc.include_dir, "cccl/cuda/std");
+    return arena_adopt(arena, g_string_free(identity, FALSE));
 }
 
 /* The includes go by relative paths, so that messages and line tables are the same on any host. */

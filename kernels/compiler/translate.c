@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "catalogue/user_kernel.h"
 #include "kernels/compiler/cubin.h"
+#include "kernels/compiler/defines.h"
 #include "kernels/compiler/host_code.h"
 #include "kernels/compiler/log.h"
 #include "kernels/compiler/nvrtc.h"
@@ -66,17 +67,6 @@ static GString *append_file(GString *text, const Pb__Kernel *kernel, const Pb__K
     return text;
 }
 
-/* As options, the macros would also reach NVRTC's built-in header, which has a T of its own. */
-static GString *define_macros(const Pb__Compilation *job)
-{
-    GString *text = g_string_new(NULL);
-    for (gsize i = 0; i < job->n_macros; i++) {
-        g_autofree char *macro = g_strdup(job->macros[i]);
-        g_string_append_printf(text, "#define %s\n", g_strdelimit(macro, "=", ' '));
-    }
-    return g_string_append(text, "#line 1\n");
-}
-
 static NvrtcProgram *create_program(const Pb__Compilation *job, const char *ending)
 {
     const Pb__Kernel *kernel = job->kernel;
@@ -98,7 +88,7 @@ static NvrtcProgram *create_program(const Pb__Compilation *job, const char *endi
         g_ptr_array_add(names, g_strdup(CPP_HEADERS[i]));
         g_ptr_array_add(headers, g_strdup_printf(CPP_STAND_IN, CPP_HEADERS[i]));
     }
-    g_autoptr(GString) source = append_file(define_macros(job), kernel, kernel->files[0]);
+    g_autoptr(GString) source = append_file(defines_write(job), kernel, kernel->files[0]);
     g_string_append(source, ending);
     NvrtcProgram *program = NULL;
     nvrtc.nvrtcCreateProgram(&program, source->str, kernel->files[0]->name, (int)names->len,
@@ -158,16 +148,21 @@ static const char *advise(const char *log, gboolean has_host_code)
                : "";
 }
 
-/* Compiles it again without the check of its args, which makes noise after any other error. */
+/* Compiles it again without the checks at its end, which make noise after any other error. */
 static gboolean explain_failure(Arena *arena, const Pb__Compilation *job, NvrtcProgram *checked,
                                 gboolean has_host_code, GError **error)
 {
     NvrtcProgram *bare = create_program(job, "");
-    if (compiles(bare, job))
-        return signature_explain(job->kernel, fetch_log(arena, checked), error);
+    if (compiles(bare, job)) {
+        const char *complaints = fetch_log(arena, checked);
+        if (!defines_were_kept(job, complaints, error))
+            return FALSE;
+        return signature_explain(job->kernel, complaints, error);
+    }
     const char *log = fetch_log(arena, bare);
     g_autofree char *errors = log_errors(job->kernel, log);
-    return fail(error, ERROR_INPUT, "%s%s", errors, advise(log, has_host_code));
+    g_autofree char *advice = defines_advise(job, log);
+    return fail(error, ERROR_INPUT, "%s%s", errors, advice ? advice : advise(log, has_host_code));
 }
 
 gboolean translate(Arena *arena, const Pb__Compilation *job, Pb__Compiled *compiled, GError **error)
@@ -176,12 +171,14 @@ gboolean translate(Arena *arena, const Pb__Compilation *job, Pb__Compiled *compi
         return fail(error, ERROR_FAILED, "NVRTC %s cannot compile for sm_%u", nvrtc.version,
                     job->arch);
     g_autofree char *args_check = signature_write_check(job->kernel);
-    NvrtcProgram *program = create_program(job, args_check);
+    g_autofree char *defines_check = defines_write_check(job);
+    g_autofree char *checks = g_strconcat(defines_check, args_check, NULL);
+    NvrtcProgram *program = create_program(job, checks);
     if (!compiles(program, job)) {
         const Pb__Compilation *device_part = host_code_remove(arena, job);
         if (!device_part)
             return explain_failure(arena, job, program, FALSE, error);
-        program = create_program(device_part, args_check);
+        program = create_program(device_part, checks);
         if (!compiles(program, device_part))
             return explain_failure(arena, device_part, program, TRUE, error);
     }

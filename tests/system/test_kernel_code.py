@@ -60,6 +60,8 @@ def test_a_folders_headers_alone_decide_the_version(env, tmp_path):
     write(tmp_path, {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in HEADERS.items()})
     write(tmp_path, {"lib/notes.md": "a", "lib/id_key": "secret", "lib/.git/old.h": "b"})
     (tmp_path / "lib/parts/up").symlink_to("..")
+    (tmp_path / "lib/project").symlink_to("..")
+    (tmp_path / "lib/root").symlink_to("/")
     (tmp_path / "lib/gone.h").symlink_to("nowhere")
     assert results(env, spec)[0]["version"] == first["version"]
     write(tmp_path, {"lib/parts/two.hpp": "\nconstexpr int TWO = slip;"})
@@ -72,6 +74,15 @@ def test_a_folder_that_will_not_do_is_named(env, tmp_path):
     assert "empty has no headers" in said(env, kernel_spec(tmp_path, include="empty"), 2)
     assert "its folder under include" in said(env, kernel_spec(tmp_path, "\n" * 2**18), 2)
     assert "headers under include" in said(env, kernel_spec(tmp_path, INCLUDING))
+
+
+def test_a_header_beside_the_source_is_not_passed_over(env, tmp_path):
+    write(tmp_path, {"config.h": "#define MINE", "lib/config.h": "#error not this one"})
+    source = '#include "config.h"\n' + SOURCE
+    for folders in "lib", ["lib", "."]:
+        assert "where nvcc takes" in said(env, kernel_spec(tmp_path, source, include=folders), 2)
+    said(env, kernel_spec(tmp_path, source, include=[".", "lib"]), 0)
+    said(env, kernel_spec(tmp_path, source, include="lib", file=["scale.cu", "config.h"]), 0)
 
 
 def test_a_farm_carries_folders_and_keeps_the_code(env, new_farm, tmp_path):
@@ -134,6 +145,23 @@ def test_what_was_compiled_once_is_not_compiled_again(env, tmp_path):
     assert compilers() == at_first and entries() == whole
 
 
+def test_the_cache_does_not_hide_a_toolkits_new_headers(env, tmp_path):
+    home = tmp_path / "toolkit"
+    write(home, {"include/cooperative_groups.h": "", "include/cccl/cuda/std/version": ""})
+    (home / "lib").mkdir()
+    for pattern in "libnvrtc.so.??", "libnvrtc-builtins.so.??.?":
+        for library in Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")).glob(f"lib*/{pattern}"):
+            shutil.copy(library, home / "lib")
+    if not list(home.glob("lib/*")):
+        pytest.skip("NVRTC is not in a Toolkit's folder")
+    spec = kernel_spec(tmp_path, "#include <cuda/std/version>\n" + SOURCE)
+    said({**env, "CUDA_HOME": str(home)}, spec, 0)
+    write(home, {"next": "#error the new release"})
+    (home / "next").rename(home / "include/cccl/cuda/std/version")
+    assert "the new release" in said({**env, "CUDA_HOME": str(home)}, spec)
+    shutil.rmtree(home)
+
+
 def test_a_kernel_runs_where_there_can_be_no_cache(env, tmp_path):
     spec = kernel_spec(tmp_path)
     said({**env, "XDG_CACHE_HOME": str(spec)}, spec, 0)
@@ -145,6 +173,19 @@ def test_a_variant_that_does_not_compile_is_skipped_unless_all_are(env, tmp_path
     assert [result["status"] for result in some] == ["unsupported", "measured", "unsupported"]
     assert "scale.cu:1:" in some[0]["reason"] and "should be odd" in some[0]["reason"]
     assert "2 failed" in said(env, kernel_spec(tmp_path, source, defines={"FACTOR": [2, 4]}))
+
+
+def test_a_define_that_the_source_overrides_or_declares_is_told(env, tmp_path):
+    def reasons(source, **defines):
+        spec = kernel_spec(tmp_path, source, defines=defines)
+        return [result.get("reason") for result in results(env, spec)]
+
+    [same, other] = reasons("#define FACTOR 2\n" + SOURCE, FACTOR=[2, 3])
+    assert not same and "#define FACTOR overrides the spec's; put it under #ifndef" in other
+    polite = "#ifndef FACTOR\n#define FACTOR 2\n#endif\n#define ASYNC 1, 2\n" + SOURCE + "#undef M"
+    assert reasons(polite, FACTOR=3, COPY="ASYNC", M=1, T="unsigned  int") == [None]
+    spec = kernel_spec(tmp_path, "template <int FACTOR>\n" + SOURCE, kernel="scale<FACTOR>")
+    assert "FACTOR is a define, and so a macro" in said(env, spec)
 
 
 WITH_MAIN = r"""#include <cuda_runtime.h>
