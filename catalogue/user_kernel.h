@@ -9,6 +9,9 @@
  * benchmark is named KERNEL_OFFER.NAME. */
 #define KERNEL_OFFER "kernel"
 #define KERNEL_METHOD "1"
+/* In place of a check's formula: each output gets the tolerance that suits its type and its size.
+ */
+#define KERNEL_USUAL_TOLERANCE "the usual"
 
 enum { KERNEL_MAX_PARAMS = 16, KERNEL_MAX_SOURCE_BYTES = 128 * KiB };
 

@@ -6,8 +6,6 @@
 #include "catalogue/counterparts.h"
 #include "catalogue/user_kernel.h"
 
-#include <math.h>
-
 /* The experiments, by their kernels' names. */
 static GHashTable *find_kernels(const Spec *spec, const char *side, GError **error)
 {
@@ -54,27 +52,10 @@ static void add_own_values(Arena *arena, Pb__Kernel__Check *check, const Experim
     }
 }
 
-/* Another order of sums, or a fused multiply, moves the last digits. */
-static double usual_tolerance(ElementFormat format)
+static const char *choose_tolerance(const Pb__Kernel *kernel)
 {
-    static const double BY_BYTES[] = {[1] = 0.125, [2] = 2e-3, [4] = 1e-5, [8] = 1e-12};
-    if (format.encoding < FLOATING)
-        return 0;
-    return format.encoding == BRAIN_FLOATING ? 1.6e-2 : BY_BYTES[format.bytes];
-}
-
-/* A check has one tolerance for all outputs, so the finest type decides. */
-static const char *choose_tolerance(Arena *arena, const Pb__Kernel *kernel, const Pb__Kernel *base)
-{
-    if (kernel->check && !g_str_equal(kernel->check->tolerance, "0"))
-        return kernel->check->tolerance;
-    double finest = INFINITY;
-    g_autoptr(GPtrArray) args = kernel_list_args(base);
-    for (guint i = 0; i < args->len; i++)
-        if (arg_is_output(args->pdata[i]))
-            finest = MIN(finest, usual_tolerance(arg_format(args->pdata[i])));
-    char *text = arena_alloc(arena, G_ASCII_DTOSTR_BUF_SIZE);
-    return g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, "%g", finest);
+    gboolean has_own = kernel->check && !g_str_equal(kernel->check->tolerance, "0");
+    return has_own ? kernel->check->tolerance : KERNEL_USUAL_TOLERANCE;
 }
 
 static void check_experiment(Arena *arena, Experiment *candidate, const Experiment *base,
@@ -91,8 +72,7 @@ static void check_experiment(Arena *arena, Experiment *candidate, const Experime
     Pb__Kernel__Check *check = copy->check = wire_new(arena, &pb__kernel__check__descriptor);
     check->kernel = wire_copy(arena, &base->benchmark->kernel->base);
     check->kernel->check = NULL;
-    check->tolerance =
-        arena_strdup(arena, tolerance ? tolerance : choose_tolerance(arena, kernel, check->kernel));
+    check->tolerance = arena_strdup(arena, tolerance ? tolerance : choose_tolerance(kernel));
     add_own_values(arena, check, base, candidate);
 }
 

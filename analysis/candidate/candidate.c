@@ -30,9 +30,9 @@ static gboolean has_failed(const Observation *observation)
     return observation->status == FAILED;
 }
 
-static gboolean gave_wrong_output(const Observation *observation)
+static gboolean was_skipped(const Observation *observation)
 {
-    return has_failed(observation) && g_str_has_prefix(observation->reason, "wrong output");
+    return observation->status == UNSUPPORTED;
 }
 
 static gboolean was_measured(const Observation *observation)
@@ -45,9 +45,9 @@ static const char *describe_gap(ObservationPool *pool, const Pair *pair, int sid
     const char *name = GATE_TAG_VALUES[side];
     if (pair->observations[side]->len == 0)
         return pool_take_text(pool, g_strconcat("the ", name, " has no such point", NULL));
-    const Observation *failure = first_that(has_failed, pair, side);
-    const Observation *gap = failure ? failure : pair->observations[side]->pdata[0];
-    const char *cause = was_measured(gap) ? "measured only beside another process" : gap->reason;
+    const Observation *gap = first_that(has_failed, pair, side);
+    gap = gap ? gap : first_that(was_skipped, pair, side);
+    const char *cause = gap ? gap->reason : "measured only beside another process";
     return pool_take_text(pool, g_strconcat("the ", name, ": ", cause, NULL));
 }
 
@@ -55,7 +55,7 @@ static const char *describe_gap(ObservationPool *pool, const Pair *pair, int sid
 static gboolean judge_gaps(CandidateRow *row, ObservationPool *pool)
 {
     const Pair *pair = row->pair;
-    const Observation *wrong = first_that(gave_wrong_output, pair, CANDIDATE);
+    const Observation *wrong = first_that(is_wrong_output, pair, CANDIDATE);
     if (wrong) {
         *row = (CandidateRow){pair, .state = CANDIDATE_WRONG, .reason = wrong->reason};
         return TRUE;
@@ -69,7 +69,9 @@ static gboolean judge_gaps(CandidateRow *row, ObservationPool *pool)
         }
     }
     gboolean has_base = first_that(figure_counts, pair, BASE) != NULL;
-    if (!first_that(figure_counts, pair, CANDIDATE))
+    /* If only one of its runs was skipped, that may be the one that compares outputs. */
+    if (!first_that(figure_counts, pair, CANDIDATE) ||
+        (has_base && first_that(was_skipped, pair, CANDIDATE)))
         *row = (CandidateRow){pair, NULL, has_base ? CANDIDATE_MISSING : CANDIDATE_SKIPPED,
                               describe_gap(pool, pair, CANDIDATE)};
     else if (!has_base)

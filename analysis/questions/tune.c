@@ -2,7 +2,7 @@
 
 #include "analysis/compare/compare.h"
 #include "analysis/questions/common.h"
-#include "analysis/tune/search_space.h"
+#include "analysis/select/rules.h"
 #include "base/error.h"
 #include "base/message_json.h"
 #include "base/text.h"

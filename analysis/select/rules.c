@@ -24,3 +24,9 @@ gboolean figure_counts(const Observation *observation)
     return observation->status == MEASURED &&
            left_out_cause(observation_flags(observation), TRUE) == COUNTS;
 }
+
+gboolean is_wrong_output(const Observation *observation)
+{
+    return observation->status == FAILED && observation->reason &&
+           g_str_has_prefix(observation->reason, "wrong output");
+}

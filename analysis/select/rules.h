@@ -18,3 +18,5 @@ const char *left_out_cause_name(LeftOutCause cause);
 
 /* Whether it is a figure that counts, where the shipped examples do too. */
 gboolean figure_counts(const Observation *observation);
+/* Whether it failed the check of its output. */
+gboolean is_wrong_output(const Observation *observation);

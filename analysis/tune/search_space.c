@@ -1,5 +1,6 @@
 #include "analysis/tune/search_space.h"
 
+#include "analysis/select/rules.h"
 #include "base/compare.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -7,12 +8,6 @@
 #include "catalogue/tuning.h"
 
 #include <string.h>
-
-gboolean is_wrong_output(const Observation *observation)
-{
-    return observation->status == FAILED && observation->reason &&
-           g_str_has_prefix(observation->reason, "wrong output");
-}
 
 static gboolean read_kernel(ObservationSource *source, const Run *run, Arena *arena,
                             const Pb__Kernel **kernel, GError **error)

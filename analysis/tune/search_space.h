@@ -22,5 +22,3 @@ SearchSpace *search_space_new(ObservationSource *source, const GPtrArray *observ
                               const TuneOptions *options, Arena *arena, GError **error);
 void search_space_free(SearchSpace *space);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SearchSpace, search_space_free)
-
-gboolean is_wrong_output(const Observation *observation);

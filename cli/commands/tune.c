@@ -84,15 +84,6 @@ static gboolean split_arguments(const Arguments *all, Arguments *spec, Arguments
     return TRUE;
 }
 
-/* Variants that fail are a part of tuning. Points without any result are not. */
-static void check_job(const json_t *job, Outcome *outcome)
-{
-    gboolean is_whole = json_text_at(job, "ended") && json_integer_at(job, "missing") == 0 &&
-                        json_integer_at(job, "answered") >= json_integer_at(job, "expect");
-    if (!is_whole && !outcome->shortfall)
-        job_check_done(job, &outcome->shortfall);
-}
-
 static gboolean measure_on_farm(const Invocation *invocation, Arguments *ranking, Outcome *outcome,
                                 GError **error)
 {
@@ -102,7 +93,7 @@ static gboolean measure_on_farm(const Invocation *invocation, Arguments *ranking
     g_autoptr(json_t) job = plan ? follow_to_end(client, plan, error) : NULL;
     if (!job)
         return FALSE;
-    check_job(job, outcome);
+    job_check_whole(job, &outcome->shortfall);
     arguments_set_integer(ranking, "job", json_integer_at(job, "id"));
     outcome->reply = client_get(client, TUNE_PATH, ranking, error);
     return outcome->reply != NULL;
@@ -179,7 +170,8 @@ static gboolean check_named_jobs(const Invocation *invocation, Outcome *outcome,
         g_autoptr(json_t) job = path ? client_get(client, path, NULL, error) : NULL;
         if (!job)
             return FALSE;
-        check_job(job, outcome);
+        if (!outcome->shortfall)
+            job_check_whole(job, &outcome->shortfall);
     }
     return client != NULL;
 }

@@ -71,10 +71,8 @@ static gboolean collect(FarmSite *farm, const json_t *plan, GError **error)
     g_autoptr(json_t) job = follow_to_end(farm->client, plan, error);
     if (!job)
         return FALSE;
-    gboolean is_whole = json_integer_at(job, "missing") == 0 &&
-                        json_integer_at(job, "answered") >= json_integer_at(job, "expect");
-    if (!is_whole && !farm->site.shortfall)
-        job_check_done(job, &farm->site.shortfall);
+    if (!farm->site.shortfall)
+        job_check_whole(job, &farm->site.shortfall);
     return fetch_results(farm, id, error);
 }
 

@@ -102,8 +102,10 @@ static void add_remarks(GPtrArray *notes, const GPtrArray *rows, const char *key
         g_autofree char *params = describe_params(row);
         g_autofree char *more =
             points->len > 1 ? g_strdup_printf(" (and %u more)", points->len - 1) : g_strdup("");
+        g_autoptr(GString) remark = g_string_new(json_text_at(row, key));
+        g_string_replace(remark, "\n", "; ", 0);
         notes_add(notes, "%s%s%s on %s%s: %s%s", short_name(row), *params ? " " : "", params,
-                  json_text_at(row, "model"), more, label, json_text_at(row, key));
+                  json_text_at(row, "model"), more, label, remark->str);
         said++;
     }
 }

@@ -37,6 +37,13 @@ gboolean job_check_done(const json_t *job, GError **error)
                 json_text_at(job, "ended") ? ending : "has not ended", counts);
 }
 
+gboolean job_check_whole(const json_t *job, GError **error)
+{
+    gboolean is_whole = json_text_at(job, "ended") && json_integer_at(job, "missing") == 0 &&
+                        json_integer_at(job, "answered") >= json_integer_at(job, "expect");
+    return is_whole || job_check_done(job, error);
+}
+
 char *job_duration(const json_t *job)
 {
     const char *ended = json_text_at(job, "ended");

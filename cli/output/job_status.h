@@ -15,6 +15,8 @@ char *job_counts(const json_t *job);
 
 /* Fails, and says how the job stands, unless it is done. */
 gboolean job_check_done(const json_t *job, GError **error);
+/* The same, but points that failed do not matter: only those without any result. */
+gboolean job_check_whole(const json_t *job, GError **error);
 
 /* From submitting to the end, or to now. */
 char *job_duration(const json_t *job);

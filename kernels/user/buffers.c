@@ -47,6 +47,30 @@ Mismatches buffer_compare(Trial *trial, const Buffer *buffer, const Buffer *expe
     return run_helper(trial, "find_differences", &job);
 }
 
+double buffer_magnitude(Trial *trial, const Buffer *buffer)
+{
+    enum { ELEMENTS_AT_ONCE = 1 << 20 };
+    ElementFormat format = buffer->format;
+    g_autofree void *part = g_malloc((gsize)ELEMENTS_AT_ONCE * format.bytes);
+    const Buffer here = {(guintptr)part, .format = format};
+    /* Without their signs, floating-point numbers are in the order of their bits. */
+    guint64 largest = 0, without_sign = G_MAXUINT64 >> (element_spare_bits(format) + 1);
+    for (guint64 done = 0; done < buffer->count; done += ELEMENTS_AT_ONCE) {
+        gsize count = MIN(buffer->count - done, ELEMENTS_AT_ONCE);
+        if (!CUDA_IN(trial, cuMemcpyDtoH_v2, part, buffer->address + done * format.bytes,
+                     count * format.bytes))
+            break;
+        for (gsize i = 0; i < count; i++) {
+            guint64 bits = buffer_load(&here, i) & without_sign;
+            if (bits > largest && isfinite(element_decode(format, bits)))
+                largest = bits;
+        }
+        if (element_decode(format, largest) >= 0.5)
+            return 1;
+    }
+    return element_decode(format, largest);
+}
+
 char *buffer_format_element(Trial *trial, const Buffer *buffer, guint64 index)
 {
     ElementFormat format = buffer->format;

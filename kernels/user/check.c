@@ -1,6 +1,7 @@
 #include "kernels/user/check.h"
 
 #include "base/text.h"
+#include "catalogue/user_kernel.h"
 #include "kernels/user/arguments.h"
 #include "kernels/user/buffers.h"
 #include "kernels/user/compile.h"
@@ -16,16 +17,39 @@ static struct {
     gsize bytes;
 } kept;
 
-static void compare(Trial *trial, const ArgBuffer *ours, const Buffer *expected, double tolerance,
+/* Another order of sums, or a fused multiply, moves the last digits. Those of a softmax lie far
+ * below 1, where any fixed tolerance would also pass zeros. */
+static double usual_tolerance(Trial *trial, const Buffer *expected)
+{
+    static const double BY_BYTES[] = {[1] = 0.125, [2] = 2e-3, [4] = 1e-5, [8] = 1e-12};
+    ElementFormat format = expected->format;
+    if (format.encoding < FLOATING)
+        return 0;
+    double share = format.encoding == BRAIN_FLOATING ? 1.6e-2 : BY_BYTES[format.bytes];
+    return fmax(share * buffer_magnitude(trial, expected), element_decode(format, 1));
+}
+
+static Mismatches find_mismatches(const Variant *variant, const Buffer *ours,
+                                  const Buffer *expected)
+{
+    const char *formula = variant->definition->check->tolerance;
+    double tolerance = g_str_equal(formula, KERNEL_USUAL_TOLERANCE)
+                           ? usual_tolerance(variant->trial, expected)
+                           : variant_evaluate(variant, "tolerance", formula);
+    return buffer_compare(variant->trial, ours, expected, tolerance);
+}
+
+static void compare(const Variant *variant, const ArgBuffer *ours, const Buffer *expected,
                     const char *source)
 {
+    Trial *trial = variant->trial;
     const char *name = ours->arg->name;
     if (ours->buffer.count != expected->count)
         trial_fail(trial,
                    "%s cannot be checked, since it has %" G_GUINT64_FORMAT
                    " elements, and %" G_GUINT64_FORMAT " in %s",
                    name, ours->buffer.count, expected->count, source);
-    Mismatches wrong = buffer_compare(trial, &ours->buffer, expected, tolerance);
+    Mismatches wrong = find_mismatches(variant, &ours->buffer, expected);
     if (wrong.count == 0)
         return;
     g_autofree char *value = buffer_format_element(trial, &ours->buffer, ~wrong.first);
@@ -36,8 +60,7 @@ static void compare(Trial *trial, const ArgBuffer *ours, const Buffer *expected,
                name, ~wrong.first, value, right, source, wrong.count, expected->count);
 }
 
-static void check_expected(const Variant *variant, const Pb__Kernel__Arg *contents,
-                           double tolerance)
+static void check_expected(const Variant *variant, const Pb__Kernel__Arg *contents)
 {
     const ArgBuffer *ours = arguments_find_buffer(variant, contents->name);
     Buffer expected =
@@ -45,8 +68,7 @@ static void check_expected(const Variant *variant, const Pb__Kernel__Arg *conten
     if (!contents->file)
         expected.count = ours->buffer.count;
     buffer_make(variant->trial, &expected);
-    compare(variant->trial, ours, &expected, tolerance,
-            contents->file ? contents->file->name : "the formula");
+    compare(variant, ours, &expected, contents->file ? contents->file->name : "the formula");
     memory_give_back(expected.address);
 }
 
@@ -146,7 +168,7 @@ static void keep(Trial *trial, const char *key, const Outputs *outputs)
         free_kept(copy);
 }
 
-static gboolean agrees_with_kept(const Variant *variant, const char *key, double tolerance)
+static gboolean agrees_with_kept(const Variant *variant, const char *key)
 {
     const Outputs *outputs = g_hash_table_lookup(kept.outputs, key);
     for (gsize i = 0; outputs && i < variant->n_buffers; i++) {
@@ -155,7 +177,7 @@ static gboolean agrees_with_kept(const Variant *variant, const char *key, double
             continue;
         if (expected->count != ours->count)
             return FALSE;
-        if (buffer_compare(variant->trial, ours, expected, tolerance).count > 0)
+        if (find_mismatches(variant, ours, expected).count > 0)
             return FALSE;
     }
     return outputs != NULL;
@@ -182,8 +204,7 @@ static char *set_baseline_values(Variant *baseline, const Pb__Kernel__Check *che
     return g_string_free(values, FALSE);
 }
 
-static void check_against_baseline(const Variant *variant, const Pb__Kernel__Check *check,
-                                   double tolerance)
+static void check_against_baseline(const Variant *variant, const Pb__Kernel__Check *check)
 {
     Trial *trial = variant->trial;
     g_auto(Variant) baseline =
@@ -192,25 +213,25 @@ static void check_against_baseline(const Variant *variant, const Pb__Kernel__Che
     if (!kept.outputs)
         kept.outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_kept);
     /* A mismatch is never laid on kept outputs, which an earlier variant may have written over. */
-    if (agrees_with_kept(variant, key, tolerance) || !trial_ok(trial))
+    if (agrees_with_kept(variant, key) || !trial_ok(trial))
         return;
     Outputs outputs = {0};
     run_baseline(variant, &baseline, &outputs);
     keep(trial, key, &outputs);
     for (gsize i = 0; i < variant->n_buffers; i++)
         if (outputs.of[i].count > 0)
-            compare(trial, &variant->buffers[i], &outputs.of[i], tolerance, "the baseline");
+            compare(variant, &variant->buffers[i], &outputs.of[i], "the baseline");
 }
 
-void check_outputs(const Variant *variant, const Pb__Kernel__Check *check)
+void check_outputs(const Variant *variant)
 {
     Trial *trial = variant->trial;
-    double tolerance = variant_evaluate(variant, "tolerance", check->tolerance);
+    const Pb__Kernel__Check *check = variant->definition->check;
     gboolean has_baseline = check->kernel || check->n_against > 0;
     for (gsize i = 0; i < check->n_expected; i++)
-        check_expected(variant, check->expected[i], tolerance);
+        check_expected(variant, check->expected[i]);
     if (has_baseline)
-        check_against_baseline(variant, check, tolerance);
+        check_against_baseline(variant, check);
     if (trial_ok(trial))
         trial_fact_text(trial, "output", has_baseline ? "agrees with the baseline" : "as expected");
 }

@@ -5,4 +5,4 @@
 #include "kernels/user/variant.h"
 
 /* After the variant's first launch. The reason for a mismatch starts with "wrong output". */
-void check_outputs(const Variant *variant, const Pb__Kernel__Check *check);
+void check_outputs(const Variant *variant);

@@ -111,7 +111,7 @@ static void measure(Trial *trial)
         return;
     look_for_output(trial, &variant);
     if (kernel->check)
-        check_outputs(&variant, kernel->check);
+        check_outputs(&variant);
     record_resources(trial, &variant.kernel);
     timing_wake(trial);
     sample(trial, &variant, bytes, operations);

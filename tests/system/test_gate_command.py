@@ -10,6 +10,7 @@ import yaml
 from support.programs import BIN, ROOT, gpufarm, run
 from support.scripted_rig import MODEL, ScriptedRig, gpu
 from support.stand_in_gpus import StandInGpus
+from support.stand_in_gpus import StandInGpus
 from support.user_kernels import ENTRY, SOURCE, kernel_spec
 
 
@@ -44,7 +45,7 @@ def test_a_slower_candidate_trips_in_turns_on_one_card(rig, spec, tmp_path):
     old, new = row["baseline_version"], row["version"]
     assert [(start["device"], start["version"], start["tolerance"]) for start in rig.starts()] == [
         ("SCRIPTED-0", old, ""),
-        ("SCRIPTED-0", new, "1e-05"),
+        ("SCRIPTED-0", new, "the usual"),
         ("SCRIPTED-0", new, ""),
         ("SCRIPTED-0", old, ""),
     ]
@@ -72,6 +73,29 @@ def test_a_wrong_output_trips_however_fast(rig, spec):
     assert "wrong output: as scripted" in done.stderr and rig.starts()[1]["tolerance"] == "1e-3"
 
 
+@pytest.mark.cuda
+def test_outputs_are_held_to_their_own_size_and_type(tmp_path):
+    """The stand-in multiplies by what a kernel's name says, and leaves a fourth argument alone."""
+    gpus = StandInGpus(tmp_path / "gpus", 1)
+    gpus.set(gpus.cards[0], plays=1)
+    gpus.env["CUDA_VISIBLE_DEVICES"] = gpus.cards[0]
+
+    def spec(name, fill):
+        (tmp_path / name).mkdir(exist_ok=True)
+        args = {**ENTRY["args"], "in": {"input": "float", "count": "n", "fill": fill}}
+        args["counts"] = {"output": "int", "count": 4}
+        source = f"__global__ void {name}(float *, const float *, int, int *) {{}}"
+        return kernel_spec(tmp_path / name, source, kernel=name, args=args)
+
+    for size in "1e-9 * i / n", "-1e-9 / (i > 0)", "i":
+        base = spec("twice", size)
+        assert "out[1] is" in gate(gpus, base, spec("thrice", size), status=3).stderr
+        gate(gpus, base, spec("twice_nearly", f"{size} * 1.000002"), status=0)
+    (tmp_path / "thrice/scale.cu").write_text("slip")
+    said = gate(gpus, base, tmp_path / "thrice/spec.yaml", status=1).stderr
+    assert "the candidate: it does not compile; " in said and "; scale.cu:1: error" in said
+
+
 def test_points_meet_across_a_changed_parameter(rig, spec):
     base = spec("base", defines={"FACTOR": 2, "SLOW": 1}, params={"n": [1, 2]})
     candidate = spec("new", defines={"SLOW": 2, "FACTOR": 2}, params={"n": [2, 3]}, block=128)
@@ -92,6 +116,7 @@ def test_points_meet_across_a_changed_parameter(rig, spec):
             [[], ["measure", "unsupported"], ["measure", "unsupported"]],
             "the candidate: as scripted",
         ),
+        ([[], ["measure", "unsupported"]], "the candidate: as scripted"),
         ([[], [], [], ["failed"]], "the base: as scripted"),
         ([["measure", "crash"]] * 4, "the gate cannot pass"),
         ([["unsupported"] * 2] * 4, "nothing could be compared, 2 skipped"),
