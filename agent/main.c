@@ -14,6 +14,7 @@ static Pb__Hello *hello_new(Arena *arena, const AgentOptions *options)
     Pb__Hello *hello = wire_new(arena, &pb__hello__descriptor);
     hello->host = wire_text(arena, options->host);
     hello->gpufarm_version = GPUFARM_VERSION;
+    hello->has_in_allocation = hello->in_allocation = g_getenv("SLURM_JOB_ID") != NULL;
     for (GStrv pair = options->labels; pair && *pair; pair++)
         ARENA_APPEND(arena, hello, labels, mark_split(arena, *pair, NULL));
     return hello;

@@ -21,9 +21,21 @@ gboolean judge_failure(const Observation *result, GArray *reasons)
     return TRUE;
 }
 
+/* It only warns, since DCGM also fails a card for its host's settings. `dcgm.diag` is no test that
+ * could pass again, but says that the diagnostic broke off. */
+static void judge_dcgm(const Observation *gap, gboolean is_recent, GArray *reasons)
+{
+    const char *test = gap->point->benchmark;
+    if (gap->status == FAILED && (is_recent || !g_str_equal(test, "dcgm.diag")))
+        reasons_add(reasons, (Reason){CARD_WARN, CAUSE_FAILURE, ACTION_RETEST}, "%s failed: %s",
+                    test, gap->reason);
+}
+
 void judge_gap(const Observation *gap, gboolean is_recent, GArray *reasons)
 {
     const Benchmark *built_in = catalogue_get(gap->point->benchmark);
+    if (g_str_has_prefix(gap->point->benchmark, "dcgm."))
+        judge_dcgm(gap, is_recent, reasons);
     if (!built_in || judge_failure(gap, reasons))
         return;
     /* Loads are seldom run again, and the card's health is known without them. */

@@ -53,6 +53,25 @@ static char *without_advice(const Reason *reason)
     return g_strndup(reason->text, strlen(reason->text) - cut);
 }
 
+/* Other jobs may have slowed it, and the next check would resolve what this one opened. */
+static gboolean link_was_shared(const CardEvidence *card)
+{
+    for (guint i = 0; card->verdict && i < card->verdict->figures->len; i++) {
+        const Observation *figure = &g_array_index(card->verdict->figures, JudgedFigure, i).figure;
+        if (series_role(observation_series(figure), NULL) == ROLE_HOST_LINK &&
+            fields_find(figure->run->tags, SHARED_HOST_TAG))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean may_be_of_other_jobs(const CardEvidence *card, const Reason *reason)
+{
+    gboolean is_only_slow = reason->cause == CAUSE_PCIE && reason->status == CARD_WARN &&
+                            reason->size > 0 && reason->action != ACTION_RESEAT;
+    return is_only_slow && link_was_shared(card);
+}
+
 /* Who is absent is for the fleet to say, at once; see farm.present_faults(). */
 static void add_reasons(GArray *signs, const CardEvidence *card)
 {
@@ -64,7 +83,8 @@ static void add_reasons(GArray *signs, const CardEvidence *card)
         reason.text = without_advice(&reason);
         gboolean is_fresh =
             card->fresh_verdict && reasons_have_cause(card->fresh_verdict->reasons, reason.cause);
-        g_array_append_vals(signs, &(Sign){reason, root_of(&reason), is_fresh}, 1);
+        gboolean may_open = is_fresh && !may_be_of_other_jobs(card, &reason);
+        g_array_append_vals(signs, &(Sign){reason, root_of(&reason), may_open}, 1);
     }
 }
 
@@ -76,6 +96,14 @@ static gboolean baseline_judges(const CardEvidence *card, Series series)
             return judged->limits.source == LIMITS_OF_BASELINE;
     }
     return FALSE;
+}
+
+/* Anything else that is not built in is somebody's own code, which a commit may have slowed. */
+static gboolean tests_the_hardware(Series series)
+{
+    return series_role(series, NULL) != ROLE_FOREIGN ||
+           g_regex_match_simple("^(babelstream|dcgm|mt4g|nccl-tests|nvbandwidth|superbench)\\.",
+                                series.point->benchmark, 0, 0);
 }
 
 /* `changes` takes two good results to call a loss healed. Whoever has mended a card runs one. */
@@ -125,6 +153,8 @@ static void add_change(GArray *signs, const CardEvidence *card, const Change *ch
 {
     Cause cause = change->role == ROLE_HOST_LINK ? CAUSE_PCIE : CAUSE_SLOW;
     gboolean has_limits = baseline_judges(card, change->series);
+    if (!has_limits && !change->rollout && !tests_the_hardware(change->series))
+        return;
     /* Whoever learnt a baseline since has accepted the new level. */
     if (has_limits && change->time_us < card->baseline_us && !has_root(signs, cause, CARD_WARN))
         return;
@@ -133,8 +163,9 @@ static void add_change(GArray *signs, const CardEvidence *card, const Change *ch
     Reason reason = {is_critical ? CARD_FAIL : CARD_WARN, cause,
                      is_critical ? ACTION_RESET : ACTION_WATCH, size,
                      describe_change(change, size)};
-    gboolean may_open =
-        change->newest_us > card->now_us - FRESH_FOR_US && is_sure(card->changes, change);
+    gboolean is_fresh = change->newest_us > card->now_us - FRESH_FOR_US;
+    gboolean may_open = is_fresh && is_sure(card->changes, change);
+    may_open &= !may_be_of_other_jobs(card, &reason);
     g_array_append_vals(signs, &(Sign){reason, cause, may_open, change}, 1);
 }
 

@@ -75,7 +75,7 @@ static json_t *alertmanager_labels(const Notification *notification, const char 
 {
     const json_t *alert = notification->alert;
     const char *cause = json_text_at(alert, "cause");
-    gboolean may_spread = g_str_equal(cause, "rollout");
+    gboolean may_spread = g_strv_contains((const char *[]){"rollout", "outage", NULL}, cause);
     return json_pack("{s:o, s:o, s:s, s:s, s:s*, s:s*}", "alertname",
                      json_sprintf("Gpufarm%c%s", g_ascii_toupper(*cause), cause + 1), "alert_id",
                      json_sprintf("%" G_GINT64_FORMAT, json_integer_at(alert, "id")), "cause",

@@ -82,6 +82,9 @@ CREATE TABLE farm.notifications (
 CREATE INDEX ON farm.notifications (receiver_id, id);
 CREATE INDEX ON farm.notifications (receiver_id, alert_id) WHERE refused_until IS NOT NULL;
 
-ALTER TABLE farm.agents ADD left_at timestamptz; -- when it last said goodbye
--- Nobody knows how those went that are away now.
-UPDATE farm.agents SET left_at = online_until WHERE online_until < now() - interval '1 day';
+ALTER TABLE farm.agents
+    ADD left_at timestamptz, -- when it last said goodbye
+    ADD in_allocation boolean NOT NULL DEFAULT false; -- as its last Hello told
+-- Nobody knows how those went that were away already when the farm stopped.
+UPDATE farm.agents SET left_at = online_until
+WHERE online_until < greatest(now() - interval '1 day', (SELECT max(online_until) FROM farm.agents) - interval '5 min');

@@ -238,12 +238,68 @@ def test_a_rollout_is_one_alert_also_where_changes_is_blind(farm, tmp_path):
     assert (row["action"], len(row["devices"])) == ("roll back driver 2", 3)
 
 
+def test_only_a_test_of_the_hardware_blames_the_card(farm):
+    benchmarks = "nvbench.mine", "script.mine", "nvbandwidth.device_local_copy"
+    cards = Cards()
+    for day in range(12):
+        for name in benchmarks:
+            cards.run(name, int(NOW) - 11 + day, host="own").figure(name, 100 if day < 8 else 70)
+    store(farm, *cards.lines)
+    settle(farm)
+    assert [row["device"] for row in alerts(farm, "host=own")] == [f"SCRIPTED-{benchmarks[-1]}"]
+
+
+def test_other_jobs_on_the_host_link_open_none(farm):
+    def after_a_job(ago, **fault):
+        return [
+            {"run": {**one["run"], "tags": {"shared_host": "true"}}} if "run" in one else one
+            for one in card("shared", ago=ago, **fault)
+        ]
+
+    quiet = [after_a_job(ago) for ago in range(16, 6, -1)]
+    crowded = [after_a_job(ago, loss=slow_link(0.5)) for ago in range(6, 1, -1)]
+    assert judged(farm, "shared", *quiet, *crowded) == []
+    assert causes(judged(farm, "shared", after_a_job(1, **NARROW))) == [("shared", 0, "pcie")]
+
+
+def test_hosts_that_fall_silent_together_are_one_alert(context, new_farm):
+    farm = new_farm("--no-agent")
+    for name in "abcdef":
+        ScriptedAgent(context, farm, f"GPU-{name}", name)
+    for ago, hosts in ("1 year", "a"), ("1 hour", "b"), ("10 min", "cdef"):
+        farm.sql(
+            "UPDATE farm.agents SET online_until = now() - %s::interval WHERE strpos(%s, host) > 0",
+            ago,
+            hosts,
+        )
+    farm.replace_coordinator("--lease=1", "--alerts=true")
+    rows = {row["cause"]: row for row in wait_until(lambda: alerts(farm), "alerts open")}
+    assert (len(alerts(farm)), rows["offline"]["host"]) == (2, "b")
+    assert rows["outage"]["summary"].startswith("4 hosts have fallen silent together")
+    assert [line[:2] for line in rows["outage"]["evidence"]] == ["c:", "d:", "e:", "f:"]
+
+    for back, left in ("cde", ["GPU-f"]), ("f", None):
+        farm.sql(
+            "UPDATE farm.agents SET online_until = 'infinity' WHERE strpos(%s, host) > 0", back
+        )
+        wait_until(
+            lambda: [row["devices"] for row in alerts(farm, "host=f")] == [left] * bool(left), left
+        )
+    assert len(alerts(farm, "all=true")) == 2
+
+    # Its key is revoked, and a hook takes over.
+    farm.sql("UPDATE farm.agents SET revoked_at = now() - interval '1 hour' WHERE host = 'b'")
+    rows = judged(farm, "b", card("b", uuid="GPU-b", readings=REMAP_FAILED), query="")
+    assert causes(rows) == [("b", 0, "memory")]
+
+
 def test_a_host_that_loses_its_cards_and_a_card_in_quarantine(context, farm):
     agent = ScriptedAgent(context, farm, "GPU-lost-0", "lost")
 
-    def offer(count):
+    def offer(count, **more):
         devices = [{**agent.device, "uuid": f"GPU-lost-{number}"} for number in range(count)]
-        agent.ask(hello=dict(host="lost", gpufarm_version="0", inventory={"devices": devices}))
+        inventory = {"devices": devices}
+        agent.ask(hello=dict(host="lost", gpufarm_version="0", inventory=inventory, **more))
 
     def wait_for(*summaries):
         wait_until(
@@ -252,6 +308,9 @@ def test_a_host_that_loses_its_cards_and_a_card_in_quarantine(context, farm):
         )
 
     offer(2)
+    offer(1, in_allocation=True)
+    settle(farm)
+    assert alerts(farm, "host=lost&all=true") == []
     offer(0)
     wait_for("lost: all its 2 cards are absent")
     offer(2)

@@ -10,29 +10,32 @@ LANGUAGE sql STABLE AS $$
            CASE WHEN f.rollout IS NULL THEN f.cause ELSE 'rollout' END,
            f.rollout, f.device_id, f.host, f.card, f.is_critical, f.size, f.action, f.evidence, f.seen_at, true
     FROM farm.faults f
-    JOIN farm.devices d ON d.id = f.device_id,
-    LATERAL (SELECT in_fleet, farm.successor_of(c) FROM farm.card_places c WHERE id = d.id LIMIT 1) c
-    WHERE c.successor_of IS NULL AND (c.in_fleet OR d.agent_id IS NULL)
+    JOIN farm.devices d ON d.id = f.device_id
+    LEFT JOIN farm.agents a ON a.id = d.agent_id,
+    LATERAL (SELECT in_fleet, measured_at, farm.successor_of(c) FROM farm.card_places c WHERE id = d.id LIMIT 1) c
+    -- A card goes with its agent's key, unless a hook has reported on it since.
+    WHERE c.successor_of IS NULL AND (c.in_fleet OR a.id IS NULL OR c.measured_at > a.revoked_at)
 
     UNION ALL -- Cards that their hosts have lost
     SELECT CASE WHEN has_lost_all THEN 'absent from ' || d.host ELSE concat_ws(' ', 'absent', d.id, d.host) END,
            'absent', NULL, d.id, d.host, farm.card_name(d.host, d.gpu_index, d.uuid), true, 0,
            CASE WHEN has_lost_all THEN 'see that the driver is loaded, and restart the host'
                 ELSE 'restart the host, and reseat the card if it stays away' END,
-           ARRAY['absent: its host no longer sees it'], NULL, d.drained_since IS NULL
-    FROM farm.fleet_devices d,
+           ARRAY['absent: its host no longer sees it'], NULL,
+           d.drained_since IS NULL AND NOT a.in_allocation AND d.missing_since > now() - interval '7 days'
+    FROM farm.fleet_devices d
+    JOIN farm.agents a ON a.id = d.agent_id,
     LATERAL (SELECT count(*) > 1 AND count(*) = count(missing_since) AS has_lost_all
              FROM farm.devices WHERE agent_id = d.agent_id AND kind = 'gpu') host
     WHERE d.kind = 'gpu' AND d.missing_since IS NOT NULL
 
-    UNION ALL -- Agents that went without a goodbye
-    SELECT 'offline ' || a.host, 'offline', NULL, d.id, a.host, a.host, true, 0,
-           'see that the host is up, and start its agent',
+    UNION ALL -- Hosts that have fallen silent
+    SELECT a.key, split_part(a.key, ' ', 1), NULL, d.id, a.host, a.host, true, 0,
+           CASE WHEN starts_with(a.key, 'outage') THEN 'check the power and the network of these hosts'
+                ELSE 'see that the host is up, and start its agent' END,
            ARRAY['its agent has fallen silent'], NULL,
-           coalesce(a.online_until < now() - grace AND d.drained_since IS NULL, false)
-    FROM farm.agents a JOIN farm.devices d ON d.agent_id = a.id AND d.kind = 'gpu'
-    WHERE a.online_until <= now() AND a.online_until IS DISTINCT FROM a.left_at
-      AND farm.key_standing(a.revoked_at) <> 'revoked'
+           coalesce(a.since BETWEEN now() - interval '7 days' AND now() - grace AND d.drained_since IS NULL, false)
+    FROM farm.silent_agents() a JOIN farm.devices d ON d.agent_id = a.id AND d.kind = 'gpu'
 
     UNION ALL -- Schedules that skip their turns, or whose jobs measure nothing
     SELECT 'schedule ' || s.id, 'schedule', NULL, NULL, NULL, 'the schedule ' || s.name, false, 0,

@@ -4,9 +4,10 @@ WITH cards AS MATERIALIZED (
            coalesce(j.status, 'unknown') AS status, c.measured_at
     FROM farm.cards c
     JOIN farm.devices d USING (id)
+    LEFT JOIN farm.agents a ON a.id = d.agent_id
     LEFT JOIN farm.judgements j ON j.device_id = c.id
     -- One that only imports bring is let go after a month without any.
-    WHERE c.in_fleet OR (d.agent_id IS NULL AND c.measured_at > now() - interval '30 days' AND j.status IS NOT NULL
+    WHERE c.in_fleet OR (c.measured_at > greatest(a.revoked_at, now() - interval '30 days') AND j.status IS NOT NULL
                          AND c.replaced_by IS NULL)
 ), gauges (family, labels, value) AS (
     SELECT 'card_status', labels || jsonb_build_object('status', status), 1 FROM cards

@@ -14,6 +14,7 @@ SET host = body ->> 'host',
     benchmarks = (SELECT coalesce(jsonb_object_agg(offer ->> 'name', offer -> 'version'), '{}')
                   FROM jsonb_array_elements(inventory -> 'benchmarks') AS offer),
     tools = coalesce(inventory -> 'tools', '[]'),
+    in_allocation = body @> '{"in_allocation": true}',
     sequence = $4,
     greeted_at = now(),
     online_until = now() + make_interval(secs => $3)
