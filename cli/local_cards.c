@@ -71,7 +71,7 @@ static const char *find_obstacle(const GArray *tasks, const Pb__Device *card, ch
             return "busy";
         return task->outcome == TASK_DEVICE_FAULT ? "unusable" : "unfinished";
     }
-    return NULL;
+    return "measured";
 }
 
 void local_cards_expect(const Executor *executor, const Selector *selector, const GArray *tasks,

@@ -242,8 +242,12 @@ static LocalJob *prepare(const Spec *spec, const Invocation *invocation, GError 
         say(stderr, "Note: %s", inventory->notes[i]);
 
     gint64 points = 0;
-    if (!plan(spec, job->executor, job->parts, &points, error))
+    if (!plan(spec, job->executor, job->parts, &points, error)) {
+        /* With no runner, nobody has looked for cards. */
+        if (executor_has_runner(job->executor, ON_GPU))
+            (*error)->code = ERROR_NOT_FOUND;
         return NULL;
+    }
     job->results = local_run_new(points, spec->tags, option_text(invocation, "output"), error);
     return job->results ? g_steal_pointer(&job) : NULL;
 }

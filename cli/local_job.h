@@ -14,7 +14,7 @@ Spec *local_spec_read(const SpecText *given, const Invocation *invocation,
  */
 LocalJob *local_job_run(const Spec *spec, const Invocation *invocation, GError **error);
 /* The same, but it returns at that time on the monotonic clock. A job that has not ended by then
- * cannot be freed. */
+ * cannot be freed. Both fail with ERROR_NOT_FOUND if the machine lacks the devices. */
 LocalJob *local_job_run_until(const Spec *spec, const Invocation *invocation, gint64 until_us,
                               GError **error);
 gboolean local_job_has_ended(const LocalJob *job);

@@ -40,6 +40,7 @@ struct Discovery {
     const char *tool_runner;
     /* By kind of device. */
     const char *last_notes[ON_HOST + 1], *faults[ON_HOST + 1];
+    gboolean has_runner[ON_HOST + 1];
 };
 
 static void add_query(Discovery *discovery, RunnerQuery query)
@@ -223,7 +224,8 @@ Discovery *discovery_start(const ExecutorOptions *options,
         if (kind == OF_TOOLS && runner_request_for(options).n_tools == 0 &&
             !options->allow_programs)
             continue;
-        if (g_file_test(program, G_FILE_TEST_EXISTS))
+        discovery->has_runner[kind] = g_file_test(program, G_FILE_TEST_EXISTS);
+        if (discovery->has_runner[kind])
             add_query(discovery, (RunnerQuery){program, kind});
         else
             add_note(discovery, kind, RUNNERS[i].if_missing);
@@ -248,6 +250,11 @@ void discovery_free(Discovery *discovery)
 const Pb__Inventory *discovery_inventory(const Discovery *discovery)
 {
     return &discovery->inventory;
+}
+
+gboolean discovery_has_runner(const Discovery *discovery, Pb__Device__Kind kind)
+{
+    return discovery->has_runner[kind];
 }
 
 const char *discovery_fault(const Discovery *discovery, Pb__Device__Kind kind)

@@ -30,6 +30,8 @@ void discovery_keep_runner(Discovery *discovery,
 void discovery_free(Discovery *discovery);
 
 const Pb__Inventory *discovery_inventory(const Discovery *discovery);
+/* Whether the program for devices of this kind is installed. */
+gboolean discovery_has_runner(const Discovery *discovery, Pb__Device__Kind kind);
 /* Why devices of this kind that the machine has are not in the inventory, or NULL. */
 const char *discovery_fault(const Discovery *discovery, Pb__Device__Kind kind);
 /* Why the declared tools are not in the inventory, or NULL. */

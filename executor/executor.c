@@ -95,6 +95,11 @@ const Pb__Inventory *executor_inventory(const Executor *executor)
     return discovery_inventory(executor->discovery);
 }
 
+gboolean executor_has_runner(const Executor *executor, Pb__Device__Kind kind)
+{
+    return discovery_has_runner(executor->discovery, kind);
+}
+
 const char *executor_fault(const Executor *executor, Pb__Device__Kind kind)
 {
     return discovery_fault(executor->discovery, kind);

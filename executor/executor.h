@@ -48,6 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Executor, executor_free)
 const ExecutorOptions *executor_options(const Executor *executor);
 /* Lasts until the next executor_adopt_discovery(). */
 const Pb__Inventory *executor_inventory(const Executor *executor);
+/* As discovery_has_runner(). */
+gboolean executor_has_runner(const Executor *executor, Pb__Device__Kind kind);
 /* As discovery_fault(). */
 const char *executor_fault(const Executor *executor, Pb__Device__Kind kind);
 /* Fails for a declaration that is wrong. */

@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
     const char *device, *model, *host, *pci;
     /* "drained", "offline", "missing", "occupied", "quarantined", "replaced" or NULL. Of a card
-     * that was just measured here: "busy", "unusable", "hung" or "unfinished". */
+     * that was just measured here: "measured", "busy", "unusable", "hung" or "unfinished". */
     const char *obstacle;
     const char *reason; /* may be NULL; for a card that was replaced, its successor */
     const char *serial; /* NULL if unknown */

@@ -244,3 +244,38 @@ def test_to_a_hook_a_mistake_is_unknown_and_never_a_faulty_card(mistake):
     assert gpufarm("check", "--style=nagios", *mistake, status=3).stdout.startswith("GPU UNKNOWN: ")
     gpufarm("check", *mistake, "--style", "npd", status=2)
     gpufarm("check", *mistake, status=2)
+
+
+def dcgm(day, status, version="4.2"):
+    """A result of `dcgmi diag` on the first card of the rack, with no readings."""
+    [run] = [one["run"] for one in healthy(day=day) if "run" in one][:1]
+    device = {key: run["device"][key] for key in ("uuid", "kind", "model")}
+    passed = {"metric": "passed", "unit": "count", "better": "higher", "value": 1}
+    outcome = {"figures": [passed]} if status == "measured" else {"reason": "a pattern differs"}
+    result = {"benchmark": "dcgm.memtest", "version": version, "status": status, **outcome}
+    return [
+        {"run": {"id": run["id"], "time_us": run["time_us"], "host": "rack", "device": device}},
+        {"result": {**result, "time_us": run["time_us"]}},
+    ]
+
+
+def test_a_failed_dcgm_test_warns_until_it_passes(files):
+    failed = dcgm(1, "failed") + healthy(day=5)
+    [row] = files.json(failed, "check")
+    assert (row["status"], row["reasons"]) == ("warn", ["dcgm.memtest failed: a pattern differs"])
+    for version in "4.2", "4.3":
+        assert files.json(failed + dcgm(6, "measured", version), "check")[0]["status"] == "pass"
+
+
+def test_a_later_import_hides_no_fault(files):
+    records = edited(healthy(), start={"row_remap_failed": 1}) + dcgm(3, "measured")
+    assert files.json(records, "check", status=3)[0]["action"] == "return"
+
+
+@pytest.mark.parametrize("xid", ["8", "109"])
+def test_a_users_kernel_that_never_ends_is_no_fault_of_the_card(files, xid):
+    later = edited(healthy(day=0.1), end={"xids": xid})
+    assert files.json(later, "check", status=None)[0]["cause"] == "xid"
+    run, result = later[0], dcgm(0.1, "failed")[1]
+    result["result"]["benchmark"] = "program.endless"
+    assert files.json([*healthy(), run, result], "check")[0]["status"] == "pass"

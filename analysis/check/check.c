@@ -9,21 +9,29 @@
 #include "analysis/select/replaced.h"
 #include "base/compare.h"
 #include "base/text_set.h"
+#include "catalogue/program.h"
 
 /* What befell a card longer than this before its newest result is over. */
 static const gint64 RECENT_US = G_TIME_SPAN_DAY;
+
+typedef struct {
+    const char *version;
+    gint64 time_us;
+} LastFigure;
 
 /* What is gathered of one device. */
 typedef struct {
     CardVerdict *verdict;
     const Run *newest;
-    GHashTable *runs; /* the time of a result of each */
+    GHashTable *runs;       /* the time of a result of each */
+    GHashTable *benchmarks; /* the LastFigure of each */
 } Evidence;
 
 typedef struct {
     ObservationSource *source;
     const CheckOptions *options;
-    GHashTable *devices; /* Evidence by UUID */
+    GHashTable *devices;    /* Evidence by UUID */
+    GHashTable *users_runs; /* the set of Runs of users' kernels and programs */
     gint64 replaced;
 } Checker;
 
@@ -49,6 +57,7 @@ static void evidence_free(gpointer data)
     Evidence *evidence = data;
     g_clear_pointer(&evidence->verdict, card_verdict_free);
     g_hash_table_unref(evidence->runs);
+    g_hash_table_unref(evidence->benchmarks);
     g_free(evidence);
 }
 
@@ -57,7 +66,8 @@ static Evidence *evidence_on(Checker *checker, const char *device)
     Evidence *evidence = g_hash_table_lookup(checker->devices, device);
     if (!evidence) {
         evidence = g_new(Evidence, 1);
-        *evidence = (Evidence){card_verdict_new(), NULL, g_hash_table_new(NULL, NULL)};
+        *evidence = (Evidence){card_verdict_new(), NULL, g_hash_table_new(NULL, NULL),
+                               g_hash_table_new_full(NULL, NULL, NULL, g_free)};
         g_hash_table_insert(checker->devices, (gpointer)device, evidence);
     }
     return evidence;
@@ -71,6 +81,9 @@ static CardVerdict *note_result(Checker *checker, const Observation *result)
         evidence->newest = result->run;
     }
     g_hash_table_insert(evidence->runs, (gpointer)result->run, GSIZE_TO_POINTER(result->time_us));
+    const char *benchmark = result->point->benchmark;
+    if (is_users_kernel(benchmark) || g_str_has_prefix(benchmark, PROGRAM_OFFER "."))
+        g_hash_table_add(checker->users_runs, (gpointer)result->run);
     return evidence->verdict;
 }
 
@@ -91,10 +104,27 @@ static void keep_figure(GArray *figures, JudgedFigure judged)
         *last = judged;
 }
 
+static void note_version(Evidence *evidence, const Observation *figure)
+{
+    gpointer benchmark = (gpointer)figure->point->benchmark;
+    const LastFigure *last = g_hash_table_lookup(evidence->benchmarks, benchmark);
+    LastFigure own = {figure->point->version, figure->time_us};
+    if (!last || own.time_us > last->time_us)
+        g_hash_table_insert(evidence->benchmarks, benchmark, g_memdup2(&own, sizeof own));
+}
+
+/* Nobody will run its version again. */
+static gboolean is_superseded(const Evidence *evidence, const Observation *gap)
+{
+    const LastFigure *last = g_hash_table_lookup(evidence->benchmarks, gap->point->benchmark);
+    return last && last->time_us > gap->time_us && last->version != gap->point->version;
+}
+
 static gboolean gather_figure(Checker *checker, const Observation *figure, Role role,
                               GError **error)
 {
     CardVerdict *verdict = note_result(checker, figure);
+    note_version(evidence_on(checker, figure->run->device), figure);
     gint64 library = role == ROLE_HEALTH ? figure_library(checker->source, figure, error) : 0;
     if (library < 0)
         return FALSE;
@@ -132,7 +162,10 @@ static void judge_failures(Checker *checker, const GArray *gaps, const GArray *p
     for (guint i = 0; i < gaps->len; i++) {
         const Observation *gap = &g_array_index(gaps, Observation, i);
         const Evidence *evidence = evidence_on(checker, gap->run->device);
-        judge_gap(gap, is_recent(evidence, gap->time_us), evidence->verdict->reasons);
+        if (!is_superseded(evidence, gap))
+            judge_gap(gap, is_recent(evidence, gap->time_us), evidence->verdict->reasons);
+        else if (is_recent(evidence, gap->time_us))
+            judge_failure(gap, evidence->verdict->reasons);
     }
     for (guint i = 0; i < past_failures->len; i++) {
         const Observation *failure = &g_array_index(past_failures, Observation, i);
@@ -149,6 +182,36 @@ static gboolean gather_results(Checker *checker, Coverage *coverage, GError **er
         return FALSE;
     judge_failures(checker, coverage_gaps(coverage), coverage_past_failures(coverage));
     return TRUE;
+}
+
+static gboolean tells_link(const Run *run)
+{
+    return fields_find(run->properties, "pcie_lanes") != NULL;
+}
+
+static gboolean has_readings(const Run *run)
+{
+    return run->index || tells_link(run);
+}
+
+/* A run that does not tell of a fault must not hide it: an import has no readings, and a tool does
+ * not load the link to see how wide it is. If none tells, it is the newest of all. */
+static const Run *newest_run_that(gboolean (*tells)(const Run *run), const Evidence *evidence)
+{
+    const Run *newest = evidence->newest;
+    if (tells(newest))
+        return newest;
+    gint64 newest_us = NO_START;
+    GHashTableIter iter;
+    gpointer run, time_us;
+    g_hash_table_iter_init(&iter, evidence->runs);
+    while (g_hash_table_iter_next(&iter, &run, &time_us)) {
+        if (tells(run) && (gint64)GPOINTER_TO_SIZE(time_us) > newest_us) {
+            newest = run;
+            newest_us = (gint64)GPOINTER_TO_SIZE(time_us);
+        }
+    }
+    return newest;
 }
 
 static void add_recent_runs(const Evidence *evidence, GPtrArray *runs)
@@ -185,25 +248,7 @@ static void judge_figures(CardVerdict *verdict, Fields usual)
                     "it has no figure that the baseline has; run the suite `health`");
 }
 
-/* A tool's run does not load the link to see how wide it is, and must not hide a narrow one. */
-static const Run *newest_with_link(const Evidence *evidence)
-{
-    const Run *newest = evidence->newest;
-    gint64 newest_us = NO_START;
-    GHashTableIter iter;
-    gpointer run, time_us;
-    for (g_hash_table_iter_init(&iter, evidence->runs);
-         g_hash_table_iter_next(&iter, &run, &time_us);) {
-        if (fields_find(((const Run *)run)->properties, "pcie_lanes") &&
-            (gint64)GPOINTER_TO_SIZE(time_us) > newest_us) {
-            newest = run;
-            newest_us = (gint64)GPOINTER_TO_SIZE(time_us);
-        }
-    }
-    return fields_find(evidence->newest->properties, "pcie_lanes") ? evidence->newest : newest;
-}
-
-/* `cards` has those of its recent runs. */
+/* `cards` has those of its recent runs, and of the newest with readings. */
 static void judge_device(const Checker *checker, const Evidence *evidence, GHashTable *cards)
 {
     CardVerdict *verdict = evidence->verdict;
@@ -212,11 +257,14 @@ static void judge_device(const Checker *checker, const Evidence *evidence, GHash
     Fields usual = model ? FIELDS_OF(model, usual) : (Fields){0};
     verdict->baseline = model ? pool_text(checker->source->pool, baseline->content->name) : NULL;
     verdict->card = *(const Card *)g_hash_table_lookup(cards, evidence->newest);
-    judge_state(&verdict->card, newest_with_link(evidence), usual, verdict->reasons);
+    const Card *state = g_hash_table_lookup(cards, newest_run_that(has_readings, evidence));
+    judge_state(state, newest_run_that(tells_link, evidence), usual, verdict->reasons);
     g_autoptr(GPtrArray) recent = g_ptr_array_new();
     add_recent_runs(evidence, recent);
     for (guint i = 0; i < recent->len; i++)
-        judge_events(g_hash_table_lookup(cards, recent->pdata[i]), verdict->reasons);
+        judge_events(g_hash_table_lookup(cards, recent->pdata[i]),
+                     g_hash_table_contains(checker->users_runs, recent->pdata[i]),
+                     verdict->reasons);
     judge_figures(verdict, usual);
 }
 
@@ -233,8 +281,10 @@ static gboolean judge_devices(Checker *checker, GError **error)
     g_hash_table_foreach_remove(checker->devices, is_plain_host, NULL);
     g_autoptr(GPtrArray) devices = text_table_values(checker->devices);
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    for (guint i = 0; i < devices->len; i++)
+    for (guint i = 0; i < devices->len; i++) {
         add_recent_runs(devices->pdata[i], runs);
+        g_ptr_array_add(runs, (gpointer)newest_run_that(has_readings, devices->pdata[i]));
+    }
     g_autoptr(GHashTable) cards = cards_identify(checker->source, runs, error);
     for (guint i = 0; cards && i < devices->len; i++)
         judge_device(checker, devices->pdata[i], cards);
@@ -320,7 +370,8 @@ Check *check_cards(ObservationSource *source, const CheckOptions *options, GErro
     g_autoptr(GHashTable) devices =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, evidence_free);
     g_autoptr(Coverage) coverage = coverage_new(options->filter, source->pool);
-    Checker checker = {source, options, devices};
+    g_autoptr(GHashTable) users_runs = g_hash_table_new(NULL, NULL);
+    Checker checker = {source, options, devices, users_runs};
     if (!gather_results(&checker, coverage, error))
         return NULL;
     if (!judge_devices(&checker, error) || !judge_fleet(&checker, error))

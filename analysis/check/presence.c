@@ -17,6 +17,9 @@ void judge_presence(const FleetCard *known, gboolean has_results, CardVerdict *v
         reasons_add(reasons, (Reason){CARD_FAIL, CAUSE_FAILURE, ACTION_RESET}, "%s", known->reason);
     } else if (is(known, "unfinished")) {
         reasons_add(reasons, (Reason){CARD_UNKNOWN}, "%s", known->reason);
+    } else if (is(known, "measured")) {
+        if (!has_results)
+            reasons_add(reasons, (Reason){CARD_UNKNOWN}, "it has no figure that the filters match");
     } else if (is(known, "quarantined")) {
         verdict->is_absent = !has_results;
         reasons_add(reasons, (Reason){CARD_FAIL, CAUSE_QUARANTINED, ACTION_RESET},

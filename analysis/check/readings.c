@@ -130,8 +130,11 @@ void judge_state(const Card *card, const Run *run, Fields usual, GArray *reasons
     judge_links(card, run, usual, reasons);
 }
 
-static void judge_xid(gint64 number, GArray *reasons)
+static void judge_xid(gint64 number, gboolean ran_users_code, GArray *reasons)
 {
+    /* The driver's watchdogs, which end a kernel that runs for too long. */
+    if (ran_users_code && (number == 8 || number == 109))
+        return;
     gsize i = 0;
     while (i < G_N_ELEMENTS(XIDS) && XIDS[i].number != number)
         i++;
@@ -143,7 +146,7 @@ static void judge_xid(gint64 number, GArray *reasons)
                     XIDS[i].meaning);
 }
 
-void judge_events(const Card *card, GArray *reasons)
+void judge_events(const Card *card, gboolean ran_users_code, GArray *reasons)
 {
     for (const Rule *rule = RISES; rule < RISES + G_N_ELEMENTS(RISES); rule++) {
         double rise = field_number(fields_find(card->end, rule->reading)) -
@@ -158,5 +161,5 @@ void judge_events(const Card *card, GArray *reasons)
     gint64 number;
     for (GStrv word = words; *word; word++)
         if (g_ascii_string_to_signed(*word, 10, 1, G_MAXINT32, &number, NULL))
-            judge_xid(number, reasons);
+            judge_xid(number, ran_users_code, reasons);
 }

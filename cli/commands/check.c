@@ -149,7 +149,7 @@ static gboolean measure_and_check(const Invocation *invocation, const Outlet *ou
         arguments_set(options, "output", courier_path(courier));
     g_autoptr(GError) trouble = NULL;
     g_autoptr(LocalJob) job = local_job_run_until(spec, &(Invocation){options}, until_us, &trouble);
-    if (!job && error_code(trouble) == ERROR_INPUT) {
+    if (!job && error_code(trouble) == ERROR_NOT_FOUND) {
         fail_in(&trouble, "no card was measured");
         return answer(outlet, NULL, trouble, error);
     }

@@ -40,7 +40,7 @@ static const char *classify(Client *client, const char *name, GError **error)
         g_propagate_error(error, g_steal_pointer(&refusal));
         return NULL;
     }
-    gboolean is_no_host = g_regex_match_simple("^(GPU|MIG)-|[: ]", name, 0, 0);
+    gboolean is_no_host = g_regex_match_simple("^(GPU|MIG)-|[: ]|^\\d{4,}$", name, 0, 0);
     return devices > 0 || is_no_host ? "device" : "host";
 }
 
@@ -118,8 +118,8 @@ const Command forget_command = {
     .operands = "[HOST|DEVICE...]",
     .summary = "Stop waiting for devices that are gone for good",
     .details =
-        "Only offline and missing devices are forgotten. Their results stay, and one that an\n"
-        "agent offers again comes back.",
+        "Only offline and missing devices are forgotten, and those that no agent has. Their\n"
+        "alerts resolve and their results stay. One that is offered or measured again comes back.",
     .example = "gpufarm forget gpu017\n"
                "  gpufarm forget GPU-920e",
     .options = OPTION_GROUPS(SELECTOR_OPTIONS, DIR_OPTION),

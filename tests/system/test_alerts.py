@@ -249,6 +249,14 @@ def test_only_a_test_of_the_hardware_blames_the_card(farm):
     assert [row["device"] for row in alerts(farm, "host=own")] == [f"SCRIPTED-{benchmarks[-1]}"]
 
 
+def test_a_card_that_only_a_hook_reports_can_be_forgotten(farm):
+    bad = [card("sold", i, 1, readings={**REMAP_FAILED, "serial": f"4711{i}"}) for i in range(2)]
+    judged(farm, "sold", *bad)
+    assert farm.cli("forget", "47110").stdout == "Forgot 1 device.\n"
+    wait_until(lambda: causes(alerts(farm, "host=sold")) == [("sold", 1, "memory")], "it resolves")
+    assert len(judged(farm, "sold", card("sold", readings=REMAP_FAILED), query="")) == 2
+
+
 def test_other_jobs_on_the_host_link_open_none(farm):
     def after_a_job(ago, **fault):
         return [

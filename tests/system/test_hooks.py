@@ -93,6 +93,15 @@ def test_trouble_that_is_no_cards_drains_no_node():
     gpufarm("check", "--style=slurm", "--run=health", "--tag=a=b", status=2)
 
 
+@pytest.mark.cuda
+def test_a_mistake_in_the_settings_or_the_install_drains_no_node(node, tmp_path):
+    node.check("--style=slurm", "--tool=typo", status=2)
+    done = node.check("--style=slurm", env={"GPUFARM_RUNNER_DIR": str(tmp_path)}, status=2)
+    assert "CRITICAL" not in done.stdout
+    assert node.check("--style=slurm", "--host=other", given="0").stdout.startswith("GPU UNKNOWN")
+    assert "no card was measured" in node.check("--style=slurm", given="7", status=1).stdout
+
+
 def test_on_a_shared_host_only_a_link_that_trained_down_fails(tmp_path):
     slow, files = healthy(loss=slow_link(0.4)), Files(tmp_path)
     files.cli(slow, "check", status=3)
