@@ -162,3 +162,15 @@ def test_a_metric_needs_a_better_side(results):
     path = results(measured({1: 40, 2: 0}, metric="registers", better="neither"))
     assert "add --better" in gpufarm("tune", path, status=2).stderr
     assert ranks(path, "--better=lower") == [(2, 1), (1, 2)]
+
+
+@pytest.mark.parametrize("interval, status", [({}, 0), ({"low": 99, "high": 120}, 3)])
+def test_a_dropped_variants_figure_is_no_fault_of_the_card(results, interval, status):
+    def runs(device, days, value, **changes):
+        keys = dict(benchmark="kernel.k", **changes)
+        return [measured({1: value + day % 3 / 20}, "A", device, day, **keys) for day in days]
+
+    steady = [run for card in range(8) for run in runs(f"GPU-{card}", range(1, 13), 100)]
+    path = results(*steady, *runs("GPU-0", range(13, 21), 112, flags=["noisy"], **interval))
+    gpufarm("changes", path, "--fail-on-worse", status=status)
+    gpufarm("outliers", path, "--fail-on-worse", status=status)

@@ -95,7 +95,7 @@ Changes *find_changes(ObservationSource *source, const ChangesOptions *options, 
     g_autoptr(GHashTable) by_device = g_hash_table_new(NULL, NULL);
     FarmSearch search = {changes, options, source->pool, spikes, {.by_device = by_device}};
     Selection selection = {options->filter, grouping_by(DIMENSION(device)), EXAMPLES_LEFT_OUT,
-                           options->results};
+                           options->results, .without_rough = TRUE};
     g_autoptr(Coverage) coverage = coverage_new(options->filter, source->pool);
     if (!select_series(source, &selection, coverage, search_family, &search, error))
         return NULL;

@@ -69,7 +69,7 @@ static gboolean search_source(ObservationSource *source, const OutliersOptions *
     if (!replaced)
         return FALSE;
     Selection selection = {options->filter, grouping_by(DIMENSION(model)), EXAMPLES_LEFT_OUT,
-                           options->runs, .without_devices = replaced};
+                           options->runs,   .without_devices = replaced,   .without_rough = TRUE};
     Filter of_peers = *options->filter;
     gboolean picks_cards = widen_to_peers(&of_peers);
     g_autoptr(Subjects) subjects =

@@ -1,5 +1,9 @@
 #include "analysis/select/rules.h"
 
+#include "analysis/role.h"
+
+#include <math.h>
+
 LeftOutCause left_out_cause(Flags flags, gboolean with_examples)
 {
     if (flags & FLAG_RECORDED && !with_examples)
@@ -23,6 +27,13 @@ gboolean figure_counts(const Observation *observation)
 {
     return observation->status == MEASURED &&
            left_out_cause(observation_flags(observation), TRUE) == COUNTS;
+}
+
+gboolean figure_is_rough(const Observation *observation)
+{
+    if (!(observation->flags & FLAG_NOISY) || !isnan(observation->low))
+        return FALSE;
+    return is_users_kernel(observation->point->benchmark);
 }
 
 gboolean is_wrong_output(const Observation *observation)

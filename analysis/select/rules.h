@@ -18,5 +18,8 @@ const char *left_out_cause_name(LeftOutCause cause);
 
 /* Whether it is a figure that counts, where the shipped examples do too. */
 gboolean figure_counts(const Observation *observation);
+/* Whether a budget cut its variant short. No other figure of a kernel is noisy without an interval.
+ */
+gboolean figure_is_rough(const Observation *observation);
 /* Whether it failed the check of its output. */
 gboolean is_wrong_output(const Observation *observation);

@@ -332,6 +332,8 @@ static gboolean consider(const Observation *observation, gpointer data, GError *
     GHashTable *unwanted = selector->selection->without_devices;
     if (unwanted && g_hash_table_contains(unwanted, observation->run->device))
         return TRUE;
+    if (selector->selection->without_rough && figure_is_rough(observation))
+        return TRUE;
     if (!move_to_point(selector, observation->point, error))
         return FALSE;
     const char *group = group_of(grouping, observation, selector->source->pool);

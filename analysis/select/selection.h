@@ -32,6 +32,7 @@ typedef struct {
     gboolean is_census, with_oldest;
     gboolean with_published;
     GHashTable *without_devices; /* a set of the pool's UUIDs; may be NULL */
+    gboolean without_rough;      /* which may be off by as much as a card's fault would make it */
 } Selection;
 
 /* A family is the GroupSeries that differ only in method version and group, in that order. */

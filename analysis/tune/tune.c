@@ -155,23 +155,13 @@ static Ranking *rank_on_model(const Tuner *tuner, const SearchSpace *space, cons
     return ranking;
 }
 
-static gboolean note_dropped(const Tuner *tuner, const Ranking *ranking, GError **error)
+static void note_dropped(const Ranking *ranking)
 {
-    g_autoptr(GPtrArray) noisy = g_ptr_array_new();
-    for (guint v = 0; v < ranking->ranked->len; v++) {
-        Observation *newest = ((TunedVariant *)ranking->ranked->pdata[v])->figures->pdata[0];
-        if (newest->flags & FLAG_NOISY)
-            g_ptr_array_add(noisy, newest);
-    }
-    if (!source_add_facts(tuner->source, noisy, error))
-        return FALSE;
     for (guint v = 0; v < ranking->ranked->len; v++) {
         TunedVariant *variant = ranking->ranked->pdata[v];
-        const Observation *newest = variant->figures->pdata[0];
-        variant->dropped = fields_find(newest->facts, DROPPED_FACT) != NULL;
+        variant->dropped = figure_is_rough(variant->figures->pdata[0]);
         g_ptr_array_set_size(variant->figures, 0);
     }
-    return TRUE;
 }
 
 static gboolean rank_at_size(Tuner *tuner, const SearchSpace *space, const Metric *metric,
@@ -182,7 +172,8 @@ static gboolean rank_at_size(Tuner *tuner, const SearchSpace *space, const Metri
         Ranking *ranking = rank_on_model(tuner, space, metric, take_alike(&results, same_model));
         g_ptr_array_add(tuner->tuning->rankings, ranking);
         tuner->rows += ranking->ranked->len + ranking->unranked->len;
-        if (!check_row_count(tuner->rows, error) || !note_dropped(tuner, ranking, error))
+        note_dropped(ranking);
+        if (!check_row_count(tuner->rows, error))
             return FALSE;
         if (ranking->ranked->len > 0)
             g_ptr_array_add(with_winners, ranking);

@@ -300,7 +300,7 @@ static void add_figure(Trial *trial, const Metric *metric, Samples *samples, gbo
     figure->value = figure_round(median.value);
     figure->low = median.low;
     figure->high = median.high;
-    figure->has_low = figure->has_high = samples->count > 1 || !(samples->exact || trial->dropped);
+    figure->has_low = figure->has_high = !trial->dropped && (samples->count > 1 || !samples->exact);
     figure->samples = samples->values;
     figure->n_samples = samples->exact ? 0 : samples->count;
     if (!is_within(median, 2 * trial->precision) || (trial->dropped && !samples->exact))

@@ -42,6 +42,7 @@ def test_what_is_timed_makes_the_version(planner, tmp_path):
         return plan(planner, kernel_spec(tmp_path, *source, **changes))[0]["version"]
 
     first = version()
+    assert first == "3605e47f1b3d", "users' histories would break off"
     for saved in "\ufeff" + SOURCE, SOURCE.replace("\n", "\r\n"), SOURCE + "\n\n":
         assert version(saved) == first
     assert version(check={"against": {"FACTOR": 2}}) == version(params={"n": 5}) == first
