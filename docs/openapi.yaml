@@ -2160,7 +2160,7 @@ components:
         state: {type: string, enum: [open, acked, resolved]}
         cause:
           type: string
-          enum: [slow, memory, pcie, nvlink, heat, power, failure, rollout, absent, offline, outage, schedule]
+          enum: [slow, memory, pcie, nvlink, heat, power, failure, host, rollout, absent, offline, outage, schedule]
         summary: {type: string}
         action: {type: string, description: What to do next.}
         evidence: {$ref: "#/components/schemas/Texts"}

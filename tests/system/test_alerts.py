@@ -322,10 +322,12 @@ def test_a_host_that_loses_its_cards_and_a_card_in_quarantine(context, farm):
     offer(0)
     wait_for("lost: all its 2 cards are absent")
     offer(2)
-    agent.ask(poll={"holds": [dict(device="GPU-lost-1", cause="QUARANTINED", reason="no probe")]})
-    wait_for("lost GPU-lost-1: quarantined: no probe")
-    agent.poll()
-    wait_for()
+    for held in [1], [0, 1], [1], []:
+        holds = [dict(device=f"GPU-lost-{n}", cause="QUARANTINED", reason="no probe") for n in held]
+        agent.ask(poll={"holds": holds})
+        one = "lost GPU-lost-{}: quarantined: no probe".format
+        wait_for(*[[], [one(1)], [f"lost: 2 cards fail; the first is {one(0)}"]][len(held)])
+    assert [row["cause"] for row in alerts(farm, "host=lost&all=true")[:2]] == ["host", "failure"]
     agent.ask(goodbye={})
 
 

@@ -4,15 +4,29 @@ CREATE OR REPLACE FUNCTION farm.present_faults(grace interval)
 RETURNS TABLE (key text, cause text, rollout text, device_id integer, host text, card text, is_critical boolean,
                size float8, action text, evidence text[], seen_at timestamptz, may_open boolean)
 LANGUAGE sql STABLE AS $$
+    -- Cards whose hosts' other cards all fail too, or did when their alert opened
+    WITH of_hosts AS MATERIALIZED (
+        SELECT unnest(array_agg(d.id)) AS id
+        FROM farm.devices d LEFT JOIN farm.faults f ON (f.device_id, f.cause) = (d.id, 'failure') AND f.rollout IS NULL
+        WHERE d.kind = 'gpu' AND d.agent_id IS NOT NULL
+        GROUP BY d.agent_id HAVING count(*) > 1 AND count(*) = count(f.cause)
+        UNION
+        SELECT unnest(device_ids) FROM farm.alerts WHERE resolved_at IS NULL AND cause = 'host'
+    )
     -- What the judge found
-    SELECT CASE WHEN f.rollout IS NULL THEN concat_ws(' ', f.cause, f.device_id, f.host)
-                ELSE concat_ws(' ', 'rollout', f.rollout, nullif(f.symptom, '')) END,
-           CASE WHEN f.rollout IS NULL THEN f.cause ELSE 'rollout' END,
-           f.rollout, f.device_id, f.host, f.card, f.is_critical, f.size, f.action, f.evidence, f.seen_at, true
+    SELECT CASE told.cause WHEN 'rollout' THEN concat_ws(' ', 'rollout', f.rollout, nullif(f.symptom, ''))
+                           WHEN 'host' THEN concat_ws(' ', 'host', f.host)
+                           ELSE concat_ws(' ', f.cause, f.device_id, f.host) END,
+           told.cause, f.rollout, f.device_id, f.host, f.card, f.is_critical, f.size,
+           CASE WHEN told.cause = 'host' THEN 'look at the host and its driver' ELSE f.action END,
+           f.evidence, f.seen_at, true
     FROM farm.faults f
     JOIN farm.devices d ON d.id = f.device_id
     LEFT JOIN farm.agents a ON a.id = d.agent_id,
-    LATERAL (SELECT in_fleet, measured_at, farm.successor_of(c) FROM farm.card_places c WHERE id = d.id LIMIT 1) c
+    LATERAL (SELECT in_fleet, measured_at, farm.successor_of(c) FROM farm.card_places c WHERE id = d.id LIMIT 1) c,
+    LATERAL (SELECT CASE WHEN f.rollout IS NOT NULL THEN 'rollout'
+                         WHEN f.cause = 'failure' AND f.device_id IN (TABLE of_hosts) THEN 'host'
+                         ELSE f.cause END AS cause) told
     -- A card goes with its agent's key, unless a hook has reported on it since.
     WHERE c.successor_of IS NULL AND (c.in_fleet OR a.id IS NULL OR c.measured_at > a.revoked_at)
 

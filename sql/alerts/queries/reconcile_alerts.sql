@@ -12,25 +12,27 @@ WITH faults AS MATERIALIZED (
 ), wanted AS MATERIALIZED (
     SELECT g.key, f.cause, g.device_ids, g.seen_at, g.may_open,
            CASE WHEN f.is_critical THEN 'critical' ELSE 'warning' END AS severity,
-           CASE WHEN g.cards = 1 AND NOT is_of_hosts THEN f.device_id END AS device_id,
+           CASE WHEN g.cards = 1 AND NOT is_silence AND f.cause <> 'host' THEN f.device_id END AS device_id,
            CASE WHEN g.hosts = 1 THEN f.host END AS host,
            CASE WHEN is_shared AND f.cause = 'rollout'
                     THEN format('%s cards on %s host%s are worse since %s; the worst is %s', g.cards, g.hosts,
                                 CASE WHEN g.hosts <> 1 THEN 's' END, f.rollout, g.worst_cards[1])
-                WHEN is_of_hosts AND g.hosts > 1
+                WHEN is_silence AND g.hosts > 1
                     THEN format('%s hosts have fallen silent together, among them %s', g.hosts, f.host)
+                WHEN is_shared AND f.cause = 'host'
+                    THEN format('%s: %s cards fail; the first is %s', f.host, g.cards, g.worst_cards[1])
                 WHEN is_shared THEN format('%s: all its %s cards are absent', f.host, g.cards)
                 ELSE g.worst_cards[1] END AS summary,
            CASE WHEN is_shared AND f.cause = 'rollout' THEN format('roll back %s', f.rollout)
                 WHEN f.cause = 'rollout' THEN format('try it without %s; if that does not help, %s', f.rollout, f.action)
                 ELSE f.action END AS action,
-           CASE WHEN is_of_hosts AND g.hosts > 1
+           CASE WHEN is_silence AND g.hosts > 1
                     THEN ARRAY(SELECT name || ': ' || f.evidence[1] FROM unnest(g.first_hosts) name)
                 WHEN is_shared THEN g.worst_cards
                 ELSE f.evidence END AS evidence
     FROM groups g JOIN faults f ON f.key = g.key AND f.rank = 1,
-    LATERAL (SELECT f.cause IN ('offline', 'outage')) AS of_hosts (is_of_hosts),
-    LATERAL (SELECT g.cards > 1 AND NOT is_of_hosts) AS shared (is_shared)
+    LATERAL (SELECT f.cause IN ('offline', 'outage')) AS silence (is_silence),
+    LATERAL (SELECT g.cards > 1 AND NOT is_silence) AS shared (is_shared)
 ), resolved AS (
     UPDATE farm.alerts SET state = 'resolved', resolved_at = now()
     WHERE resolved_at IS NULL AND key NOT IN (SELECT key FROM wanted)
