@@ -1,0 +1,19 @@
+// How a card is named, and the way to its page.
+import { linkTo } from "../address";
+import { h } from "./dom";
+
+interface Named {
+  device: string;
+  host?: string | null;
+  index?: number | null;
+}
+
+/** "gpu101 GPU 3", as the command says it; with no index, the host and the start of the UUID. */
+export function cardName({ device, host, index }: Named): string {
+  if (!host) return device;
+  return typeof index === "number" ? `${host} GPU ${index}` : `${host} ${device.slice(0, 12)}`;
+}
+
+export function cardLink(card: Named, label = cardName(card)): HTMLElement {
+  return h("a", { href: linkTo("card", { id: card.device }), title: card.device }, label);
+}
