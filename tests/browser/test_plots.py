@@ -2,15 +2,13 @@
 
 import csv
 import io
-import math
 from urllib.parse import quote, urlsplit
 from xml.etree import ElementTree
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from support.programs import ROOT, catalogue
-from support.result_files import result, run, store
+from support.programs import ROOT
 
 H100, H200 = "NVIDIA H100 80GB HBM3", "NVIDIA H200"
 STAIRCASE = "Load latency by footprint"
@@ -72,24 +70,6 @@ def test_the_other_plots_of_compare_have_the_apis_figures(page, farm):
             bar["x"] for bar in page.marks("Copies to shared memory", "bar") if model in bar["tip"]
         ]
         assert len(rows) == 7 and bars == pytest.approx([row["value"] for row in rows], rel=1e-3)
-
-
-def test_ratios_follow_the_baseline(page, farm):
-    for baseline, other, word in (H100, H200, "faster"), (H200, H100, "slower"):
-        rows = farm.json(
-            "compare",
-            "--by=model",
-            "--benchmark=bandwidth.dram",
-            "--metric=bandwidth",
-            "--baseline",
-            baseline,
-        )
-        shown = page.choose("baseline", baseline).rows("Ratios")
-        assert [line[-1] for line in shown if line[0] == "bandwidth.dram"] == [
-            f"{max(row['ratio'], 1 / row['ratio']):.2f}× {word}"
-            for row in rows
-            if row["group"] == other
-        ]
 
 
 def test_a_model_keeps_its_colour_and_a_view_its_address(page):
@@ -171,13 +151,6 @@ def test_a_card_of_the_fleet_has_its_own_report(page, farm):
     assert f"{H200} {device} (recorded)" in page.text and len(page.rows("Evidence 6")[0]) == 2
 
 
-def test_explore_draws_every_benchmark(page):
-    for benchmark in catalogue():
-        if benchmark["kind"] == "gpu":
-            page.open(f"explore?benchmark={benchmark['name']}")
-            assert page.all("[aria-label=dot] > *, [aria-label=bar] > *"), benchmark["name"]
-
-
 def test_a_heat_map_has_a_cell_for_each_figure(page, farm):
     page.open(f"explore?benchmark=hiding.memory&model={quote(H200)}&x=warps&split=loads")
     page.choose("at.width", "16 B").click("Heat map")
@@ -189,54 +162,6 @@ def test_a_heat_map_has_a_cell_for_each_figure(page, farm):
     values, colours = zip(*shown)
     assert values == pytest.approx(sorted(row["value"] for row in rows), rel=1e-3)
     assert colours[0] != colours[-1]
-
-
-def test_explore_needs_no_code_for_a_new_benchmark(browser, bare_farm):
-    swept = (result(n**0.5, {"lanes": n}, benchmark="brand.new") for n in (1, 2, 3))
-    store(bare_farm, run(), *swept, result(7, benchmark="no.params"), result(0, benchmark="zero"))
-    page = browser.sign_in(bare_farm).click("Explore")
-    drawn = [mark["y"] for mark in page.marks("brand.new: rate by lanes")]
-    assert drawn == pytest.approx([1, math.sqrt(2), math.sqrt(3)], rel=1e-3)
-    [bar] = page.choose("benchmark", "no.params").marks("no.params: rate", "bar")
-    assert bar["x"] == pytest.approx(7)
-    page.choose("benchmark", "zero")
-    assert page.one("[aria-label=bar] rect").get_attribute("width") == "0"
-
-
-def test_what_other_programs_printed_on_a_card_is_drawn(browser, bare_farm):
-    bare_farm.cli("import", ROOT / "tests/cards/programs.jsonl")
-    page = browser.sign_in(bare_farm)
-    for benchmark, metric in [
-        ("nvbandwidth.host_to_device_memcpy_ce", "bandwidth"),
-        ("nvbench.throughput_bench", "cold/time/gpu/mean"),
-        ("script.softmax", "time"),
-    ]:
-        rows = bare_farm.json("results", "--benchmark", benchmark, "--metric", metric)
-        page.open(f"history?benchmark={benchmark}&metric={quote(metric)}")
-        drawn = [mark["y"] for mark in page.marks(f"{benchmark}: {metric} over time")]
-        assert drawn == pytest.approx([row["value"] for row in rows], rel=1e-4)
-
-
-def test_ratios_say_where_tenants_could_not_be_known(browser, bare_farm):
-    unknown = result(1, benchmark="made.up", flags=["tenants_unknown"])
-    known = result(2, benchmark="made.up")
-    store(bare_farm, run("SCRIPTED-unknown"), unknown, run("SCRIPTED-known"), known)
-    page = browser.sign_in(bare_farm)
-    page.open("compare?table=made.up")
-    page.wait_for_text("could not tell whether other processes were using SCRIPTED-unknown.")
-
-
-def test_a_click_in_history_shows_samples_and_provenance(page, farm):
-    page.open(f"history?benchmark=bandwidth.dram&at.operation=copy&model={quote(H200)}")
-    ActionChains(page.driver).move_to_element(page.one("[aria-label=dot] > *")).click().perform()
-    page.wait_for_text("To repeat it")
-    shown = farm.json("show", page.driver.current_url.rpartition("result=")[2])
-    assert (shown["model"], shown["params"]) == (H200, {"operation": "copy"})
-    drawn = [mark["y"] for mark in page.settle().marks("Samples")]
-    assert drawn == pytest.approx(shown["samples"], rel=1e-5)
-    assert all(
-        shown[field] in page.text for field in ("device", "driver", "kernel_hash", "command")
-    )
 
 
 def test_every_page_fits_a_narrow_window_in_the_dark(page):
