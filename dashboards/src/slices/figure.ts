@@ -79,17 +79,20 @@ export function sliceFigure(
   );
 }
 
-function exploreLink({ benchmark, metric, x, split, pins }: Slice, scope: Scope): HTMLElement {
+export function exploreLink(
+  { benchmark, metric, x, split, pins }: Slice,
+  scope: Scope,
+): HTMLElement {
   const held: Arguments = Object.fromEntries(
     Object.entries(pins).map(([name, value]) => [`at.${name}`, value]),
   );
   const href = linkTo("explore", {
+    ...scope.filters,
     benchmark,
     metric,
     x,
     split: split ?? "",
     by: scope.by,
-    model: scope.filters.model,
     ...held,
   });
   return h("a", { href }, "Explore");

@@ -16,6 +16,7 @@ export interface Slice {
 /** Whose figures a page shows. */
 export interface Scope {
   by: string;
+  /** Under the API's own names, such as `job`. */
   filters: Arguments;
   /** The filters are patterns, and may let more through than these. */
   groups?: string[];
