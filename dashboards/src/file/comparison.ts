@@ -58,7 +58,7 @@ function overview(all: Ratio[], groups: string[], catalogue: Catalogue): Content
     (row): Gain => ({
       strip: row.benchmark,
       factor: gainOf(row),
-      colour: lookOf(row).colour,
+      look: lookOf(row),
       settled: row.verdict !== "inconclusive",
       tip: [
         `${row.metric}: ${factorOf(row)} ${ratioInWords(row).word}`,

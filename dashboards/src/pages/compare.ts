@@ -1,6 +1,6 @@
 import { oneOf } from "../address";
 import { Catalogue } from "../catalogue";
-import { swatch } from "../plots/canvas";
+import { swatch } from "../plots/legend";
 import { standardFigure } from "../slices/figure";
 import { HOMES, LATENCY_UNITS, MECHANISMS, staircase, WARPS } from "../slices/standard";
 import { dropdown, switcher, toggles, toolbar } from "../ui/controls";
@@ -54,7 +54,7 @@ export const comparePage: Page = async ({ query }) => {
   const scope = { by, groups, filters: { [by]: groups } };
   const [latency, warps, mechanisms, homes, table] = await Promise.all(
     [
-      standardFigure(staircase(unit), scope, catalogue, overlays, baseline),
+      standardFigure(staircase(unit), scope, catalogue, overlays),
       ...[WARPS, MECHANISMS, HOMES].map((slice) => standardFigure(slice, scope, catalogue)),
       ratios(query, scope, baseline, unit, catalogue),
     ].map(orProblem),

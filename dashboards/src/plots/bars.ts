@@ -1,10 +1,12 @@
 import * as Plot from "@observablehq/plot";
 import { distinct, number } from "../format";
-import { canvas, widest, wrapped } from "./canvas";
-import { type Chart, type Point, TIP } from "./chart";
+import { canvas, clippedAxis } from "./canvas";
+import type { Chart, Point } from "./chart";
+import { BOLD, LINE, widest, wrapped } from "./text";
+import { tips } from "./tips";
 
 const BAR = 15;
-const LINE = 13;
+const MARKER_ROOM = 22;
 const TICK_ROOM = 90;
 const MOST_TOLD_BY_COLOUR = 4;
 
@@ -18,18 +20,18 @@ export function bars(chart: Chart, width: number): SVGSVGElement {
   const place = { fy: row, y: "curve" };
   // Where each bar has its name beside it, a row's label stands above its bars.
   const named = curves.length > MOST_TOLD_BY_COLOUR;
-  const lines = (label: string) => wrapped(label, width / 2 - 14);
-  const marginLeft = Math.min(widest(named ? curves : rows.flatMap(lines)) + 14, width / 2);
+  const lines = (label: string) => wrapped(label, named ? width / BOLD : width / 2 - MARKER_ROOM);
+  const labelHeight = LINE * Math.max(...rows.map((label) => lines(label).length));
+  const marginLeft = Math.min(widest(named ? curves : rows.flatMap(lines)) + MARKER_ROOM, width / 2);
   const marginRight = Math.max(48, widest(points.map((point) => showY(point.y))) + 4);
   const ofBars = BAR * curves.length + 2;
-  const band = named
-    ? ofBars + 2 * LINE
-    : Math.max(ofBars, ...rows.map((label) => LINE * lines(label).length)) + 10;
+  const band = (named ? ofBars + labelHeight : Math.max(ofBars, labelHeight)) + 10;
+  const colour = (point: Point) => point.look.colour;
   return canvas(
     {
       width,
       height: (named ? 44 : 56) + rows.length * band,
-      marginTop: named ? 22 : 12,
+      marginTop: named ? labelHeight + 8 : 12,
       marginLeft,
       marginRight,
       x: {
@@ -50,6 +52,7 @@ export function bars(chart: Chart, width: number): SVGSVGElement {
         domain: rows,
         axis: named ? null : "left",
         tickFormat: (label: string) => lines(label).join("\n"),
+        tickPadding: MARKER_ROOM - 4,
         paddingInner: 1 - ofBars / band,
         paddingOuter: named ? 0 : 0.1,
       },
@@ -57,27 +60,30 @@ export function bars(chart: Chart, width: number): SVGSVGElement {
       marks: [
         named
           ? [
-              Plot.axisY({
-                label: null,
-                tickSize: 0,
-                lineWidth: marginLeft / 12,
-                textOverflow: "ellipsis-middle",
-              }),
+              clippedAxis(marginLeft),
               Plot.text(rows, {
                 fy: String,
-                text: String,
+                text: (label: string) => lines(label).join("\n"),
+                lineAnchor: "bottom",
                 frameAnchor: "top-left",
                 dx: -marginLeft,
-                dy: -LINE - 2,
+                dy: -4,
                 fontWeight: 600,
               }),
             ]
-          : null,
+          : Plot.dot(points, {
+              ...place,
+              x: 0,
+              dx: -8,
+              r: 3.2,
+              symbol: (point: Point) => point.look.shape,
+              fill: colour,
+            }),
         Plot.barX(points, {
           ...place,
           x1: 0,
           x2: "y",
-          fill: (point: Point) => point.look.colour,
+          fill: colour,
           ariaLabel: "tip",
         }),
         Plot.ruleY(points, { ...place, x1: "low", x2: "high", strokeWidth: 1.5 }),
@@ -89,7 +95,7 @@ export function bars(chart: Chart, width: number): SVGSVGElement {
           dx: 4,
           fontSize: 11,
         }),
-        Plot.tip(points, Plot.pointerY({ ...place, x: "y", maxRadius: BAR / 2, ...TIP })),
+        tips(points, { ...place, x: "y", maxRadius: BAR / 2 }, Plot.pointerY),
       ],
     },
     named ? undefined : legend,

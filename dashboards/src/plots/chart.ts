@@ -1,5 +1,6 @@
 // Figures made ready to draw, as curves, bars or a heat map.
 import type { Value } from "../api/shapes";
+import { groupBy } from "../format";
 import type { Legend } from "./canvas";
 import type { Look } from "./looks";
 
@@ -13,6 +14,8 @@ export interface Point {
   low: number;
   high: number;
   tip: string;
+  /** Whether a sentence beside the plot quotes it. */
+  quoted?: boolean;
 }
 
 export interface Chart {
@@ -24,13 +27,9 @@ export interface Chart {
   showY?: (value: number) => string;
 }
 
-export const TIP = {
-  title: "tip",
-  fill: "var(--surface, white)",
-  stroke: "#8c8c8c",
-  lineWidth: 44,
-  lineHeight: 1.25,
-};
+export function curvesOf(points: Point[]): [Point, ...Point[]][] {
+  return [...groupBy(points, (point) => `${point.panel}\n${point.curve}`).values()];
+}
 
 /** Keeps a text legible over lines. */
 export const HALO = { fill: "currentColor", stroke: "var(--surface, white)", strokeWidth: 4 };

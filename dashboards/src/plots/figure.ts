@@ -2,12 +2,10 @@
 import { csvFormatRows } from "d3-dsv";
 import type { Value } from "../api/shapes";
 import { button } from "../ui/controls";
-import { box, type Content, fill, h, svg } from "../ui/dom";
+import { box, type Content, fill, h } from "../ui/dom";
 import { aside } from "../ui/notices";
 import { paged, table } from "../ui/table";
-import { HALO } from "./chart";
-
-const EXPORT_WIDTH = 720;
+import { svgFile } from "./svg-file";
 
 export type DataRow = Record<string, Value | null>;
 
@@ -28,20 +26,6 @@ function save(title: string, extension: string, text: string): void {
   const name = title.toLowerCase().replace(/[^a-z0-9]+/g, "-");
   h("a", { href, download: `gpufarm-${name}.${extension}` }).click();
   URL.revokeObjectURL(href);
-}
-
-/** Black on white and of one width, whatever the theme and the window. */
-function svgText(title: string, drawing: Drawing): string {
-  const plot = drawing.draw(EXPORT_WIDTH);
-  plot.setAttribute("color", "black");
-  plot.querySelector('[aria-label="tip"]')?.remove();
-  plot.prepend(
-    svg("title", {}, title),
-    svg("rect", { width: "100%", height: "100%", fill: "white" }),
-  );
-  for (const haloed of plot.querySelectorAll(`[stroke="${HALO.stroke}"]`))
-    haloed.setAttribute("stroke", "white");
-  return new XMLSerializer().serializeToString(plot);
 }
 
 function csvText(data: DataRow[]): string {
@@ -74,6 +58,7 @@ function fitted(drawing: Drawing): HTMLElement {
 }
 
 export function figure({ title, note, link, menu }: Caption, drawing: Drawing): HTMLElement {
+  const small = note ? aside(note) : null;
   const listing = box("values");
   const toggle = button("Table", () => {
     const open = !listing.hasChildNodes();
@@ -85,7 +70,7 @@ export function figure({ title, note, link, menu }: Caption, drawing: Drawing): 
     "actions",
     link,
     toggle,
-    button("SVG", () => save(title, "svg", svgText(title, drawing))),
+    button("SVG", () => save(title, "svg", svgFile(title, small?.textContent ?? "", drawing.draw))),
     button("CSV", () => save(title, "csv", csvText(drawing.data))),
   );
   return h(
@@ -94,7 +79,7 @@ export function figure({ title, note, link, menu }: Caption, drawing: Drawing): 
     h("figcaption", {}, h("h2", {}, title), actions),
     menu,
     fitted(drawing),
-    note && aside(note),
+    small,
     listing,
   );
 }

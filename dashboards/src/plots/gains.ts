@@ -1,8 +1,10 @@
 // Where a group is faster or slower: a strip for each benchmark, with a dot for each ratio.
 import * as Plot from "@observablehq/plot";
 import { distinct } from "../format";
-import { canvas, type Legend, widest } from "./canvas";
-import { TIP } from "./chart";
+import { canvas, clippedAxis, type Legend } from "./canvas";
+import type { Look } from "./looks";
+import { widest } from "./text";
+import { tips } from "./tips";
 
 const STRIP = 20;
 const TICK_ROOM = 70;
@@ -12,7 +14,7 @@ export interface Gain {
   strip: string;
   /** Over 1 if it is faster. */
   factor: number;
-  colour: string;
+  look: Look;
   settled: boolean;
   tip: string;
 }
@@ -26,6 +28,7 @@ export function gains(all: Gain[], legend: Legend, width: number): SVGSVGElement
   for (const factor of FACTORS)
     if (factor <= reach && factor / (ticks.at(-1) as number) >= leastStep) ticks.push(factor);
   const place = { x: "factor", y: "strip" };
+  const colour = (gain: Gain) => gain.look.colour;
   return canvas(
     {
       width,
@@ -43,20 +46,22 @@ export function gains(all: Gain[], legend: Legend, width: number): SVGSVGElement
         tickFormat: (tick: number) => `${Number(Math.max(tick, 1 / tick).toFixed(2))}×`,
         grid: true,
       },
-      y: { label: null, domain: strips, grid: true, tickSize: 0 },
+      y: { label: null, domain: strips, grid: true },
       color: { type: "identity" },
       marks: [
+        clippedAxis(marginLeft),
         Plot.ruleX([1]),
         Plot.dot(all, {
           ...place,
           r: 3.5,
-          stroke: "colour",
+          symbol: (gain: Gain) => gain.look.shape,
+          stroke: colour,
           strokeWidth: 1,
-          fill: "colour",
+          fill: colour,
           fillOpacity: (gain: Gain) => (gain.settled ? 1 : 0),
           ariaLabel: "tip",
         }),
-        Plot.tip(all, Plot.pointer({ ...place, ...TIP })),
+        tips(all, place),
       ],
     },
     legend,

@@ -2,9 +2,10 @@ import * as Plot from "@observablehq/plot";
 import type { FigureDetail } from "../api/shapes";
 import { quantity } from "../format";
 import { canvas } from "./canvas";
-import { around, TIP } from "./chart";
+import { around } from "./chart";
 import type { Drawing } from "./figure";
 import type { Look } from "./looks";
+import { tips } from "./tips";
 
 /** In the order in which they were taken, which shows a drift that a histogram would hide. */
 export function samples(
@@ -43,7 +44,7 @@ export function samples(
         Plot.rect([{ low, high }], { y1: "low", y2: "high", fill: look.colour, fillOpacity: 0.15 }),
         Plot.ruleY([value], { stroke: look.colour }),
         Plot.dot(points, { ...place, fill: look.colour, symbol: look.shape, ariaLabel: "tip" }),
-        Plot.tip(points, Plot.pointer({ ...place, ...TIP })),
+        tips(points, place),
       ],
     });
   return { data, draw };

@@ -2,8 +2,9 @@ import * as Plot from "@observablehq/plot";
 import type { Change, Figure } from "../api/shapes";
 import { count, groupBy, number, percentChange } from "../format";
 import { canvas, type Legend } from "./canvas";
-import { around, HALO, TIP } from "./chart";
+import { around, HALO } from "./chart";
 import type { Look } from "./looks";
+import { tips } from "./tips";
 
 const MOST_LABELS = 8;
 const SHORT_SPAN_MS = 2 * 86400_000;
@@ -146,7 +147,7 @@ export function timeline(
           ...HALO,
           className: "upgrades",
         }),
-        Plot.tip(moments, Plot.pointer({ ...place, ...TIP })),
+        tips(moments, place),
       ],
     },
     legend,

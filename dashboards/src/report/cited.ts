@@ -2,15 +2,14 @@
 import type { Answer } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
 import { distinct, groupBy } from "../format";
+import { levelsFrom } from "../plots/levels";
 import type { Look } from "../plots/looks";
-import { levelsFrom } from "../slices/figure";
 import { givenFigure, isRestated } from "../slices/given";
 import { only, type Plotted } from "../slices/views";
 import { disclosure } from "../ui/controls";
 import { box, type Content } from "../ui/dom";
 
 const FEWEST_POINTS_IN_SIGHT = 3;
-const MOST_WITH_LEVELS = 3;
 const STAIRCASE = "latency.global";
 
 function isStaircase({ benchmark, params }: Plotted, catalogue: Catalogue): boolean {
@@ -27,12 +26,9 @@ function staircase(rows: Plotted[], answers: Answer[], catalogue: Catalogue): HT
   const looks = new Map(rows.map((row) => [row.group, row.look]));
   const derived = answers
     .filter(({ subject }) => looks.has(subject))
-    .slice(0, looks.size > MOST_WITH_LEVELS ? 1 : undefined)
     .flatMap(({ subject, figures }) => figures.map((figure) => ({ ...figure, group: subject })))
     .filter(({ benchmark }) => benchmark === "report.levels");
-  const levelsOf = derived[0]?.group;
-  const colourOf = (group: string) => (looks.get(group) as Look).colour;
-  const levels = levelsFrom(derived, (rows[0] as Plotted).metric, levelsOf, colourOf);
+  const levels = levelsFrom(derived, (rows[0] as Plotted).metric, (one) => looks.get(one) as Look);
   // The other parameters are each method's own, and would set its curve apart.
   const isMixed = distinct(rows.map((row) => row.benchmark)).length > 1;
   const curves = rows.map((row) => ({
@@ -40,7 +36,7 @@ function staircase(rows: Plotted[], answers: Answer[], catalogue: Catalogue): HT
     params: only(row.params, (name) => !isMixed || name === "footprint"),
     look: { ...row.look, dashed: isMixed && row.benchmark !== STAIRCASE },
   }));
-  return givenFigure(curves, "settings", catalogue, { levels, levelsOf });
+  return givenFigure(curves, "settings", catalogue, { levels });
 }
 
 /** Beyond `most`, and where they have too few points to tell much, plots are folded away. */

@@ -7,10 +7,12 @@ import type { Legend } from "../plots/canvas";
 import type { Chart, Point } from "../plots/chart";
 import { curves } from "../plots/curves";
 import { figure } from "../plots/figure";
+import { levelsNote } from "../plots/levels";
 import { type Look, otherLook } from "../plots/looks";
 import { oneAtATime } from "../ui/controls";
+import type { Content } from "../ui/dom";
 import { axisLabel } from "./chart";
-import { type Extras, INTERVALS_NOTE, levelsNote } from "./figure";
+import { type Extras, INTERVALS_NOTE } from "./figure";
 import { isNamed, only, type Plotted, type View, varying, viewsOf } from "./views";
 
 /** What the curves of one panel stand for, where both differ. The other gets the panels. */
@@ -64,6 +66,7 @@ function chartOf({ rows, x }: View, rivals: Rivals, catalogue: Catalogue): Chart
       y: row.value,
       low: row.lowest ?? row.value,
       high: row.highest ?? row.value,
+      quoted: row.quoted,
       tip: [
         quantity(row.value, row.unit),
         row.group,
@@ -111,7 +114,7 @@ function glossary({ rows }: View, catalogue: Catalogue): string[] {
   });
 }
 
-function noteOf(view: View, catalogue: Catalogue, { levelsOf }: Extras): string {
+function noteOf(view: View, catalogue: Catalogue, { levels }: Extras): string {
   const pins = pinsOf(view, catalogue);
   const { purpose, better } = metricOf(view.rows[0], catalogue) ?? {};
   return [
@@ -122,10 +125,39 @@ function noteOf(view: View, catalogue: Catalogue, { levelsOf }: Extras): string 
     view.rows.some(({ lowest }) => lowest) && INTERVALS_NOTE,
     ...glossary(view, catalogue),
     view.rows.some(({ look }) => look.dashed) && "A dashed curve is by another method.",
-    levelsNote(levelsOf),
+    view.x && view.rows.some(({ quoted }) => quoted) && "Rings mark what the answer quotes.",
+    levelsNote(levels),
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+export function viewFigure(
+  view: View,
+  rivals: Rivals,
+  catalogue: Catalogue,
+  extras: Extras = {},
+  menu?: Content,
+): HTMLElement {
+  const { metric } = view.rows[0];
+  const benchmark = distinct(view.rows.map((row) => row.benchmark)).join(", ");
+  const chart = chartOf(view, rivals, catalogue);
+  const title = `${benchmark}: ${metric}${view.x ? ` by ${view.x}` : ""}`;
+  return figure(
+    { title, note: noteOf(view, catalogue, extras), menu },
+    {
+      draw: (width) => (view.x ? curves(chart, width, extras.levels) : bars(chart, width)),
+      data: view.rows.map(({ group, benchmark, version, params, value, unit }) => ({
+        group,
+        benchmark,
+        version,
+        params: pairs(params),
+        metric,
+        value,
+        unit,
+      })),
+    },
+  );
 }
 
 /** The figures of one metric. If they make several plots, a menu chooses among those. */
@@ -140,25 +172,7 @@ export function givenFigure(
     [view.x && `by ${view.x}`, pinsOf(view, catalogue, (name) => apart.includes(name))]
       .filter(Boolean)
       .join(", at ") || "other points";
-  return oneAtATime("Plot", viewsOf(rows), labelOf, (view, menu) => {
-    const { metric } = view.rows[0];
-    const benchmark = distinct(view.rows.map((row) => row.benchmark)).join(", ");
-    const chart = chartOf(view, rivals, catalogue);
-    const title = `${benchmark}: ${metric}${view.x ? ` by ${view.x}` : ""}`;
-    return figure(
-      { title, note: noteOf(view, catalogue, extras), menu },
-      {
-        draw: (width) => (view.x ? curves(chart, width, extras.levels) : bars(chart, width)),
-        data: view.rows.map(({ group, benchmark, version, params, value, unit }) => ({
-          group,
-          benchmark,
-          version,
-          params: pairs(params),
-          metric,
-          value,
-          unit,
-        })),
-      },
-    );
-  });
+  return oneAtATime("Plot", viewsOf(rows), labelOf, (view, menu) =>
+    viewFigure(view, rivals, catalogue, extras, menu),
+  );
 }

@@ -15,6 +15,7 @@ export interface Plotted extends Series {
   value: number;
   lowest?: number | null;
   highest?: number | null;
+  quoted?: boolean;
 }
 
 export interface View {
