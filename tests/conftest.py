@@ -13,7 +13,7 @@ import zmq
 
 pytest.register_assert_rewrite("support")
 
-from support.browser import Browser  # noqa: E402
+from support.browser_engines import GECKODRIVER, Chromium, Firefox  # noqa: E402
 from support.farm import Farm  # noqa: E402
 from support.programs import BIN, BUILD  # noqa: E402
 from support.scripted_rig import ScriptedRig  # noqa: E402
@@ -36,7 +36,7 @@ def pytest_runtest_setup(item):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "chromium" in item.fixturenames or item.path.name == "test_sass.py":
+        if "engine" in item.fixturenames or item.path.name == "test_sass.py":
             item.add_marker("normal_build")
 
 
@@ -174,19 +174,25 @@ def context():
     context.destroy()
 
 
-@pytest.fixture(scope="session")
-def chromium(tmp_path_factory):
-    with closing(Browser(tmp_path_factory.mktemp("downloads"))) as browser:
+@pytest.fixture(
+    scope="session",
+    params=[
+        pytest.param(Chromium, id="chromium"),
+        pytest.param(Firefox, id="firefox", marks=pytest.mark.needs(GECKODRIVER)),
+    ],
+)
+def engine(request, tmp_path_factory):
+    with closing(request.param(tmp_path_factory.mktemp("downloads"))) as browser:
         yield browser
 
 
 @pytest.fixture
-def browser(chromium, new_farm):
+def browser(engine, new_farm):
     """Fails the test for a request off the origin, or an error that it did not take itself.
     It depends on `new_farm` so that a page, which polls, is left before its farm stops."""
-    chromium.start_afresh()
-    yield chromium
-    errors, requests = chromium.errors(), chromium.requests()
-    chromium.driver.get("about:blank")
+    engine.start_afresh()
+    yield engine
+    errors, requests = engine.errors(), engine.requests()
+    engine.driver.get("about:blank")
     assert errors == []
-    assert [url for url in requests if not url.startswith(f"{chromium.origin}/")] == []
+    assert [url for url in requests if not url.startswith(f"{engine.origin}/")] == []

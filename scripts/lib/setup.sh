@@ -17,8 +17,8 @@ PYTEST_PACKAGES=(
 # shellcheck disable=SC2034 # the scripts use it
 TEST_PACKAGES=(
     "${PYTEST_PACKAGES[@]}" python3-pytest-xdist python3-pandas python3-prometheus-client
-    python3-jsonschema chromium chromium-driver fonts-dejavu-core groff-base strace curl jq pgbouncer
-    prometheus-alertmanager
+    python3-jsonschema chromium chromium-driver firefox-esr fonts-dejavu-core groff-base strace curl jq
+    pgbouncer prometheus-alertmanager
 )
 
 # From conda-forge. 12.9 runs on drivers from 525 on, and still knows the V100.

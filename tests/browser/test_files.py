@@ -22,7 +22,7 @@ def show(browser, tmp_path):
         path = tmp_path / "written.html"
         path.write_text(done.stdout)
         browser.driver.get(path.as_uri())
-        assert browser.settle().requests() == [path.as_uri()]
+        assert set(browser.settle().requests()) <= {path.as_uri()}
         return browser
 
     return open_file

@@ -65,7 +65,7 @@ def test_the_policy_stops_scripts_and_markup_from_text(browser, bare_farm):
     assert "unsafe" not in policy and "*" not in policy
     page = browser.sign_in(bare_farm)
     attempt = "try { document.body.innerHTML = '<b>' } catch (error) { return error.name }"
-    assert page.script(attempt) == "TypeError" and "TrustedHTML" in page.errors()[0]
+    assert page.script(attempt) == "TypeError" and "trusted" in page.errors()[0].lower()
 
 
 def test_a_viewer_is_offered_no_change_and_can_make_none(browser, bare_farm, context):

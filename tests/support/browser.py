@@ -1,21 +1,10 @@
-"""Chromium on the dashboard, used as a person would use it."""
+"""A browser on the dashboard, used as a person would use it."""
 
-import json
-import os
-
-from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from support.programs import wait_until
-
-QUIET = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    " --disable-component-update --disable-sync --disable-dev-shm-usage"
-).split()
-ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 # The pause lets a change of address reach the page first.
 SETTLED = """
@@ -41,32 +30,17 @@ MARKS = """
 
 
 class Browser:
-    def __init__(self, downloads):
+    def __init__(self, driver, downloads):
+        self.driver = driver
         self.downloads = downloads
-        options = webdriver.ChromeOptions()
-        options.binary_location = "/usr/bin/chromium"
-        for flag in *QUIET, ONLY_LOOPBACK, *["--no-sandbox"] * (os.geteuid() == 0):
-            options.add_argument(flag)
-        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-        self.driver = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
         self.origin = None
 
     def close(self):
         self.driver.quit()
 
-    def resize(self, width, height=900):
-        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-
-    def prefer(self, scheme):
-        features = [{"name": "prefers-color-scheme", "value": scheme}]
-        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-
     def start_afresh(self):
         if self.origin:
-            everything = {"origin": self.origin, "storageTypes": "all"}
-            self.driver.execute_cdp_cmd("Storage.clearDataForOrigin", everything)
+            self.clear_storage()
         self.resize(1300)
         self.prefer("light")
         self.errors(), self.requests()
@@ -87,8 +61,12 @@ class Browser:
         wait_until(lambda: self.script(SETTLED), "the page is drawn")
         return self
 
-    def script(self, *call):
-        return self.driver.execute_script(*call)
+    def script(self, body, *arguments):
+        """The body may use `await`."""
+        return self.driver.execute_script(f"return (async () => {{{body}\n}})()", *arguments)
+
+    def wait_for_script(self, *call):
+        return wait_until(lambda: self.script(*call), call[0])
 
     @property
     def text(self):
@@ -146,15 +124,3 @@ class Browser:
         text = wait_until(path.read_text, "the file is written")
         path.unlink()
         return text
-
-    def errors(self):
-        """What the console has shown since the last call."""
-        return [entry["message"] for entry in self.driver.get_log("browser")]
-
-    def requests(self):
-        """The addresses that were asked for since the last call."""
-        events = (
-            json.loads(one["message"])["message"] for one in self.driver.get_log("performance")
-        )
-        sent = (event for event in events if event["method"] == "Network.requestWillBeSent")
-        return [event["params"]["request"]["url"] for event in sent]
