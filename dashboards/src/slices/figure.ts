@@ -17,6 +17,8 @@ export const INTERVALS_NOTE = "Bands and whiskers span the 95% intervals.";
 
 export interface Extras {
   levels?: LevelStrip[];
+  /** The parameters that set it apart from the plots beside it. */
+  at?: string;
   asHeatMap?: boolean;
   link?: Content;
 }

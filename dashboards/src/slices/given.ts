@@ -142,7 +142,8 @@ export function viewFigure(
   const { metric } = view.rows[0];
   const benchmark = distinct(view.rows.map((row) => row.benchmark)).join(", ");
   const chart = chartOf(view, rivals, catalogue);
-  const title = `${benchmark}: ${metric}${view.x ? ` by ${view.x}` : ""}`;
+  const at = extras.at ? `, at ${extras.at}` : "";
+  const title = `${benchmark}: ${metric}${view.x ? ` by ${view.x}` : ""}${at}`;
   return figure(
     { title, note: noteOf(view, catalogue, extras), menu },
     {
