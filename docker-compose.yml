@@ -1,5 +1,5 @@
 # A whole farm: `docker compose up`, or on an NVIDIA host `docker compose --profile gpu up`.
-# docs/compose.md says more.
+# docs/deploy.md says more.
 name: gpufarm
 
 x-service: &service

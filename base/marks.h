@@ -1,5 +1,5 @@
 /* A run's marks: the tags that a user gave it, and the labels that its agent had. Both are names
- * with a text each. docs/record.md has the rules. */
+ * with a text each. docs/results.md has the rules. */
 #pragma once
 
 #include "base/fields.h"

@@ -17,7 +17,7 @@ void names_set(Names *names, const char *name, const char *value);
 void names_offer(Names *names, const char *name, double value);
 const char *names_get(Names *names, const char *name);
 
-/* docs/kernels.md has the grammar. Division is exact, and a condition comes to 1 or 0. */
+/* docs/kernel-keys.md has the grammar. Division is exact, and a condition comes to 1 or 0. */
 gboolean formula_evaluate(const char *text, Names *names, double *value, GError **error);
 
 /* For a formula that may also name `i`, the index that formula_run() takes. */

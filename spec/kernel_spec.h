@@ -1,4 +1,4 @@
-/* An experiment of a spec that brings its own kernel; docs/kernels.md has the keys. */
+/* An experiment of a spec that brings its own kernel; docs/kernel-keys.md has the keys. */
 #pragma once
 
 #include "spec/spec.h"

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 import pytest
+from support.manual import blocks
 from support.programs import BUILD, ROOT, catalogue, run
 from support.scripted_rig import ScriptedRig, gpu
 
@@ -43,8 +44,28 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
+def test_the_readme_leads_to_every_page():
+    linked = re.findall(r"\]\(docs/([^)#]*\.md)", (ROOT / "README.md").read_text())
+    assert set(linked) == {page.name for page in ROOT.glob("docs/*.md")}
+
+
+def test_the_paths_in_the_architecture_exist():
+    page = (ROOT / "docs/architecture.md").read_text()
+    paths = re.findall(r"`(\w+/[\w./]*)`", page)
+    assert len(paths) > 30 and [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_what_the_manual_shows_of_the_examples_is_real():
+    shown = [b for page in PAGES for b in blocks(page, "console") if "examples/" in b]
+    assert shown
+    for block in shown:
+        command, output = block.removeprefix("$ ").split("\n", 1)
+        printed = run("sh", "-c", f"{BUILD}/bin/{command}", cwd=ROOT).stdout
+        assert output in re.sub(" +\n", "\n", printed)
+
+
 def test_the_spec_in_the_docs_is_valid(plan_of):
-    (spec,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/specs.md").read_text(), re.S)
+    (spec,) = blocks("specs.md", "yaml")
     assert len(plan_of("-", input=spec)["latency.global"]) == 19 * 2
 
 

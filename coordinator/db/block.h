@@ -1,4 +1,4 @@
-/* A row of farm.blocks, as a verdict or a listing reads it. docs/storage.md describes the table. */
+/* A row of farm.blocks, as a verdict or a listing reads it. Migration 016 describes the table. */
 #pragma once
 
 #include "coordinator/db/rows.h"

@@ -1,4 +1,4 @@
-/* What a card tells of its own state, at a run's start and end; docs/health.md lists it. What it
+/* What a card tells of its own state, at a run's start and end; docs/method.md lists it. What it
  * does not tell is left out. */
 #pragma once
 

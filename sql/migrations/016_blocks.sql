@@ -1,4 +1,4 @@
--- Figures move from a row each into blocks. docs/storage.md describes the tables.
+-- Figures move from a row each into blocks. docs/architecture.md says why.
 
 DROP TABLE farm.latest, farm.latest_gaps, farm.subjects, farm.setups;
 ALTER TABLE farm.runs DROP subject_id, DROP setup_id;

@@ -118,7 +118,7 @@ def test_a_result_file_from_the_future_is_refused(farm, tmp_path, ahead):
         assert re.search(f"{place}: the time 2.* is in the future", refusal.stderr)
     assert farm.count("runs") == 0
 
-    [recipe] = re.findall(r"^jq .*", (ROOT / "docs/jobs.md").read_text(), re.M)
+    [recipe] = re.findall(r"^jq .*", (ROOT / "docs/files.md").read_text(), re.M)
     run_program("sh", "-c", recipe, cwd=tmp_path)
     farm.cli("import", tmp_path / "corrected.jsonl")
     assert farm.count("measurements") == 1

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from proto import compiler_pb2
 
+from support.manual import blocks
 from support.programs import BIN, ROOT, ask, gpufarm, run
 from support.stand_in_gpus import StandInGpus
 from support.user_kernels import SOURCE, kernel_spec
@@ -337,7 +338,7 @@ def test_the_counts_are_the_disassemblers(tmp_path, arch):
 
 def test_the_manual_shows_why_the_tiles_differ(env, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    [commands] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/explain.md").read_text(), re.S)
+    [commands] = blocks("kernels.md", "sh", "Read the machine code")
     printed = run("sh", "-ec", commands, cwd=tmp_path, env={**env, "PATH": f"{BIN}:{SEARCHED}"})
     assert re.search(r"cp_async 0 -> \d", printed.stdout + printed.stderr)
     plain, fast = json.loads(gpufarm("show", tmp_path / "tiles.jsonl", "--format=json").stdout)

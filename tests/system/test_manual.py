@@ -11,6 +11,7 @@ import pytest
 
 from support import stand_in_tools
 from support.alerting import ALERTMANAGER, Alertmanager
+from support.manual import blocks
 from support.programs import BIN, ROOT, run
 from support.result_files import file_of, result, store
 from support.result_files import run as run_line
@@ -18,29 +19,14 @@ from support.scripted_rig import ScriptedRig, gpu
 from support.stand_in_gpus import StandInGpus
 from support.tool_files import mt4g, nvbandwidth, passed
 
-# The README comes last, since it stops the farm.
-PAGES = [*sorted(ROOT.glob("docs/*.md")), ROOT / "README.md"]
-NEED_MORE = {
-    "alerts.md",
-    "check.md",
-    "explain.md",
-    "gate.md",
-    "kernels.md",
-    "recipes.md",
-    "running.md",
-    "tools.md",
-    "tune.md",
-}
+PAGES = sorted(page.name for page in ROOT.glob("docs/*.md"))
+NEED_MORE = {"alerts.md", "check.md", "kernels.md", "tune.md"}
 SMALL = "{targets: {spread: each}, experiments: [{benchmark: bandwidth.dram}]}"
 NVBENCH = {
     "meta": {"version": {"json": {"major": 1}}},
     "devices": [{"id": 0, "name": "Scripted V", "sm_version": 700}],
     "benchmarks": [{"name": "none", "states": [{"device": 0, "is_skipped": True}]}],
 }
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
 
 
 def gpufarm_blocks(page):
@@ -72,22 +58,18 @@ def test_the_commands_for_a_farm(bare_farm, tmp_path, open_folder):
     (open_folder / "examples").symlink_to(ROOT / "examples")
     for name in "before.jsonl", "after.jsonl":
         (open_folder / name).write_text(file_of(named, result()))
-    run_block("gpufarm run quick -o old.jsonl", bare_farm, open_folder, rig.env)
 
-    script = [b for page in PAGES if page.name not in NEED_MORE for b in gpufarm_blocks(page)]
+    script = [b for page in PAGES if page not in NEED_MORE for b in gpufarm_blocks(page)]
     assert len(script) >= 12
     try:
         for block in script:
-            # No baseline has the scripted model.
-            block = block.replace("check --run health", "check --run health || [ $? = 1 ]")
             run_block(block, bare_farm, open_folder, rig.env if "gpufarm run " in block else {})
     finally:
         run(BIN / "gpufarm", "down", "--dir", open_folder / "recovered", status=None)
 
 
-def test_the_recipes(bare_farm, tmp_path):
-    """With fewer cards than the page has, and one benchmark in place of its suites."""
-    page = ROOT / "docs/recipes.md"
+def test_accepting_a_rack_gating_a_driver_and_pandas(bare_farm, tmp_path):
+    """With fewer cards than the pages have, and one benchmark in place of their suites."""
     (tmp_path / "nvbandwidth").mkdir()
     for host, cards in ("gpu001", 1), ("gpu002", 1), ("gpu101", 3), ("gpu102", 2):
         rig = ScriptedRig(tmp_path / host, *[gpu()] * cards, prefix=f"SCRIPTED-{host}")
@@ -97,34 +79,42 @@ def test_the_recipes(bare_farm, tmp_path):
     bare_farm.wait_for_devices(7)
     (tmp_path / "small.yaml").write_text(SMALL)
     bare_farm.cli("submit", tmp_path / "small.yaml", "--repeats=6", "--wait")
-    bare_farm.cli("baseline", "create", "own", "--use", "-o", tmp_path / "own.json")
-    for block in blocks(page, "sh"):
-        block = re.sub(r"\b(quick|full|accept|health)\b", "small.yaml", block)
-        block = block.replace("--expect 8", "--expect 2 --baseline own.json")
+    bare_farm.cli("baseline", "create", "own", "--use")
+    for block in (
+        *blocks("check.md", "sh", "Accept a rack"),
+        *blocks("verdicts.md", "sh", "Gate a driver upgrade"),
+        *blocks("results.md", "sh", "History in pandas"),
+    ):
+        block = re.sub(r"\b(quick|accept)\b", "small.yaml", block)
         block = block.replace("--expect 16", "--expect 5" if "rack=" in block else "--expect 2")
         said = run_block(block, bare_farm, tmp_path, rig.env if "run " in block else {}).stderr
         assert said.count("The gate passed") == block.count("--fail-on")
-    [program] = blocks(page, "python")
+    [program] = blocks("results.md", "python")
     assert "100.0" in run(sys.executable, "-c", program, cwd=tmp_path).stdout
 
 
 @pytest.mark.needs(ALERTMANAGER)
 def test_the_commands_for_alerts(new_farm, new_rig, tmp_path):
     farm = new_farm(env=new_rig(gpu()).env)
-    [block] = gpufarm_blocks(ROOT / "docs/alerts.md")
+    [block] = gpufarm_blocks("alerts.md")
     with closing(Alertmanager(tmp_path / "alertmanager")) as alertmanager:
         run_block(block.replace("http://localhost:9093", alertmanager.url), farm, tmp_path, {})
         alertmanager.wait_for("alertname", ["GpufarmTest"])
 
 
 def test_the_commands_for_a_check(bare_farm, tmp_path):
-    page, rig = ROOT / "docs/check.md", ScriptedRig(tmp_path / "rig", *[gpu(model="X H100")] * 2)
+    page, rig = "check.md", ScriptedRig(tmp_path / "rig", *[gpu(model="X H100")] * 2)
     bare_farm.start_agent("node7", "--label=rack=7", env=rig.env)
     bare_farm.wait_for_devices(2)
     (tmp_path / "runs").mkdir()
     run_block("gpufarm run health -o runs/1.jsonl", bare_farm, tmp_path, rig.env)
-    for block in gpufarm_blocks(page):
-        run_block(block.replace("--expect 8", "--expect 2"), bare_farm, tmp_path, rig.env)
+    first, learning = gpufarm_blocks(page)
+    # No baseline has the scripted model yet.
+    assert (
+        "unknown"
+        in run_block(f"{first.strip()} || [ $? = 1 ]", bare_farm, tmp_path, rig.env).stdout
+    )
+    run_block(learning, bare_farm, tmp_path, rig.env)
     (tmp_path / "floors.json").write_text(blocks(page, "json")[0])
     by_hand = "gpufarm check runs/1.jsonl --baseline floors.json || [ $? = 3 ]"
     assert "past the limit of 3000" in run_block(by_hand, bare_farm, tmp_path, {}).stdout
@@ -133,12 +123,12 @@ def test_the_commands_for_a_check(bare_farm, tmp_path):
 @pytest.mark.cuda
 def test_the_commands_for_a_kernel(new_farm, tmp_path, monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
-    page, gpus = ROOT / "docs/kernels.md", StandInGpus(tmp_path / "gpus", 1)
+    page, gpus = "kernels.md", StandInGpus(tmp_path / "gpus", 1)
     gpus.set(gpus.cards[0], changes=1)
     farm = new_farm("--allow-kernels", env=gpus.env)
     (tmp_path / "scale.yaml").write_text(blocks(page, "yaml")[0])
     (tmp_path / "scale.cu").write_text(blocks(page, "cuda")[0])
-    [block] = gpufarm_blocks(page)
+    block = gpufarm_blocks(page)[0]
     assert "kernel.scale" in run_block(block, farm, tmp_path, gpus.env).stdout
 
 
@@ -147,7 +137,7 @@ def test_the_specs_for_tools_and_programs(new_farm, tmp_path, monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
     gpus = StandInGpus(tmp_path / "gpus", 2)
     stand_in_tools.install(gpus, "nvbandwidth", "all_reduce_perf")
-    declaration, links, programs = blocks(ROOT / "docs/tools.md", "yaml")
+    declaration, links, programs = blocks("tools.md", "yaml")
     (tmp_path / "stream.yaml").write_text(declaration)
     tools = "nvbandwidth", "all_reduce_perf", tmp_path / "stream.yaml"
     farm = new_farm("--allow-programs", *(f"--tool={tool}" for tool in tools), env=gpus.env)

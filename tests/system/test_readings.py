@@ -2,11 +2,11 @@
 
 import copy
 import json
-import re
 
 import pytest
 
-from support.programs import ROOT, gpufarm
+from support.manual import blocks
+from support.programs import gpufarm
 from support.result_files import DAY_US, file_of, result, run, store
 from support.scripted_agent import OK, REJECTED, ScriptedAgent
 from support.scripted_rig import sweep
@@ -48,7 +48,7 @@ def test_readings_are_completed_by_another_file_and_survive_an_export(new_farm):
     other.cli("import", "-", input=farm.cli("export").stdout)
     assert readings_in(farm) == readings_in(other) == [{"start": START, "end": END}]
     assert [row["readings"] for row in farm.json("runs")] == readings_in(farm)
-    moved, _ = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/record.md").read_text(), re.S)
+    [moved] = blocks("sql.md", "sql", "Views")
     assert {row["key"] for row in farm.sql(moved)} == {"ecc", "energy"}
 
     shown = farm.cli("show", str(farm.json("results")[0]["id"])).stdout

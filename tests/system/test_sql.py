@@ -82,7 +82,7 @@ def test_the_reader_can_do_nothing_else(farm, statement):
 
 def test_the_worked_queries_run(farm):
     queries = re.findall(r"```sql\n(--.*?)```", PAGE, re.S)
-    assert len(queries) == 4
+    assert len(queries) == 2
     for query in queries:
         psql = run_program("psql", farm.env["GPUFARM_READER_URL"], "-XAtc", query)
         assert "NVIDIA H100" in psql.stdout, query

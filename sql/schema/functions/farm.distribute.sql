@@ -1,4 +1,4 @@
--- Spreads the figures and their samples over the workers of Citus, by device. See docs/citus.md.
+-- Spreads the figures and their samples over Citus's workers, by device. See docs/operations.md.
 CREATE OR REPLACE PROCEDURE farm.distribute()
 LANGUAGE plpgsql SET client_min_messages = error AS $$
 DECLARE

@@ -1,4 +1,4 @@
-# Grafana fills in the variables from its environment; docs/grafana.md lists them. They have no
+# Grafana fills in the variables from its environment; docs/sql.md lists them. They have no
 # braces, because with braces Grafana would also expand a dollar sign in the password.
 apiVersion: 1
 datasources:
