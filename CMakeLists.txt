@@ -6,6 +6,7 @@ option(GPUFARM_FUZZ "Build the libFuzzer targets; scripts/fuzz sets the rest" OF
 option(GPUFARM_WERROR "Treat warnings as errors" OFF)
 option(GPUFARM_TESTS "Build the tests" ON)
 option(GPUFARM_CUDA "Build the CUDA runner if a CUDA Toolkit is found" ON)
+option(GPUFARM_LOCAL_ONLY "Build no tests, and kernels for this machine's GPUs alone" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -56,7 +57,7 @@ endforeach()
 
 include(cmake/Install.cmake)
 
-if(GPUFARM_TESTS)
+if(GPUFARM_TESTS AND NOT GPUFARM_LOCAL_ONLY)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -1,11 +1,9 @@
 # A front for CMake, which holds the real build.
 .PHONY: all test clean
 
-all: build/build.ninja
+all:
+	cmake -S . -B build -G Ninja -DGPUFARM_LOCAL_ONLY=OFF
 	cmake --build build
-
-build/build.ninja:
-	cmake -S . -B build -G Ninja
 
 test:
 	scripts/test

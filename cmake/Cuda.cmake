@@ -31,13 +31,27 @@ set(GPUFARM_CUDA_ARCHITECTURES "70;75;80;86;87;89;90;100;120" CACHE STRING
     "Architectures to build native code for, as far as the Toolkit knows them")
 set(GPUFARM_CUDA_PTX 90 CACHE STRING "The PTX to embed, for cards that have no native code")
 
+set(native_archs ${GPUFARM_CUDA_ARCHITECTURES})
+if(GPUFARM_LOCAL_ONLY)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE capabilities ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]\n" capabilities "${capabilities}")
+  if(NOT capabilities)
+    return()
+  endif()
+  # A card also runs the code of earlier ones with its major version.
+  list(TRANSFORM capabilities REPLACE "\\..*" "")
+  list(JOIN capabilities "|" majors)
+  list(FILTER native_archs INCLUDE REGEX "^(${majors}).$")
+endif()
+
 set(nvcc_flags -std=c++17 -I${PROJECT_SOURCE_DIR} -Wno-deprecated-gpu-targets)
 if(GPUFARM_WERROR)
   list(APPEND nvcc_flags --Werror=all-warnings)
 endif()
 set(source_archs ${GPUFARM_CUDA_PTX})
 set(gencodes -gencode=arch=compute_${GPUFARM_CUDA_PTX},code=compute_${GPUFARM_CUDA_PTX})
-foreach(arch IN LISTS GPUFARM_CUDA_ARCHITECTURES)
+foreach(arch IN LISTS native_archs)
   # The sources have a path for each of these, so one front-end pass serves several architectures.
   foreach(generation 70 75 80 90)
     if(arch GREATER_EQUAL generation)

@@ -36,7 +36,7 @@ add_executable(gpufarm-runner-tool tool/cards.c tool/command.c tool/descendants.
 target_link_libraries(gpufarm-runner-tool PRIVATE formats harness nvml spec)
 
 if(NOT CUDA_FOUND)
-  message(STATUS "No CUDA Toolkit: building without the CUDA runner")
+  message(STATUS "Building without the CUDA runner")
   return()
 endif()
 message(STATUS "Building the CUDA runner with CUDA ${CUDA_TOOLKIT_VERSION}")

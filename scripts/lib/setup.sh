@@ -99,7 +99,7 @@ install_from_conda() {
 # build FOLDER [CMAKE OPTION...]
 build() {
     step "Building in $1"
-    local configure=(cmake -S "$ROOT" -B "$ROOT/$1" -G Ninja "${@:2}")
+    local configure=(cmake -S "$ROOT" -B "$ROOT/$1" -G Ninja -DGPUFARM_LOCAL_ONLY=OFF "${@:2}")
     # CMake's first run places pkg-config's -isystem flags unlike the later ones, which would rebuild.
     [ -e "$ROOT/$1/build.ninja" ] || "${configure[@]}" >/dev/null
     "${configure[@]}" | sed -n 's/^-- \(.*CUDA.*\)/\1/p'

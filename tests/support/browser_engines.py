@@ -1,5 +1,5 @@
-"""What WebDriver leaves to each browser: starting it on loopback alone, its size, theme and storage,
-and the logs. `errors()` and `requests()` give what is new since their last call."""
+"""What WebDriver leaves to each browser: a start on loopback alone, size, theme, storage and logs.
+`errors()` and `requests()` give what is new since their last call."""
 
 import json
 import os
@@ -14,13 +14,13 @@ from support.tools import TOOLS
 GECKODRIVER = TOOLS / "geckodriver/bin/geckodriver"
 
 CHROMIUM_FLAGS = [
-    *"--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking".split(),
-    *"--disable-component-update --disable-sync --disable-dev-shm-usage".split(),
+    *"--headless --disable-gpu --disable-quic --no-first-run --disable-dev-shm-usage".split(),
+    *"--disable-background-networking --disable-component-update --disable-sync".split(),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     *["--no-sandbox"] * (os.geteuid() == 0),
 ]
 
-# Firefox keeps no log for WebDriver, so its own window does. Refusals count as in Chromium's console.
+# Firefox keeps no log for WebDriver, so its window does. As in Chromium, a refusal is an error.
 FIREFOX_LOGS = """
     const logs = (window.testLogs = {errors: [], requests: []});
     const watch = (topic, note) => Services.obs.addObserver(subject => {
