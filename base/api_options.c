@@ -47,7 +47,17 @@ const Option SUBMIT_OPTIONS[] = {
     {0},
 };
 
+const Option IDEMPOTENCY_OPTIONS[] = {
+    {"idempotency-key", "KEY", "If this token has made a job under this key, give that job again",
+     FORWARDED},
+    {0},
+};
+
 const Option JOB_LIST_OPTIONS[] = {
+    {"name", "PATTERN", "Only jobs with this name; * and ? are wild", FORWARDED | REPEATS},
+    {"owner", "PATTERN", "Only jobs of the token with this name", FORWARDED | REPEATS},
+    {"state", "STATE", "Only jobs that are queued, running, done, failed or cancelled",
+     FORWARDED | REPEATS, .schema = "State"},
     {"tag", "NAME=PATTERN", "Only jobs with this tag", FORWARDED | REPEATS},
     {0},
 };

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/hosts.h"
 #include "cli/attachments.h"
+#include "cli/new_job.h"
 #include "cli/output/table.h"
 #include "cli/spec_operand.h"
 
@@ -42,13 +43,15 @@ json_t *action_post_spec_text(Client *client, const SpecText *given, const Argum
     g_autoptr(GHashTable) files = attachments_describe(given, query, error);
     if (!files)
         return NULL;
-    if (!argument_text(options, "dry_run") && !attachments_upload(client, files, error))
+    gboolean dry_run = argument_text(options, "dry_run") != NULL;
+    if (!dry_run && !attachments_upload(client, files, error))
         return NULL;
     g_autoptr(GString) bytes = given->text ? join_spec_and_files(given, query) : NULL;
     g_autoptr(FILE) body = bytes ? fmemopen(bytes->str, bytes->len, "r") : NULL;
     g_autofree char *source = g_filename_display_name(given->source);
     arguments_set(query, "source", source);
-    return client_post(client, path, query, body, error);
+    gboolean makes_job = g_str_equal(path, JOBS_PATH) && !dry_run;
+    return (makes_job ? post_new_job : client_post)(client, path, query, body, error);
 }
 
 json_t *action_post_spec(Client *client, const Invocation *invocation, const char *path,
@@ -133,7 +136,7 @@ void warn_of_unknown_hosts(Client *client, const char *const *hosts)
 char *job_path(const char *operand, const char *suffix, GError **error)
 {
     if (is_id(operand))
-        return g_strconcat("/api/v1/jobs/", operand, suffix, NULL);
+        return g_strconcat(JOBS_PATH "/", operand, suffix, NULL);
     fail(error, ERROR_INPUT, "'%s' is not a job's number; `gpufarm jobs` lists them", operand);
     return NULL;
 }

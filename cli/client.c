@@ -10,7 +10,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { CONNECT_TIMEOUT_S = 10, HTTP_OK = 200, HTTP_TOO_MANY_REQUESTS = 429, MOST_PAUSES = 10 };
+enum { CONNECT_TIMEOUT_S = 10, MOST_PAUSES = 10 };
+enum { HTTP_OK = 200, HTTP_TOO_MANY_REQUESTS = 429, HTTP_INTERNAL_ERROR = 500 };
 
 struct Client {
     CURL *curl;
@@ -20,6 +21,7 @@ struct Client {
     long timeout_s;   /* for each request; 0 for none */
     ClientWatcher watcher;
     gpointer watcher_data;
+    gboolean lost_reply; /* to the latest request */
 };
 
 typedef struct {
@@ -40,6 +42,7 @@ Client *client_new(const char *url, const char *token)
 Client *client_copy(const Client *client, int timeout_s)
 {
     Client *copy = client_new(client->url, client->token);
+    copy->hint = client->hint;
     copy->timeout_s = timeout_s;
     return copy;
 }
@@ -199,6 +202,17 @@ static CURLcode perform_retrying_on_429(CURL *curl, Transfer *transfer)
     }
 }
 
+/* A proxy answers for a coordinator that it has lost with a status above 500, and so does a
+ * coordinator that loses its database while it commits. */
+static gboolean is_in_doubt(CURL *curl, CURLcode result)
+{
+    long bytes_sent = 0;
+    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &bytes_sent);
+    if (status_of(curl) > HTTP_OK)
+        return status_of(curl) > HTTP_INTERNAL_ERROR;
+    return result != CURLE_OK && bytes_sent > 0;
+}
+
 static gboolean perform(Client *client, const char *path, const Arguments *arguments,
                         Transfer *transfer, GError **error)
 {
@@ -240,6 +254,7 @@ static gboolean perform(Client *client, const char *path, const Arguments *argum
     else if (!ok)
         fail(error, ERROR_UNAVAILABLE, "no answer from the farm at %s (%s)%s", client->url,
              curl_easy_strerror(result), client->hint);
+    client->lost_reply = is_in_doubt(curl, result);
     curl_easy_reset(curl);
     return ok;
 }
@@ -251,6 +266,8 @@ static json_t *exchange(Client *client, const char *path, const Arguments *argum
     if (!perform(client, path, arguments, &(Transfer){.text = text, .upload = body}, error))
         return NULL;
     json_t *reply = json_from_text(text->str, text->len, NULL);
+    /* A reply that states no length may be cut short unnoticed. */
+    client->lost_reply = !reply && (text->len == 0 || *text->str == '{');
     if (!reply)
         fail(error, ERROR_FAILED, "%s does not answer as a gpufarm coordinator does", client->url);
     return reply;
@@ -266,6 +283,11 @@ json_t *client_post(Client *client, const char *path, const Arguments *arguments
 {
     prepare_upload(client->curl, body);
     return exchange(client, path, arguments, body, error);
+}
+
+gboolean client_lost_reply(const Client *client)
+{
+    return client->lost_reply;
 }
 
 gboolean client_download(Client *client, const char *path, const Arguments *arguments, FILE *to,

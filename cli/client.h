@@ -29,6 +29,8 @@ json_t *client_get(Client *client, const char *path, const Arguments *arguments,
 /* `body` may be NULL. */
 json_t *client_post(Client *client, const char *path, const Arguments *arguments, FILE *body,
                     GError **error);
+/* Whether the latest request, which failed, may have been carried out all the same. */
+gboolean client_lost_reply(const Client *client);
 /* An address of the dashboard that holds a new session, and so opens it signed in. */
 char *client_sign_in_link(Client *client, GError **error);
 gboolean client_download(Client *client, const char *path, const Arguments *arguments, FILE *to,

@@ -150,7 +150,10 @@ static void announce(Client *client, const json_t *plan, FILE *stream)
     job_print_omissions(plan);
     say(stream, "Submitted job %" G_GINT64_FORMAT " (%s).", id, json_text_at(plan, "name"));
     fflush(stdout);
-    warn_of_shortfalls(plan);
+    if (json_is_true(json_object_get(plan, "replayed")))
+        say(stderr, "The farm had it already, under the same idempotency key.");
+    else
+        warn_of_shortfalls(plan);
     if (g_str_equal(json_text_at(plan, "spread"), "each"))
         warn_of_unknown_targets(client, id);
 }

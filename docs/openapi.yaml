@@ -258,7 +258,12 @@ paths:
       operationId: submitJob
       tags: [queue]
       summary: Submit a spec
-      description: &overrides Arguments replace what the spec says.
+      description: |
+        Arguments replace what the spec says.
+
+        With `idempotency_key`, or the header `Idempotency-Key`, a request can be sent again and makes
+        no second job. A key has 1 to 200 characters, is its token's alone, and does not expire. With
+        another spec or other arguments it is refused. A dry run, or a refused request, uses up no key.
       security: [token: [submitter]]
       parameters:
         - $ref: "#/components/parameters/source"
@@ -302,6 +307,14 @@ paths:
         - $ref: "#/components/parameters/id"
       responses:
         "200": {$ref: "#/components/responses/Job"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{id}/spec:
+    get:
+      operationId: getJobSpec
+      tags: [queue]
+      summary: A job's spec, as it was submitted
+      responses:
+        "200": {$ref: "#/components/responses/JobSpec"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/jobs/{id}/tasks:
     get:
@@ -379,7 +392,7 @@ paths:
       operationId: addSchedule
       tags: [queue]
       summary: Submit a spec again and again
-      description: *overrides
+      description: Arguments replace what the spec says.
       security: [token: [submitter]]
       parameters:
         - $ref: "#/components/parameters/source"
@@ -1429,6 +1442,27 @@ components:
       description: The job.
       content:
         application/json: {schema: {$ref: "#/components/schemas/WatchedJob"}}
+    JobSpec:
+      description: The spec.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [source, built_in, text, files, options]
+            properties:
+              source: {type: string, description: "The name of its file, suite or benchmark."}
+              built_in: {type: boolean, description: Whether it is a suite or a benchmark.}
+              text:
+                description: A built-in one's is this release's, or null if this release lacks it.
+                type: [string, "null"]
+              files:
+                description: The text of its kernels' files, by name.
+                type: object
+                additionalProperties: {type: string}
+              options:
+                description: The arguments that replaced what the spec says.
+                type: object
+                additionalProperties: {$ref: "#/components/schemas/Texts"}
     JobTasks:
       description: The job.
       content:
@@ -2022,9 +2056,14 @@ components:
                 additionalProperties: {type: array, items: {type: [integer, string]}}
     Plan:
       type: object
-      required: [id, name, spread, repeats, expect, patience_s, skipped, notes, experiments]
+      required: [id, replayed, name, spread, repeats, expect, patience_s, skipped, notes, experiments]
       properties:
         id: {type: [integer, "null"], description: The job's; null in a dry run.}
+        replayed:
+          description: |
+            An earlier request with the same `idempotency_key` made the job. This is its reply again,
+            with empty lists of `devices`.
+          type: boolean
         name: {type: string}
         spread: {$ref: "#/components/schemas/Spread"}
         repeats: {type: integer}

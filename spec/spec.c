@@ -320,10 +320,15 @@ gboolean spec_is_built_in(const char *name)
     return embedded_find(suite_files, name) || catalogue_find(name, NULL);
 }
 
+GBytes *spec_yaml(const SpecText *given, GError **error)
+{
+    return given->text ? g_bytes_ref(given->text) : built_in_text(given->source, error);
+}
+
 Spec *spec_read(const SpecText *given, const Arguments *overrides, GError **error)
 {
     const char *source = given->source;
-    g_autoptr(GBytes) yaml = given->text ? g_bytes_ref(given->text) : built_in_text(source, error);
+    g_autoptr(GBytes) yaml = spec_yaml(given, error);
     if (!yaml)
         return NULL;
     g_autoptr(Spec) spec = g_new0(Spec, 1);

@@ -46,6 +46,9 @@ const char *spec_text_find_file(const SpecText *given, const char *name);
 void spec_text_clear(SpecText *given);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SpecText, spec_text_clear)
 
+/* Its text, or that of the suite or benchmark that it names. */
+GBytes *spec_yaml(const SpecText *given, GError **error);
+
 /* `overrides` holds the command line's options: "name", "param", "size", "tag", the POLICY_KEYS and
  * the keys that targets_override() takes. It also has each ATTACHMENT_ARGUMENT. */
 Spec *spec_read(const SpecText *given, const Arguments *overrides, GError **error);

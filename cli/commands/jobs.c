@@ -25,8 +25,8 @@ static void print_table(const json_t *jobs)
 static gboolean run(const Invocation *invocation, GError **error)
 {
     Layout layout = {JOB_COLUMNS, print_table,
-                     option_given(invocation, "tag")
-                         ? "No job has those tags."
+                     *arguments_names(invocation->forwarded)
+                         ? "No job matches. A pattern has to match the whole text, as 'nightly*' does."
                          : "No jobs yet. `gpufarm submit quick --wait` runs one."};
     return listing_fetch_pages(&layout, invocation, "/api/v1/jobs", USUAL_JOBS, error);
 }
@@ -34,7 +34,8 @@ static gboolean run(const Invocation *invocation, GError **error)
 const Command jobs_command = {
     .name = "jobs",
     .summary = "List jobs, newest first",
-    .example = "gpufarm jobs --limit 10",
+    .example = "gpufarm jobs --limit 10\n"
+               "  gpufarm jobs --name 'nightly*' --owner ci --state failed --tag commit=3f2a",
     .options =
         OPTION_GROUPS(JOB_LIST_OPTIONS, OPTIONS({"limit", "COUNT", "Show at most this many (50)"}),
                       FORMAT_OPTION, DIR_OPTION),

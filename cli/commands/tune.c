@@ -8,6 +8,7 @@
 #include "cli/follow.h"
 #include "cli/inquiry.h"
 #include "cli/local_job.h"
+#include "cli/new_job.h"
 #include "cli/output/cells.h"
 #include "cli/output/job_status.h"
 #include "cli/output/rankings.h"
@@ -89,7 +90,7 @@ static gboolean measure_on_farm(const Invocation *invocation, Arguments *ranking
 {
     g_autoptr(Client) client = client_open(invocation, error);
     g_autoptr(json_t) plan =
-        client ? action_post_spec(client, invocation, "/api/v1/jobs", error) : NULL;
+        client ? action_post_spec(client, invocation, JOBS_PATH, error) : NULL;
     g_autoptr(json_t) job = plan ? follow_to_end(client, plan, error) : NULL;
     if (!job)
         return FALSE;

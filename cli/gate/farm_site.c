@@ -4,12 +4,11 @@
 #include "cli/action.h"
 #include "cli/follow.h"
 #include "cli/gate/site.h"
+#include "cli/new_job.h"
 #include "cli/output/job_status.h"
 #include "cli/run_file.h"
 #include "record/memory_source.h"
 #include "record/result_file.h"
-
-#define JOBS_PATH "/api/v1/jobs"
 
 typedef struct {
     Site site;

@@ -3,6 +3,7 @@
  */
 #include "coordinator/http/server.h"
 
+#include "base/api_options.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -153,6 +154,17 @@ static const char *header(struct MHD_Connection *connection, const char *name)
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
+/* Other APIs take the key in this header, and a client that sends it so counts on it. */
+static void add_idempotency_header(struct MHD_Connection *connection, Request *request)
+{
+    const char *key = header(connection, "Idempotency-Key");
+    if (!key)
+        return;
+    g_auto(GStrv) known = route_argument_names(request->route);
+    if (g_strv_contains((const char *const *)known, IDEMPOTENCY_KEY))
+        add_argument(request, MHD_HEADER_KIND, IDEMPOTENCY_KEY, 0, key, strlen(key));
+}
+
 static gboolean check_body_size(const Route *route, gint64 bytes, GError **error)
 {
     g_autofree char *limit = quantity_format(route->max_body_bytes, UNIT_BYTES);
@@ -188,6 +200,8 @@ static void admit(Api *api, struct MHD_Connection *connection, const char *metho
     if (!check_body_size(route, length ? g_ascii_strtoll(length, NULL, 10) : 0, error))
         return;
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_argument, request);
+    if (!*error)
+        add_idempotency_header(connection, request);
     if (!*error && route->max_body_bytes > 0)
         request->call.body = scratch_file_open(error);
 }

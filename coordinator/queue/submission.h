@@ -2,6 +2,7 @@
  * handed in again. */
 #pragma once
 
+#include "base/json.h"
 #include "spec/spec.h"
 
 typedef struct {
@@ -21,3 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Submission, submission_free)
  * it is a suite or a benchmark, "files" the text of its kernels, and "options" arrays of text. */
 char *submission_to_text(const Submission *submission);
 Submission *submission_from_text(const char *stored);
+
+/* The same for two that ask for the same job, whichever folder their spec was in. */
+char *submission_hash(const Submission *submission);
+
+/* For people to read: the schema JobSpec of docs/openapi.yaml. */
+json_t *submission_describe(const Submission *submission);

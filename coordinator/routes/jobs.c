@@ -1,13 +1,25 @@
 /* The routes that follow jobs, stop them and start them again. */
+#include "base/api_options.h"
+#include "base/arguments_json.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "coordinator/routes/admission.h"
 #include "coordinator/routes/filters.h"
-#include "coordinator/routes/plan_reply.h"
+#include "coordinator/routes/new_job.h"
 #include "coordinator/routes/replies.h"
 
 json_t *handle_jobs(const Call *call, GError **error)
 {
+    static const char *const STATES[] = {"queued", "running", "done", "failed", "cancelled", NULL};
+    for (const char *const *state = argument_values(call->arguments, "state"); *state; state++)
+        if (text_lookup("state", *state, STATES, error) < 0)
+            return NULL;
     g_autofree char *filter = argument_filter(call, error);
-    return filter ? reply_page(call, "list_jobs", DB_ARGS(filter), error) : NULL;
+    if (!filter)
+        return NULL;
+    g_autoptr(json_t) arguments = arguments_to_json(call->arguments);
+    g_autofree char *search = json_to_text(arguments);
+    return reply_page(call, "list_jobs", DB_ARGS(filter, search), error);
 }
 
 /* Adds the columns of the query's one row. */
@@ -26,6 +38,18 @@ json_t *handle_job(const Call *call, GError **error)
 {
     g_autoptr(json_t) job = reply_row(call, "job", "find_job", PATH_ID(call), error);
     return job && add_columns(call, job, "list_obstacles", error) ? g_steal_pointer(&job) : NULL;
+}
+
+static Submission *find_submission(const Call *call, GError **error)
+{
+    g_autoptr(DbRows) job = select_path_row(call, "job", "find_submission", error);
+    return job ? submission_from_text(db_text(job, "submission")) : NULL;
+}
+
+json_t *handle_job_spec(const Call *call, GError **error)
+{
+    g_autoptr(Submission) submission = find_submission(call, error);
+    return submission ? submission_describe(submission) : NULL;
 }
 
 json_t *handle_tasks(const Call *call, GError **error)
@@ -70,14 +94,14 @@ static json_t *retry(const Call *call, GError **error)
     gboolean only_failed;
     if (!argument_flag(call->arguments, "failed", &only_failed, error))
         return NULL;
+    if (only_failed && argument_text(call->arguments, IDEMPOTENCY_KEY)) {
+        fail(error, ERROR_INPUT, "an idempotency key is for a new job, and --failed makes none");
+        return NULL;
+    }
     if (only_failed)
         return change_own_job(call, "retry_failed", PATH_ID(call), error);
-    g_autoptr(DbRows) job = select_path_row(call, "job", "lock_job", error);
-    if (!job)
-        return NULL;
-    g_autoptr(Submission) submission = submission_from_text(db_text(job, "submission"));
-    g_autoptr(Plan) plan = queue_job(call->db, submission, call->caller.token_id, error);
-    return plan ? reply_plan(plan) : NULL;
+    g_autoptr(Submission) submission = find_submission(call, error);
+    return submission ? reply_new_job(call, submission, error) : NULL;
 }
 
 json_t *handle_retry(const Call *call, GError **error)

@@ -34,6 +34,7 @@ json_t *reply_plan(const Plan *plan)
     const Policy *policy = &plan->spec->policy;
     json_t *reply = json_object();
     json_put(reply, "id", plan->job_id ? json_integer(plan->job_id) : json_null());
+    json_put(reply, "replayed", json_false());
     json_put_text(reply, "name", plan->spec->name);
     json_put_text(reply, "spread", SPREAD_NAMES[plan->spec->targets.spread]);
     json_put(reply, "repeats", json_integer(policy->repeats));

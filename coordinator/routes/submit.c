@@ -1,7 +1,9 @@
 /* The routes that take a spec: for a job now, or for one again and again. */
+#include "base/api_options.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "coordinator/routes/admission.h"
+#include "coordinator/routes/new_job.h"
 #include "coordinator/routes/plan_reply.h"
 #include "coordinator/routes/replies.h"
 #include "spec/yaml_tree.h"
@@ -30,7 +32,7 @@ static gboolean detach_files(const char *const *files, const char *body, gsize *
 static void copy_spec_options(const Arguments *arguments, Arguments *options)
 {
     static const char *const NOT_FOR_THE_SPEC[] = {"source", "file",          "dry_run",   "every",
-                                                   "start",  "check_against", "tolerance", NULL};
+                                                   "start",  "check_against", "tolerance", IDEMPOTENCY_KEY, NULL};
     for (const char *const *name = arguments_names(arguments); *name; name++) {
         if (g_strv_contains(NOT_FOR_THE_SPEC, *name))
             continue;
@@ -70,8 +72,9 @@ static json_t *submit(const Call *call, GError **error)
         fail(error, ERROR_INPUT, "tolerance goes with check_against");
         return NULL;
     }
-    g_autoptr(Plan) plan =
-        (dry_run ? plan_job : queue_job)(call->db, submission, call->caller.token_id, error);
+    if (!dry_run)
+        return reply_new_job(call, submission, error);
+    g_autoptr(Plan) plan = plan_job(call->db, submission, call->caller.token_id, error);
     return plan ? reply_plan(plan) : NULL;
 }
 

@@ -183,10 +183,13 @@ def walk_queue(api):
     job = api("POST /api/v1/jobs", body=spec, kind=["gpu"], expect=1, deadline="1h")["id"]
     assert api("GET /api/v1/jobs/{id}", id=job)["obstacles"]
     assert api("GET /api/v1/jobs/{id}/tasks", id=job)["tasks"][0]["waiting"]
+    assert api("GET /api/v1/jobs/{id}/spec", id=job)["text"] == spec
     assert api("GET /api/v1/jobs", limit=1)["next"] == job
     api("POST /api/v1/jobs/{id}/cancel", id=job)
     assert api("POST /api/v1/jobs/{id}/retry", id=job, failed=True)["tasks"] == 1
-    assert api("POST /api/v1/jobs/{id}/retry", id=job)["id"] > job
+    for replayed in False, True:
+        again = api("POST /api/v1/jobs/{id}/retry", id=job, idempotency_key="once")
+        assert (again["id"], again["replayed"]) == (job + 1, replayed)
     file = dict(token=api.tokens["admin"], sha256=hashlib.sha256(b"text").hexdigest())
     assert not api("POST /api/v1/files/keep", **file)["stored"]
     assert api("POST /api/v1/files", body="text", **file)["stored"]

@@ -1,2 +1,2 @@
 -- $1 job id
-SELECT token_id, submission FROM farm.jobs WHERE id = $1 FOR NO KEY UPDATE;
+SELECT token_id FROM farm.jobs WHERE id = $1 FOR NO KEY UPDATE;
