@@ -247,6 +247,12 @@ paths:
       tags: [queue]
       summary: A page of jobs, newest first
       parameters:
+        - {name: name, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Pattern"}},
+          description: "Only jobs with this name; * and ? are wild."}
+        - {name: owner, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Pattern"}},
+          description: "Only jobs of the token with this name."}
+        - {name: state, in: query, schema: {type: array, items: {$ref: "#/components/schemas/State"}},
+          description: "Only jobs that are queued, running, done, failed or cancelled."}
         - {name: tag, in: query, schema: {type: array, items: {type: string}},
           description: "`NAME=PATTERN`. Only jobs with this tag."}
         - $ref: "#/components/parameters/after"
@@ -260,7 +266,6 @@ paths:
       summary: Submit a spec
       description: |
         Arguments replace what the spec says.
-
         With `idempotency_key`, or the header `Idempotency-Key`, a request can be sent again and makes
         no second job. A key has 1 to 200 characters, is its token's alone, and does not expire. With
         another spec or other arguments it is refused. A dry run, or a refused request, uses up no key.
@@ -290,6 +295,7 @@ paths:
         - $ref: "#/components/parameters/devices.label"
         - {name: dry_run, in: query, schema: {type: boolean},
           description: "Show the points and the matching devices, and submit nothing."}
+        - $ref: "#/components/parameters/idempotency_key"
         - {name: check_against, in: query, schema: {$ref: "#/components/schemas/Id"},
           description: "Check its kernels' outputs against those of this job's."}
         - {name: tolerance, in: query, schema: {type: string},
@@ -313,6 +319,8 @@ paths:
       operationId: getJobSpec
       tags: [queue]
       summary: A job's spec, as it was submitted
+      parameters:
+        - $ref: "#/components/parameters/id"
       responses:
         "200": {$ref: "#/components/responses/JobSpec"}
         default: {$ref: "#/components/responses/Error"}
@@ -349,6 +357,7 @@ paths:
         - $ref: "#/components/parameters/id"
         - {name: failed, in: query, schema: {type: boolean},
           description: "Only the failed and cancelled tasks, within the same job."}
+        - $ref: "#/components/parameters/idempotency_key"
       responses:
         "200": {$ref: "#/components/responses/Retry"}
         default: {$ref: "#/components/responses/Error"}
@@ -1197,6 +1206,8 @@ components:
       description: "Give up a task that no device can take for this long (10m)."}
     budget: {name: budget, in: query, schema: {$ref: "#/components/schemas/Duration"},
       description: "Drop kernels' slow variants early, and stop after this long."}
+    idempotency_key: {name: idempotency_key, in: query, schema: {type: string},
+      description: "If this token has made a job under this key, give that job again."}
     sha256: {name: sha256, in: query, required: true, schema: {type: string},
       description: "The file's SHA-256, in lower-case hexadecimal."}
     results.job: {name: job, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Id"}},

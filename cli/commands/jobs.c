@@ -24,10 +24,11 @@ static void print_table(const json_t *jobs)
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
-    Layout layout = {JOB_COLUMNS, print_table,
-                     *arguments_names(invocation->forwarded)
-                         ? "No job matches. A pattern has to match the whole text, as 'nightly*' does."
-                         : "No jobs yet. `gpufarm submit quick --wait` runs one."};
+    Layout layout = {
+        JOB_COLUMNS, print_table,
+        *arguments_names(invocation->forwarded)
+            ? "No job matches. A pattern has to match the whole text, as 'nightly*' does."
+            : "No jobs yet. `gpufarm submit quick --wait` runs one."};
     return listing_fetch_pages(&layout, invocation, "/api/v1/jobs", USUAL_JOBS, error);
 }
 

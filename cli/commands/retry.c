@@ -42,6 +42,7 @@ const Command retry_command = {
         "With --failed, the job's failed and cancelled tasks go back to the queue and measure\n"
         "the points that they lack. Without it, the job's spec is submitted as a new job.",
     .example = "gpufarm retry 7 --failed --wait",
-    .options = OPTION_GROUPS(RETRY_OPTIONS, IDEMPOTENCY_OPTIONS, OPTIONS(WAIT_OPTION), FORMAT_OPTION, DIR_OPTION),
+    .options = OPTION_GROUPS(RETRY_OPTIONS, IDEMPOTENCY_OPTIONS, OPTIONS(WAIT_OPTION),
+                             FORMAT_OPTION, DIR_OPTION),
     .run = run,
 };

@@ -62,8 +62,7 @@ static gboolean run(const Invocation *invocation, GError **error)
     Format format;
     g_autoptr(Client) client =
         format_read(invocation, &format, error) ? client_open(invocation, error) : NULL;
-    g_autoptr(json_t) plan =
-        client ? action_post_spec(client, invocation, JOBS_PATH, error) : NULL;
+    g_autoptr(json_t) plan = client ? action_post_spec(client, invocation, JOBS_PATH, error) : NULL;
     if (!plan)
         return FALSE;
     if (!option_given(invocation, "dry-run"))
@@ -77,12 +76,14 @@ const Command submit_command = {
     .name = "submit",
     .operands = "SPEC",
     .summary = "Give the farm a job",
-    .details = SPEC_OPERAND_HELP "\n\n"
-               "If the farm's reply is lost, it asks again, which makes no second job. A script that\n"
-               "may itself be run again gets the same with an --idempotency-key of its own.",
+    .details = SPEC_OPERAND_HELP
+    "\n\n"
+    "If the farm's reply is lost, it asks again, which makes no second job. A script that\n"
+    "may itself be run again gets the same with an --idempotency-key of its own.",
     .example = "gpufarm submit quick --wait\n"
                "  gpufarm submit bandwidth.dram --model '*H100*' --spread each --dry-run",
-    .options = OPTION_GROUPS(OPTIONS(WAIT_OPTION), SUBMIT_OPTIONS, IDEMPOTENCY_OPTIONS, QUEUE_OPTIONS, SPEC_OPTIONS,
-                             SELECTOR_OPTIONS, FORMAT_OPTION, DIR_OPTION),
+    .options =
+        OPTION_GROUPS(OPTIONS(WAIT_OPTION), SUBMIT_OPTIONS, IDEMPOTENCY_OPTIONS, QUEUE_OPTIONS,
+                      SPEC_OPTIONS, SELECTOR_OPTIONS, FORMAT_OPTION, DIR_OPTION),
     .run = run,
 };

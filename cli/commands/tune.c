@@ -89,8 +89,7 @@ static gboolean measure_on_farm(const Invocation *invocation, Arguments *ranking
                                 GError **error)
 {
     g_autoptr(Client) client = client_open(invocation, error);
-    g_autoptr(json_t) plan =
-        client ? action_post_spec(client, invocation, JOBS_PATH, error) : NULL;
+    g_autoptr(json_t) plan = client ? action_post_spec(client, invocation, JOBS_PATH, error) : NULL;
     g_autoptr(json_t) job = plan ? follow_to_end(client, plan, error) : NULL;
     if (!job)
         return FALSE;

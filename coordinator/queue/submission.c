@@ -80,7 +80,8 @@ json_t *submission_describe(const Submission *submission)
     const SpecText *spec = &submission->spec;
     g_autoptr(GBytes) yaml = spec_yaml(spec, NULL);
     g_autofree char *text =
-        yaml ? g_utf8_make_valid(g_bytes_get_data(yaml, NULL), (gssize)g_bytes_get_size(yaml)) : NULL;
+        yaml ? g_utf8_make_valid(g_bytes_get_data(yaml, NULL), (gssize)g_bytes_get_size(yaml))
+             : NULL;
     json_t *object = to_json(submission);
     json_put_text(object, "text", text);
     json_put(object, "built_in", json_boolean(!spec->text));

@@ -63,9 +63,9 @@ Handler handle_me, handle_begin_session, handle_end_session, handle_tokens, hand
 /* The fleet */
 Handler handle_devices, handle_device_file, handle_drain, handle_resume, handle_forget;
 /* The queue */
-Handler handle_benchmarks, handle_submit, handle_jobs, handle_job, handle_job_spec, handle_tasks, handle_cancel,
-    handle_retry, handle_schedules, handle_add_schedule, handle_remove_schedule, handle_add_file,
-    handle_keep_file;
+Handler handle_benchmarks, handle_submit, handle_jobs, handle_job, handle_job_spec, handle_tasks,
+    handle_cancel, handle_retry, handle_schedules, handle_add_schedule, handle_remove_schedule,
+    handle_add_file, handle_keep_file;
 /* The record */
 Handler handle_facets, handle_results, handle_settled_results, handle_result, handle_result_code,
     handle_history, handle_runs, handle_exclude, handle_restore, handle_label, handle_import,

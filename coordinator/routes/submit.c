@@ -31,8 +31,9 @@ static gboolean detach_files(const char *const *files, const char *body, gsize *
 
 static void copy_spec_options(const Arguments *arguments, Arguments *options)
 {
-    static const char *const NOT_FOR_THE_SPEC[] = {"source", "file",          "dry_run",   "every",
-                                                   "start",  "check_against", "tolerance", IDEMPOTENCY_KEY, NULL};
+    static const char *const NOT_FOR_THE_SPEC[] = {"source",    "file",          "dry_run",
+                                                   "every",     "start",         "check_against",
+                                                   "tolerance", IDEMPOTENCY_KEY, NULL};
     for (const char *const *name = arguments_names(arguments); *name; name++) {
         if (g_strv_contains(NOT_FOR_THE_SPEC, *name))
             continue;

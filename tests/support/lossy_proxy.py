@@ -1,4 +1,4 @@
-"""A proxy in front of a farm's API, which passes requests for jobs on and then loses their replies."""
+"""A proxy for a farm's API, which passes on requests for jobs and loses their replies."""
 
 import http.server
 import re
@@ -54,3 +54,7 @@ class LossyProxy(http.server.ThreadingHTTPServer):
     def close(self):
         self.shutdown()
         self.server_close()
+
+    def cli(self, *args, env=None, **options):
+        """As the farm's, but through the proxy."""
+        return self.farm.cli(*args, env={**self.env, **(env or {})}, **options)

@@ -33,7 +33,7 @@ def submit(farm, key, *options, spec=SPEC, **how):
 def test_the_command_line_asks_again_for_a_lost_reply(farm, proxy):
     for number, command in enumerate([("submit", "-"), ("submit", "quick"), ("retry", 1)], 1):
         proxy.losses += ["closed", "cut", "gateway"][number - 1 :]
-        done = farm.cli(*command, input=SPEC, env=proxy.env)
+        done = proxy.cli(*command, input=SPEC)
         assert f"Submitted job {number} " in done.stdout and "Sending it again" in done.stderr
         assert not proxy.losses and farm.count("farm.jobs") == number
 
@@ -50,7 +50,7 @@ def test_it_outlasts_a_coordinator_that_dies_over_the_request(farm):
 
 def test_when_it_gives_up_its_key_finds_the_job(farm, proxy):
     proxy.losses += ["closed"] * 100
-    said = farm.cli("submit", "-", input=SPEC, env=proxy.env, status=1).stderr
+    said = proxy.cli("submit", "-", input=SPEC, status=1).stderr
     assert "may have been submitted" in said
     key = said.split("idempotency key ")[1].split(":")[0]
     assert "Submitted job 1 " in submit(farm, key).stdout and farm.count("farm.jobs") == 1
@@ -82,8 +82,8 @@ def test_a_key_stands_for_one_submission_of_one_token(farm, tmp_path):
         assert farm.json("submit", folder / "s.yaml", "--idempotency-key=ci")["id"] == 3
     assert farm.json("retry", 3)["id"] == 4
 
-    for bad in "", "k" * 201:
-        assert "1 to 200 characters" in submit(farm, bad, status=2).stderr
+    assert "1 to 200 characters" in submit(farm, "k" * 201, status=2).stderr
+    assert farm.http("POST", "/api/v1/jobs?idempotency_key=", SPEC)[0] == 400
     assert "makes none" in farm.cli("retry", 1, "--failed", "--idempotency-key=k", status=2).stderr
     assert farm.count("farm.jobs") == 4
 

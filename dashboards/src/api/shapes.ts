@@ -32,9 +32,11 @@ export type Devices = Json<Responses["Devices"]>;
 export type Facets = Json<Responses["Facets"]>;
 export type History = Json<Responses["History"]>;
 export type Jobs = Json<Responses["Jobs"]>;
+export type JobSpec = Json<Responses["JobSpec"]>;
 export type JobTasks = Json<Responses["JobTasks"]>;
 export type Outliers = Json<Responses["Outliers"]>;
 export type Report = Json<Responses["Report"]>;
+export type Tuning = Json<Responses["Tuning"]>;
 
 export type Value = Params[string];
 export type Progress = Pick<Job, "points" | "measured" | "unsupported" | "failed">;

@@ -1,30 +1,42 @@
 import { linkTo } from "../address";
-import { post } from "../api/client";
-import type { JobTasks, Plan, Reason } from "../api/shapes";
-import { count, deviceName, moment, number, pairs, sentence } from "../format";
+import { get, post } from "../api/client";
+import type { JobSpec, JobTasks, Reason } from "../api/shapes";
+import { count, moment, number, pairs, sentence } from "../format";
+import { postJob } from "../jobs/post";
+import { jobResults } from "../jobs/results";
+import { specCard } from "../jobs/spec";
 import { action } from "../ui/actions";
-import { box, type Content, h } from "../ui/dom";
-import { badge, card } from "../ui/notices";
+import { cardLink } from "../ui/cards";
+import { box, type Content, fill, h } from "../ui/dom";
+import { aside, badge, card, problem } from "../ui/notices";
 import { type Column, facts, pagedTable } from "../ui/table";
-import { live, may, type Page } from "../view";
+import { follow, may, type Page } from "../view";
 import { progress } from "./jobs";
 
-function actionsOf({ id, ended, state }: JobTasks): Content {
+const TASKS_ON_A_PAGE = 25;
+
+type Task = JobTasks["tasks"][0];
+
+function actionsOf({ id, ended, tasks }: JobTasks): Content {
   if (!ended)
     return action(
       "Cancel job",
       `Cancel job ${id}?`,
       h("p", {}, "Its running tasks are stopped. What has been measured is kept."),
       () => post(`jobs/${id}/cancel`),
+      "The job had ended already",
     );
   const again = async () => {
-    const plan = await post<Plan>(`jobs/${id}/retry`);
-    location.hash = linkTo("job", { id: plan.id });
+    location.hash = await postJob(`jobs/${id}/retry`);
   };
   return [
-    state !== "done" &&
-      action("Retry what failed", `Retry what job ${id} has not measured?`, null, () =>
-        post(`jobs/${id}/retry`, { failed: true }),
+    tasks.some(({ state }) => state !== "done") &&
+      action(
+        "Retry what failed",
+        `Retry what job ${id} has not measured?`,
+        null,
+        () => post(`jobs/${id}/retry`, { failed: true }),
+        "The job has no failed or cancelled task by now",
       ),
     action("Run again", `Submit job ${id} again, as a new job?`, null, again),
   ];
@@ -70,45 +82,54 @@ function reasonsOf(title: string, reasons: Reason[]): Content {
   return reasons.length > 0 && card(title, pagedTable(title, columns, reasons));
 }
 
-function jobOf(job: JobTasks, mayAct: boolean): Content {
-  return [
-    summaryOf(job, mayAct),
-    card(
-      "Tasks",
-      pagedTable(
-        "Tasks",
-        [
-          {
-            title: "Benchmark",
-            cell: ({ benchmark, measured, model }) =>
-              measured > 0
-                ? h("a", { href: linkTo("explore", { benchmark, model }) }, benchmark)
-                : benchmark,
-          },
-          {
-            title: "Where",
-            cell: ({ host, device, model, target }) =>
-              device ? `${deviceName({ host, device })}, ${model}` : target,
-          },
-          { title: "State", cell: ({ state }) => badge(state) },
-          { title: "Points", cell: progress },
-          {
-            title: "Why it waits, or what went wrong",
-            cell: ({ waiting, error }) => [waiting, error && box("error", error)],
-          },
-        ],
-        job.tasks,
-      ),
-    ),
-    reasonsOf("Warnings", job.warnings),
-    reasonsOf("Points without a figure", job.unmeasured),
-  ];
+/** A tool's or a program's figures go by other names than its task does. */
+function benchmarkLink(job: number, { benchmark, measured, device }: Task): Content {
+  if (!measured || /^(tool|program)\./.test(benchmark)) return benchmark;
+  return h("a", { href: linkTo("explore", { job, benchmark, device }) }, benchmark);
 }
 
-export const jobPage: Page = (view) => {
+function tasksOf({ id, tasks }: JobTasks): Content {
+  const columns: Column<Task>[] = [
+    { title: "Benchmark", cell: (task) => benchmarkLink(id, task) },
+    {
+      title: "Where",
+      cell: ({ device, model, target, ...place }) =>
+        device ? [cardLink({ ...place, device }), `, ${model}`] : target,
+    },
+    { title: "State", cell: ({ state }) => badge(state) },
+    { title: "Points", cell: progress },
+    {
+      title: "Why it waits, or what went wrong",
+      cell: ({ waiting, error }) => [waiting, error && box("error", error)],
+    },
+  ];
+  return card("Tasks", pagedTable("Tasks", columns, tasks, TASKS_ON_A_PAGE));
+}
+
+export const jobPage: Page = async (view) => {
+  const id = view.query.get("id") ?? "";
+  if (!/^\d+$/.test(id)) return problem(`“${id}” is not a job's number`);
   const owns = (job: JobTasks) =>
     may(view, "admin") || (may(view, "submitter") && job.owner === view.caller.name);
-  return live(view, 1, [`jobs/${Number(view.query.get("id"))}/tasks`], (job: JobTasks) =>
-    jobOf(job, owns(job)),
-  );
+  const spec = await get<JobSpec>(`jobs/${id}/spec`);
+  const [summary, details] = [box("stack"), box("stack")];
+  const [results, updateResults] = jobResults(view);
+  await follow<JobTasks>(view, 1, [`jobs/${id}/tasks`], (job) => {
+    fill(summary, summaryOf(job, owns(job)));
+    fill(
+      details,
+      tasksOf(job),
+      reasonsOf("Warnings", job.warnings),
+      reasonsOf("Points without a figure", job.unmeasured),
+    );
+    updateResults(job);
+  });
+  return [
+    view.query.has("replayed") &&
+      aside("An earlier try had reached the farm and made this job, so no second one was made."),
+    summary,
+    results,
+    details,
+    specCard(spec),
+  ];
 };

@@ -1,16 +1,17 @@
-import { linkTo, oneOf, remember } from "../address";
-import { get, post } from "../api/client";
+import { currentAddress, oneOf, remember } from "../address";
+import { ApiError, get, post } from "../api/client";
 import type { Benchmark, Benchmarks, Plan } from "../api/shapes";
-import { count, distinct, number } from "../format";
+import { draftFor, dropDraft, keepDraft } from "../jobs/draft";
+import { planOf } from "../jobs/plan";
+import { postJob } from "../jobs/post";
 import { button, dropdown, field, toolbar } from "../ui/controls";
 import { box, type Content, fill, h } from "../ui/dom";
 import { aside, card, command, emptyState, problem } from "../ui/notices";
-import { table } from "../ui/table";
-import { may, type Page } from "../view";
+import { may, type Page, redraw, type View } from "../view";
 
 const SUITES = ["quick", "full"];
 const SOURCE = "spec";
-const NAMED_DEVICES = 3;
+const NO_PLAN_YET = "Shows the points and devices of a job without submitting it.";
 
 function template({ name, params }: Benchmark): string {
   const hints = params.map((param) => `    #   ${param.name}: ${param.default}`);
@@ -26,33 +27,24 @@ function template({ name, params }: Benchmark): string {
   ].join("\n");
 }
 
-function devicesOf({ devices }: Plan["experiments"][0]): string {
-  const names = distinct(devices.map(({ host, model }) => `${host} (${model})`));
-  const more = names.length - NAMED_DEVICES;
-  return names.slice(0, NAMED_DEVICES).join(", ") + (more > 0 ? ` and ${number(more)} more` : "");
+function editorOf(view: View, from: string, value: string): HTMLTextAreaElement {
+  const editor = h("textarea", { name: "spec", rows: 16, spellcheck: false, wrap: "off", value });
+  const keep = () =>
+    keepDraft({ from, text: editor.value, linked: currentAddress().query.get("spec") });
+  editor.addEventListener("input", keep);
+  // Browsers limit how often the address may change, so it cannot follow each key.
+  editor.addEventListener("change", () => {
+    if (view.left.aborted) return;
+    remember({ from, spec: editor.value });
+    keep();
+  });
+  return editor;
 }
 
-function planOf({ experiments, skipped, notes }: Plan): Content {
-  const tasks = experiments.reduce((sum, experiment) => sum + experiment.tasks, 0);
-  const obstacles = distinct(
-    experiments.flatMap(({ devices }) => devices.flatMap(({ obstacle }) => obstacle ?? [])),
-  );
-  return [
-    h("p", {}, `It would make ${count(tasks, "task")}. Nothing has been submitted.`),
-    table(
-      "Plan",
-      [
-        { title: "Benchmark", cell: ({ benchmark }) => benchmark },
-        { title: "Points", numeric: true, cell: ({ points }) => number(points) },
-        { title: "Tasks", numeric: true, cell: ({ tasks }) => number(tasks) },
-        { title: "Devices", cell: devicesOf },
-      ],
-      experiments,
-    ),
-    obstacles.slice(0, 5).map((text) => h("p", { className: "warning" }, text)),
-    skipped.length > 0 && aside(`No device matches, so these are skipped: ${skipped.join(", ")}.`),
-    notes.length > 0 && aside(`${notes.join(". ")}.`),
-  ];
+function startOver(from: string): void {
+  dropDraft();
+  remember({ from, spec: null });
+  redraw();
 }
 
 /** Selects the line that an error names, and gives it back. */
@@ -67,6 +59,51 @@ function pointAtError(editor: HTMLTextAreaElement, error: unknown): Content {
   return h("pre", {}, `${line} │ ${text}`);
 }
 
+/** The two buttons, and where their outcomes show. Without an editor, `from` names a suite. */
+function sender(view: View, from: string, editor?: HTMLTextAreaElement) {
+  const source = editor ? SOURCE : from;
+  const mistake = box("");
+  const plan = box("stack", aside(NO_PLAN_YET));
+  const clear = () => {
+    fill(mistake);
+    fill(plan, aside(NO_PLAN_YET));
+    if (editor) editor.ariaInvalid = "false";
+  };
+  editor?.addEventListener("input", clear);
+
+  const showFailure = (error: unknown, spec?: string) => {
+    if (error instanceof ApiError && error.signedOut) return view.fail(error);
+    const isInSpec = error instanceof ApiError && [400, 413].includes(error.status);
+    if (!isInSpec) return fill(mistake, problem(error));
+    if (spec !== editor?.value) return;
+    if (editor) editor.ariaInvalid = "true";
+    fill(mistake, problem(error), editor && pointAtError(editor, error));
+    fill(plan, aside("There is no plan until the error is mended."));
+  };
+  // The spec may be edited while a request is under way, and the reply is then about another.
+  const dryRun = async (spec?: string) => {
+    const reply = await post<Plan>("jobs", { source, dry_run: true }, spec);
+    if (spec === editor?.value) fill(plan, planOf(reply));
+  };
+  const submit = async (spec?: string) => {
+    const jobLink = await postJob("jobs", { source }, spec);
+    if (editor && spec === editor.value) dropDraft();
+    if (!view.left.aborted) location.hash = jobLink;
+  };
+  const send = async (request: typeof submit) => {
+    const spec = editor?.value;
+    clear();
+    for (const one of buttons) one.disabled = true;
+    await request(spec).catch((error) => showFailure(error, spec));
+    for (const one of buttons) one.disabled = false;
+  };
+  const buttons = [
+    button("Dry run", () => send(dryRun)),
+    button("Submit", () => send(submit), "primary"),
+  ];
+  return { buttons, mistake, plan };
+}
+
 export const submitPage: Page = async (view) => {
   if (!may(view, "submitter"))
     return emptyState(
@@ -76,59 +113,26 @@ export const submitPage: Page = async (view) => {
       ".",
     );
   const { rows: benchmarks } = await get<Benchmarks>("benchmarks");
-  const sources = [...benchmarks.map(({ name }) => name), ...SUITES];
-  const from = oneOf(view.query, "from", ["latency.global", ...sources]);
+  const names = benchmarks.map(({ name }) => name);
+  const draft = draftFor(view.query);
+  const from = oneOf(view.query, "from", [draft?.from ?? "latency.global", ...names, ...SUITES]);
   const benchmark = benchmarks.find(({ name }) => name === from);
   const editor =
-    benchmark &&
-    h("textarea", {
-      name: "spec",
-      rows: 16,
-      spellcheck: false,
-      wrap: "off",
-      value: view.query.get("spec") ?? template(benchmark),
-    });
-  const mistake = box("");
-  const plan = box("", aside("Shows the points and devices of a job without submitting it."));
+    benchmark && editorOf(view, from, draft?.text ?? view.query.get("spec") ?? template(benchmark));
+  const { buttons, mistake, plan } = sender(view, from, editor);
 
-  const send = async (dryRun: boolean) => {
-    submit.disabled = true;
-    fill(mistake);
-    if (editor) editor.ariaInvalid = "false";
-    try {
-      const reply = await post<Plan>(
-        "jobs",
-        { source: editor ? SOURCE : from, dry_run: dryRun || null },
-        editor?.value,
-      );
-      if (dryRun) fill(plan, planOf(reply));
-      else location.hash = linkTo("job", { id: reply.id });
-    } catch (error) {
-      if (editor) editor.ariaInvalid = "true";
-      fill(mistake, problem(error), editor && pointAtError(editor, error));
-      fill(plan, aside("There is no plan until the error is mended."));
-    }
-    submit.disabled = false;
-  };
-  const submit = button("Submit", () => send(false), "primary");
-  editor?.addEventListener("change", () => remember({ spec: editor.value }));
-
-  const choices = [
-    ...SUITES.map((value) => ({ value, label: `the ${value} suite` })),
-    ...benchmarks.map(({ name }) => name),
-  ];
+  const choices = [...SUITES.map((value) => ({ value, label: `the ${value} suite` })), ...names];
   return box(
     "pair",
     card(
       "Submit a job",
-      toolbar(dropdown("Start from", "from", choices, from, { spec: null })),
+      toolbar(
+        dropdown("Start from", "from", choices, from, { spec: null }),
+        editor && button("Start over", () => startOver(from)),
+      ),
       editor ? field("Spec (YAML)", editor) : aside("It runs on one device of each model."),
       mistake,
-      box(
-        "actions",
-        button("Dry run", () => send(true)),
-        submit,
-      ),
+      box("actions", buttons),
     ),
     card("Dry run", plan),
   );

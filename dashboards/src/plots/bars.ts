@@ -22,7 +22,10 @@ export function bars(chart: Chart, width: number): SVGSVGElement {
   const named = curves.length > MOST_TOLD_BY_COLOUR;
   const lines = (label: string) => wrapped(label, named ? width / BOLD : width / 2 - MARKER_ROOM);
   const labelHeight = LINE * Math.max(...rows.map((label) => lines(label).length));
-  const marginLeft = Math.min(widest(named ? curves : rows.flatMap(lines)) + MARKER_ROOM, width / 2);
+  const marginLeft = Math.min(
+    widest(named ? curves : rows.flatMap(lines)) + MARKER_ROOM,
+    width / 2,
+  );
   const marginRight = Math.max(48, widest(points.map((point) => showY(point.y))) + 4);
   const ofBars = BAR * curves.length + 2;
   const band = (named ? ofBars + labelHeight : Math.max(ofBars, labelHeight)) + 10;

@@ -35,7 +35,8 @@ export function levelsFrom(
   return [...groupBy(rows, (row) => row.group)].flatMap(([group, own]) => {
     const levels = [...groupBy(own, (row) => String(row.params.level))]
       .flatMap(([name, figures]) => {
-        const figureOf = (metric: string) => figures.findLast((row) => row.metric === metric)?.value;
+        const figureOf = (metric: string) =>
+          figures.findLast((row) => row.metric === metric)?.value;
         const latency = figureOf(unit);
         return latency === undefined ? [] : { name, latency, upTo: figureOf("size") };
       })

@@ -42,6 +42,9 @@ export function clipped(text: string, width: number): string {
 
 /** `y` is the first line's baseline. */
 export function paragraph(lines: string[], x: number, y: number, leading = LINE): SVGElement {
-  const spans = lines.map((line, i) => [i > 0 && " ", svg("tspan", { x, y: y + i * leading }, line)]);
+  const spans = lines.map((line, i) => [
+    i > 0 && " ",
+    svg("tspan", { x, y: y + i * leading }, line),
+  ]);
   return svg("text", { "text-anchor": "start" }, spans);
 }
