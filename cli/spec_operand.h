@@ -4,8 +4,8 @@
 #include "spec/spec.h"
 
 #define SPEC_OPERAND_HELP                                                                          \
-    "SPEC is a YAML or JSON file (- for standard input), a suite (quick, full) or a\n"             \
-    "benchmark's name. Options replace what the spec says."
+    "SPEC is a YAML or JSON file (- for standard input), a suite (quick, full, health,\n"          \
+    "accept, burn) or a benchmark's name. Options replace what the spec says."
 
 /* With the files of its kernels, which are found from the spec's own folder. */
 gboolean spec_operand_read(const char *operand, SpecText *given, GError **error);
