@@ -1,12 +1,12 @@
 """The shipped table of published figures: marked wherever it shows, and in no verdict."""
 
 import csv
+import os
 import re
-import shlex
 
 import pytest
 
-from support.programs import ROOT, gpufarm
+from support.programs import BIN, ROOT, gpufarm, run
 from support.reports import H100, answers
 from support.result_files import file_of, result, run
 
@@ -53,9 +53,11 @@ def test_the_report_gives_each_figure_from_the_oldest_architecture_on(farm):
 
 def test_the_readme_shows_what_quickstart_ends_on(farm):
     script = (ROOT / "scripts/quickstart").read_text()
-    command = re.findall(r"^gpufarm (.*)", script, re.M)[-1]
+    last_step = script.rpartition("\nstep ")[2].partition("\n")[2]
+    env = {"PATH": f"{BIN}:{os.environ['PATH']}", "GPUFARM_DIR": str(farm.dir)}
+    printed = run("bash", "-e", "-o", "pipefail", "-c", last_step, env=env).stdout
     [shown] = re.findall(r"```\n(Evidence.*?)```", (ROOT / "README.md").read_text(), re.S)
-    assert shown in re.sub(" +\n", "\n", farm.cli(*shlex.split(command)).stdout)
+    assert re.sub(" +\n", "\n", printed).strip() == shown.strip()
 
 
 def test_they_change_no_verdict_on_a_card_of_the_same_model(bare_farm):
