@@ -3,10 +3,11 @@
 import csv
 import os
 import re
+import subprocess
 
 import pytest
 
-from support.programs import BIN, ROOT, gpufarm, run
+from support.programs import BIN, ROOT, gpufarm
 from support.reports import H100, answers
 from support.result_files import file_of, result, run
 
@@ -55,7 +56,8 @@ def test_the_readme_shows_what_quickstart_ends_on(farm):
     script = (ROOT / "scripts/quickstart").read_text()
     last_step = script.rpartition("\nstep ")[2].partition("\n")[2]
     env = {"PATH": f"{BIN}:{os.environ['PATH']}", "GPUFARM_DIR": str(farm.dir)}
-    printed = run("bash", "-e", "-o", "pipefail", "-c", last_step, env=env).stdout
+    command = "bash", "-e", "-o", "pipefail", "-c", last_step
+    printed = subprocess.check_output(command, env={**os.environ, **env}, text=True)
     [shown] = re.findall(r"```\n(Evidence.*?)```", (ROOT / "README.md").read_text(), re.S)
     assert re.sub(" +\n", "\n", printed).strip() == shown.strip()
 
