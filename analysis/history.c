@@ -1,22 +1,50 @@
 #include "analysis/history.h"
 
 #include "analysis/role.h"
+#include "analysis/select/device_sample.h"
 #include "base/compare.h"
 #include "base/error.h"
 
 #include <string.h>
 
-enum { MAX_ROWS = 20000 };
+enum { LARGEST_SAMPLE = 64, SMALLEST_SAMPLE = 2 };
 
-static gboolean add_row(const Observation *figure, gpointer rows, GError **error)
+static gboolean add_row(const Observation *figure, gpointer rows, GError **error G_GNUC_UNUSED)
 {
-    if (((GArray *)rows)->len == MAX_ROWS)
-        return fail(error, ERROR_INPUT,
-                    "more than %d figures match; narrow them by benchmark, metric, param, device "
-                    "or since",
-                    MAX_ROWS);
     g_array_append_vals(rows, &(HistoryRow){*figure}, 1);
     return TRUE;
+}
+
+/* With one more than `most`, if there are more. */
+static GArray *read_rows(ObservationSource *source, const Filter *filter, gint64 most,
+                         GError **error)
+{
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(HistoryRow));
+    FigureQuery query = {filter, 0, G_MAXINT64, most + 1};
+    if (!source->methods->read_figures(source, &query, add_row, rows, error))
+        return NULL;
+    return g_steal_pointer(&rows);
+}
+
+/* Halves the sample until its figures fit. The smallest need not. */
+static GArray *read_sample(ObservationSource *source, const Filter *filter, gint64 fit,
+                           gsize *devices_left_out, GError **error)
+{
+    g_autoptr(GArray) ranked = devices_rank(source, filter, error);
+    if (!ranked)
+        return NULL;
+    for (gsize count = LARGEST_SAMPLE;; count /= 2) {
+        g_auto(GStrv) devices = devices_sample(ranked, count);
+        g_autoptr(PatternSet) patterns = pattern_set_new((const char *const *)devices);
+        Filter sampled = *filter;
+        sampled.conditions[DIMENSION_device] = &(Condition){devices, patterns};
+        *devices_left_out = ranked->len - g_strv_length(devices);
+        if (count == SMALLEST_SAMPLE)
+            return read_rows(source, &sampled, HISTORY_MAX_ROWS, error);
+        g_autoptr(GArray) rows = read_rows(source, &sampled, fit, error);
+        if (!rows || rows->len <= fit)
+            return g_steal_pointer(&rows);
+    }
 }
 
 static int compare_histories(const Observation *a, const Observation *b)
@@ -55,12 +83,23 @@ static void mark_changes(HistoryRow *rows, gsize count)
     }
 }
 
-GArray *history_read(ObservationSource *source, const Filter *filter, GError **error)
+GArray *history_read(ObservationSource *source, const Filter *filter, gint64 fit,
+                     gsize *devices_left_out, GError **error)
 {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(HistoryRow));
-    FigureQuery query = {filter, 0, G_MAXINT64, MAX_ROWS + 1};
-    if (!source->methods->read_figures(source, &query, add_row, rows, error))
+    *devices_left_out = 0;
+    g_autoptr(GArray) rows = read_rows(source, filter, fit ? fit : HISTORY_MAX_ROWS, error);
+    if (rows && fit && rows->len > fit) {
+        g_array_unref(rows);
+        rows = read_sample(source, filter, fit, devices_left_out, error);
+    }
+    if (!rows)
         return NULL;
+    if (rows->len > HISTORY_MAX_ROWS) {
+        fail(error, ERROR_INPUT,
+             "more than %d figures match; narrow them by benchmark, metric, param, device or since",
+             HISTORY_MAX_ROWS);
+        return NULL;
+    }
     g_array_sort(rows, compare_rows);
     mark_changes((HistoryRow *)rows->data, rows->len);
     return g_steal_pointer(&rows);

@@ -1,7 +1,9 @@
-/* Series over time. A part of one would mislead, so it gives all or refuses. */
+/* Series over time. A part of one would mislead, so it gives all of a device's or none. */
 #pragma once
 
 #include "record/observation_source.h"
+
+enum { HISTORY_MAX_ROWS = 20000 };
 
 typedef struct {
     Observation figure;
@@ -10,5 +12,7 @@ typedef struct {
 } HistoryRow;
 
 /* HistoryRows: each series on each device, from the oldest on. A user's kernel has one history
- * for all its versions. */
-GArray *history_read(ObservationSource *source, const Filter *filter, GError **error);
+ * for all its versions. If `fit` is not 0 and more figures than that match, it gives those of a
+ * sample of the devices. */
+GArray *history_read(ObservationSource *source, const Filter *filter, gint64 fit,
+                     gsize *devices_left_out, GError **error);

@@ -533,7 +533,7 @@ paths:
     get:
       operationId: getFacets
       tags: [record]
-      summary: The benchmarks, parameters' values and models that the record has
+      summary: The record's benchmarks, parameters' values and models, and how to filter and group it
       responses:
         "200": {$ref: "#/components/responses/Facets"}
         default: {$ref: "#/components/responses/Error"}
@@ -618,6 +618,14 @@ paths:
                   cubin: {type: string, description: In base64.}
                   function: {type: integer, description: The kernel's place among the cubin's symbols.}
                   log: {type: array, items: {type: string}, description: Only if gpufarm compiled it. What ptxas said.}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/series:
+    get:
+      operationId: listSeries
+      tags: [record]
+      summary: The series and the groups that have figures, without the figures
+      responses:
+        "200": {$ref: "#/components/responses/SeriesList"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/history:
     get:
@@ -1592,10 +1600,24 @@ components:
         application/json:
           schema:
             type: object
-            required: [benchmarks, models]
+            required: [benchmarks, models, filters, groupings]
             properties:
               benchmarks: {type: array, items: {$ref: "#/components/schemas/BenchmarkFacet"}}
               models: {type: array, items: {$ref: "#/components/schemas/ModelFacet"}}
+              filters: {type: array, items: {$ref: "#/components/schemas/FilterFacet"}}
+              groupings: {type: array, items: {$ref: "#/components/schemas/GroupingFacet"}}
+    SeriesList:
+      description: A row for each series and model, even if none of its figures counts.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [rows, groups, group_count]
+            properties:
+              rows: {type: array, items: {$ref: "#/components/schemas/ModelSeries"}}
+              groups: {$ref: "#/components/schemas/Texts", description: The first 100 with a figure that counts.}
+              group_count: {type: integer}
+              no_match: {$ref: "#/components/schemas/NoMatch", description: Only if no figure matches.}
     Results:
       description: A page.
       content:
@@ -1619,9 +1641,10 @@ components:
         application/json:
           schema:
             type: object
-            required: [rows]
+            required: [rows, devices_left_out]
             properties:
               rows: {type: array, items: {$ref: "#/components/schemas/HistoryFigure"}}
+              devices_left_out: {type: integer, description: "For the rest to `fit`."}
     Runs:
       description: A page.
       content:
@@ -2253,6 +2276,27 @@ components:
         params:
           type: object
           additionalProperties: {type: array, items: {type: [string, number]}}
+    FilterFacet:
+      type: object
+      required: [name, form, help, repeats]
+      properties:
+        name: {type: string, description: The argument.}
+        form: {type: string, examples: [NAME=PATTERN]}
+        help: {type: string}
+        repeats: {type: boolean, description: It may be given several times.}
+    GroupingFacet:
+      type: object
+      required: [name, takes_key]
+      properties:
+        name: {type: string}
+        takes_key: {type: boolean, description: "As in `tag:commit`."}
+    ModelSeries:
+      type: object
+      allOf: [$ref: "#/components/schemas/Series"]
+      required: [better, model]
+      properties:
+        better: {$ref: "#/components/schemas/Better"}
+        model: {type: string}
     ModelFacet:
       type: object
       required: [model, kind, arch, recorded, published]

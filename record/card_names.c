@@ -14,6 +14,8 @@ static const char SLOT[] =
     "^(.+?)[: ](?:(?:0000)?([0-9a-f]{4}):)?([0-9a-f]{2}:[0-9a-f]{2})(?:\\.([0-7]))?$";
 /* With the dots of one that was cut short for display. */
 static const char UUID_START[] = "^((?:[a-z]+-)?[0-9a-f]{4}[-0-9a-f]*)(?:\\.\\.\\.|…)?$";
+/* gpu101 GPU-d1792016, as card_name() writes one without an index; but not gpu101 GPU 3. */
+static const char HOST_AND_UUID[] = "^\\S+ +(?!(?:GPU\\s*)?\\d+$)(\\S.*)$";
 
 char *card_name(const char *host, gint64 index, const char *device)
 {
@@ -115,7 +117,7 @@ static gboolean check_one_card(const GArray *cards, const char *name, Match matc
 }
 
 /* A card, or the slices of one, or none. */
-static GArray *find_cards(const CardDirectory *directory, const char *name, GError **error)
+static GArray *look_up(const CardDirectory *directory, const char *name, GError **error)
 {
     g_autoptr(GArray) cards = g_array_new(FALSE, FALSE, sizeof(KnownCard));
     if (!strpbrk(name, "*?") && !directory->list(name, cards, directory->data, error))
@@ -129,6 +131,13 @@ static GArray *find_cards(const CardDirectory *directory, const char *name, GErr
     if (may_be_ambiguous && !check_one_card(cards, name, match, error))
         return NULL;
     return g_steal_pointer(&cards);
+}
+
+static GArray *find_cards(const CardDirectory *directory, const char *name, GError **error)
+{
+    g_autoptr(GArray) cards = look_up(directory, name, error);
+    g_auto(GStrv) words = cards && cards->len == 0 ? split(HOST_AND_UUID, name) : NULL;
+    return words ? look_up(directory, words[1], error) : g_steal_pointer(&cards);
 }
 
 static gboolean add_devices(const CardDirectory *directory, const char *name, GStrvBuilder *found,

@@ -8,6 +8,13 @@
 
 #include <math.h>
 
+const Option HISTORY_OPTIONS[] = {
+    {"fit", "COUNT",
+     "Past this many figures, keep a sample of each model's devices, from lowest to highest",
+     FORWARDED},
+    {0},
+};
+
 static json_t *exact_to_json(double value)
 {
     return isnan(value) ? json_null() : json_real(value);
@@ -49,7 +56,11 @@ json_t *figure_to_json(const Observation *figure)
 json_t *answer_history(ObservationSource *source, const Arguments *arguments, GError **error)
 {
     g_autoptr(Filter) filter = filter_parse(arguments, error);
-    g_autoptr(GArray) history = filter ? history_read(source, filter, error) : NULL;
+    gint64 fit = 0;
+    if (!filter || !argument_integer(arguments, "fit", 1, HISTORY_MAX_ROWS, &fit, error))
+        return NULL;
+    gsize devices_left_out;
+    g_autoptr(GArray) history = history_read(source, filter, fit, &devices_left_out, error);
     if (!history)
         return NULL;
     json_t *rows = json_array();
@@ -60,7 +71,7 @@ json_t *answer_history(ObservationSource *source, const Arguments *arguments, GE
         json_put_text(row, "previous_version", entry->previous_version);
         json_array_append_new(rows, json_freeze(row));
     }
-    return json_pack("{s:o}", "rows", rows);
+    return json_pack("{s:o, s:o}", "rows", rows, "devices_left_out", count_to_json(devices_left_out));
 }
 
 static json_t *page_to_json(const GArray *figures, Page page)

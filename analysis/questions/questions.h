@@ -10,7 +10,7 @@
 typedef json_t *Question(ObservationSource *source, const Arguments *arguments, GError **error);
 
 Question answer_check, answer_compare, answer_outliers, answer_changes, answer_report,
-    answer_history, answer_results, answer_tune;
+    answer_series, answer_history, answer_results, answer_tune;
 
 /* The `health` in a card's file, or null if there is nothing to judge. It takes `device`. */
 Question answer_device_health;
@@ -22,7 +22,7 @@ json_t *baseline_to_reply(const Baseline *baseline);
 
 /* What each takes beside FILTER_OPTIONS. */
 extern const Option BASELINE_NAME_OPTIONS[], BASELINE_USE_OPTIONS[], CHECK_OPTIONS[],
-    COMPARE_OPTIONS[], OUTLIERS_OPTIONS[], CHANGES_OPTIONS[], REPORT_OPTIONS[], TUNE_OPTIONS[];
+    COMPARE_OPTIONS[], OUTLIERS_OPTIONS[], CHANGES_OPTIONS[], REPORT_OPTIONS[], TUNE_OPTIONS[], SERIES_OPTIONS[], HISTORY_OPTIONS[];
 
 /* As answer_results(), up to the figure with that id. */
 json_t *answer_results_up_to(ObservationSource *source, const Arguments *arguments, gint64 last_id,

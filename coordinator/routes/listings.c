@@ -10,8 +10,3 @@ json_t *handle_benchmarks(const Call *call, GError **error)
 {
     return db_row_as_json(call->db, "list_benchmarks", DB_NO_ARGS, error);
 }
-
-json_t *handle_facets(const Call *call, GError **error)
-{
-    return db_row_as_json(call->db, "list_facets", DB_NO_ARGS, error);
-}

@@ -44,6 +44,11 @@ json_t *handle_tune(const Call *call, GError **error)
     return ask(call, answer_tune, error);
 }
 
+json_t *handle_series(const Call *call, GError **error)
+{
+    return ask(call, answer_series, error);
+}
+
 json_t *handle_history(const Call *call, GError **error)
 {
     return ask(call, answer_history, error);

@@ -200,6 +200,7 @@ def walk_queue(api):
 
 def walk_record(api):
     api("GET /api/v1/facets")
+    api.rows("GET /api/v1/series", by="device")
     assert api("GET /api/v1/results", model=["none"])["no_match"]
     api.rows("GET /api/v1/results/settled", limit=5)
     for model in "Scripted test*", "Scripted A", "*H100*":

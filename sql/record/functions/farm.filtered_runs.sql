@@ -11,6 +11,7 @@ LANGUAGE sql STABLE AS $$
       AND farm.matches(r.host, filter -> 'host')
       AND farm.matches(r.host || ':' || (r.properties ->> 'pci'), filter -> 'slot')
       AND farm.matches(r.driver, filter -> 'driver')
+      AND farm.matches(r.toolkit, filter -> 'toolkit')
       AND farm.matches(r.properties ->> 'vbios', filter -> 'vbios')
       AND (filter -> 'tag' IS NULL OR NOT EXISTS (SELECT FROM farm.unmet_marks(r.tags, filter -> 'tag')))
       AND (filter -> 'label' IS NULL OR NOT EXISTS (SELECT FROM farm.unmet_marks(r.labels, filter -> 'label')));

@@ -2,6 +2,6 @@
 CREATE OR REPLACE FUNCTION farm.setup_decides(filter jsonb, dimensions jsonb) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$
     SELECT (filter || dimensions)
-        - '{device, model, arch, host, driver, toolkit, vbios, label, benchmark, metric, param, since, until}'::text[]
+        - '{device, model, arch, host, driver, toolkit, vbios, label, benchmark, version, metric, param, since, until}'::text[]
         = '{}';
 $$;

@@ -6,7 +6,7 @@ WITH rest AS NOT MATERIALIZED (
     WHERE run_id = $2 AND last_time >= $3 AND (time, point_id) > ($3, $4)
       AND farm.may_be_in_period(last_time, $1) AND farm.in_period(time, $1)
       AND last_time BETWEEN $6 AND $7
-      AND farm.matches(metric, $1 -> 'metric') AND farm.point_passes(p.benchmark, p.params, $1)
+      AND farm.matches(metric, $1 -> 'metric') AND farm.point_passes(p.benchmark, p.version, p.params, $1)
 ), horizon AS MATERIALIZED (
     -- No block reaches across a minute's end, so a long run is sorted a few minutes at a time.
     SELECT coalesce((SELECT date_trunc('minute', last_time) + interval '1 minute' FROM rest
@@ -39,7 +39,7 @@ WITH rest AS NOT MATERIALIZED (
     SELECT time, point_id, status, reason, facts::jsonb, telemetry::jsonb, NULL::jsonb FROM farm.gaps
     WHERE run_id = $2 AND (time, point_id) > ($3, $4) AND time < (SELECT time FROM horizon)
       AND farm.in_period(time, $1) AND NOT $1 ? 'metric'
-      AND (SELECT farm.point_passes(benchmark, params, $1) FROM farm.points WHERE id = point_id)
+      AND (SELECT farm.point_passes(benchmark, version, params, $1) FROM farm.points WHERE id = point_id)
     ORDER BY time, point_id LIMIT $5
 )
 SELECT x.time, x.point_id, count(*) OVER () >= $5 OR isfinite((SELECT time FROM horizon)) AS has_more,

@@ -4,7 +4,7 @@ WITH page AS MATERIALIZED (
     SELECT * FROM farm.filtered_runs($1)
     WHERE ($3::bigint IS NULL OR id < $3) AND farm.in_period(time, $1)
       AND (NOT $2::boolean OR excluded IS NOT NULL)
-      AND (NOT $1 ?| '{benchmark, param, metric}' OR id IN (SELECT * FROM farm.runs_with_series($1)))
+      AND (NOT $1 ?| '{benchmark, version, param, metric}' OR id IN (SELECT * FROM farm.runs_with_series($1)))
     ORDER BY id DESC LIMIT $4
 )
 SELECT r.id, r.uuid AS run, r.time, r.job_id AS job, r.host, d.uuid AS device, r.model, r.arch,
