@@ -556,6 +556,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/after"
@@ -582,6 +584,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/after"
@@ -624,6 +628,26 @@ paths:
       operationId: listSeries
       tags: [record]
       summary: The series and the groups that have figures, without the figures
+      parameters:
+        - $ref: "#/components/parameters/results.job"
+        - $ref: "#/components/parameters/benchmark"
+        - $ref: "#/components/parameters/metric"
+        - $ref: "#/components/parameters/results.param"
+        - $ref: "#/components/parameters/results.model"
+        - $ref: "#/components/parameters/arch"
+        - $ref: "#/components/parameters/devices.host"
+        - $ref: "#/components/parameters/devices.device"
+        - $ref: "#/components/parameters/results.slot"
+        - $ref: "#/components/parameters/driver"
+        - $ref: "#/components/parameters/vbios"
+        - $ref: "#/components/parameters/results.tag"
+        - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - {name: by, in: query, schema: {$ref: "#/components/schemas/Grouping"},
+          description: "What to list the groups of, as for compare."}
       responses:
         "200": {$ref: "#/components/responses/SeriesList"}
         default: {$ref: "#/components/responses/Error"}
@@ -646,8 +670,12 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
+        - {name: fit, in: query, schema: {$ref: "#/components/schemas/Count"},
+          description: "Past this many figures, keep a sample of each model's devices, from lowest to highest."}
       responses:
         "200": {$ref: "#/components/responses/History"}
         default: {$ref: "#/components/responses/Error"}
@@ -670,6 +698,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - {name: excluded, in: query, schema: {type: boolean},
@@ -763,6 +793,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - {name: until, in: query, required: true, schema: {$ref: "#/components/schemas/Moment"},
           description: "Before this date, time or age."}
@@ -796,6 +828,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - {name: format, in: query, schema: {$ref: "#/components/schemas/ExportFormat"},
@@ -885,6 +919,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/baselines.required.name"
@@ -956,6 +992,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/baseline"
@@ -983,6 +1021,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/baseline"
@@ -1012,6 +1052,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - {name: by, in: query, schema: {$ref: "#/components/schemas/Grouping"},
@@ -1052,6 +1094,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - {name: runs, in: query, schema: {$ref: "#/components/schemas/Count"},
@@ -1086,6 +1130,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - {name: size, in: query, schema: {type: array, items: {type: string}},
@@ -1116,6 +1162,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - {name: each, in: query, schema: {type: boolean},
@@ -1149,6 +1197,8 @@ paths:
         - $ref: "#/components/parameters/vbios"
         - $ref: "#/components/parameters/results.tag"
         - $ref: "#/components/parameters/results.label"
+        - $ref: "#/components/parameters/toolkit"
+        - $ref: "#/components/parameters/version"
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - {name: by, in: query, schema: {$ref: "#/components/schemas/ReportGrouping"},
@@ -1238,6 +1288,10 @@ components:
       description: "`NAME=PATTERN`. Only runs with this tag."}
     results.label: {name: label, in: query, schema: {type: array, items: {type: string}},
       description: "`NAME=PATTERN`. Only runs whose agent had this label."}
+    toolkit: {name: toolkit, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Pattern"}},
+      description: "Only these CUDA Toolkit versions."}
+    version: {name: version, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Pattern"}},
+      description: "Only these versions of a method or a kernel."}
     since: {name: since, in: query, schema: {$ref: "#/components/schemas/Moment"},
       description: "From this date, time (UTC) or age, such as 7d."}
     until: {name: until, in: query, schema: {$ref: "#/components/schemas/Moment"},

@@ -71,7 +71,8 @@ json_t *answer_history(ObservationSource *source, const Arguments *arguments, GE
         json_put_text(row, "previous_version", entry->previous_version);
         json_array_append_new(rows, json_freeze(row));
     }
-    return json_pack("{s:o, s:o}", "rows", rows, "devices_left_out", count_to_json(devices_left_out));
+    return json_pack("{s:o, s:o}", "rows", rows, "devices_left_out",
+                     count_to_json(devices_left_out));
 }
 
 static json_t *page_to_json(const GArray *figures, Page page)

@@ -22,7 +22,8 @@ json_t *baseline_to_reply(const Baseline *baseline);
 
 /* What each takes beside FILTER_OPTIONS. */
 extern const Option BASELINE_NAME_OPTIONS[], BASELINE_USE_OPTIONS[], CHECK_OPTIONS[],
-    COMPARE_OPTIONS[], OUTLIERS_OPTIONS[], CHANGES_OPTIONS[], REPORT_OPTIONS[], TUNE_OPTIONS[], SERIES_OPTIONS[], HISTORY_OPTIONS[];
+    COMPARE_OPTIONS[], OUTLIERS_OPTIONS[], CHANGES_OPTIONS[], REPORT_OPTIONS[], TUNE_OPTIONS[],
+    SERIES_OPTIONS[], HISTORY_OPTIONS[];
 
 /* As answer_results(), up to the figure with that id. */
 json_t *answer_results_up_to(ObservationSource *source, const Arguments *arguments, gint64 last_id,

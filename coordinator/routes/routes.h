@@ -68,8 +68,8 @@ Handler handle_benchmarks, handle_submit, handle_jobs, handle_job, handle_job_sp
     handle_add_file, handle_keep_file;
 /* The record */
 Handler handle_facets, handle_results, handle_settled_results, handle_result, handle_result_code,
-    handle_series, handle_history, handle_runs, handle_exclude, handle_restore, handle_label, handle_import,
-    handle_imports, handle_prune;
+    handle_series, handle_history, handle_runs, handle_exclude, handle_restore, handle_label,
+    handle_import, handle_imports, handle_prune;
 /* Verdicts */
 Handler handle_check, handle_check_by_file, handle_compare, handle_outliers, handle_changes,
     handle_report, handle_tune;

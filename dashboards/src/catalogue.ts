@@ -4,17 +4,25 @@ import type { Benchmark, Benchmarks, Facets, Measured, Model, Params, Value } fr
 import { bytes, distinct, pairs } from "./format";
 import { type Look, modelLook } from "./plots/looks";
 
+export function isUsersKernel(benchmark: string): boolean {
+  return benchmark.startsWith("kernel.");
+}
+
 export class Catalogue {
   readonly measured: Measured[];
   readonly models: Model[];
+  readonly filters: Facets["filters"];
+  readonly groupings: Facets["groupings"];
   private readonly sizes: Set<string>;
 
   constructor(
     readonly benchmarks: Benchmark[],
-    facets: Pick<Facets, "benchmarks" | "models">,
+    facets: Pick<Facets, "benchmarks" | "models"> & Partial<Facets>,
   ) {
     this.measured = facets.benchmarks;
     this.models = facets.models;
+    this.filters = facets.filters ?? [];
+    this.groupings = facets.groupings ?? [];
     const params = benchmarks.flatMap((benchmark) => benchmark.params);
     this.sizes = new Set(params.filter(({ type }) => type === "bytes").map(({ name }) => name));
   }
@@ -33,7 +41,7 @@ export class Catalogue {
 
   /** Neither measured by our harness, nor worked out from that by the report. */
   isImported(name: string): boolean {
-    return !this.describe(name) && !/^(report|kernel)\./.test(name);
+    return !this.describe(name) && !name.startsWith("report.") && !isUsersKernel(name);
   }
 
   /** In the order in which the farm first met them, which new results do not change. Models with
@@ -64,7 +72,7 @@ export class Catalogue {
 
   /** An import's parameters are taken to be like ours of the same name, but a kernel's are not. */
   show(benchmark: string, param: string, value: Value): string {
-    const isSize = this.sizes.has(param) && !benchmark.startsWith("kernel.");
+    const isSize = this.sizes.has(param) && !isUsersKernel(benchmark);
     return typeof value === "number" && isSize ? bytes(value) : String(value);
   }
 

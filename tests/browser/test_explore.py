@@ -4,22 +4,27 @@ import math
 
 import pytest
 
+from support.histories import Cards
 from support.programs import ROOT, catalogue
 from support.result_files import result, run, store
 
 H100, H200 = "NVIDIA H100 80GB HBM3", "NVIDIA H200"
+STAIRCASE = "Load latency by footprint"
+IMPORTED = "Imported card"
 
 
 @pytest.fixture(scope="module")
 def farm(new_module_farm):
     farm = new_module_farm("--no-agent")
     farm.cli("import", "--recorded", *sorted(ROOT.glob("examples/recorded/*.jsonl")))
+    peer = ROOT / "tests/fuzz/seeds/files/gpu-benches.txt"
+    farm.cli("import", peer, "--model", IMPORTED, "--host=lab", "--time=2026-01-01")
     return farm
 
 
 @pytest.fixture
 def page(browser, farm):
-    return browser.sign_in(farm)
+    return browser.sign_in(farm).open("compare")
 
 
 def test_ratios_follow_the_baseline(page, farm):
@@ -66,3 +71,41 @@ def test_explore_needs_no_code_for_a_new_benchmark(browser, bare_farm):
     assert bar["x"] == pytest.approx(7)
     page.choose("benchmark", "zero")
     assert page.one("[aria-label=bar] rect").get_attribute("width") == "0"
+
+
+def test_only_a_curve_with_recorded_figures_is_called_recorded(browser, bare_farm):
+    cards = Cards()
+    for card, model, points in (1, "A", [1, 2]), (2, "B", [1, 2]), (3, "C", [1, 2]), (4, "C", [1]):
+        cards.run(card, model=model, driver="580")
+        if card in (1, 3):
+            cards.recorded()
+        for n in points:
+            cards.figure("made.up", 100 * card, {"n": n})
+    store(bare_farm, *cards.lines)
+    page = browser.sign_in(bare_farm)
+
+    def curves(by):
+        marks = page.open(f"explore?by={by}").marks("made.up: rate by n")
+        return {mark["tip"].split("\n")[1] for mark in marks}
+
+    assert curves("driver") == {"580 (A; recorded)", "580 (B)", "580 (C; partly recorded)"}
+    assert curves("model") == {"A (recorded)", "B", "C (partly recorded)"}
+    titles = [title.text for title in page.open("compare?table=made.up").all("th")]
+    assert {"A (recorded)", "B", "C (partly recorded)"} < set(titles)
+
+
+@pytest.mark.parametrize("picked", [f"model={H200}", "by=arch"])
+def test_an_overlay_is_drawn_though_its_model_is_not_picked(page, farm, picked):
+    marks = page.open(f"compare?{picked}").click("gpu-benches.latency").marks(STAIRCASE)
+    stored = farm.json("results", "--benchmark=gpu-benches.latency", "--metric=cycles")
+    drawn = sorted(mark["y"] for mark in marks if f"{IMPORTED} (gpu-benches" in mark["tip"])
+    assert drawn and drawn == pytest.approx(sorted(row["value"] for row in stored), rel=1e-3)
+    assert f"so it is drawn for {IMPORTED}" in page.text
+
+
+def test_an_imported_model_as_the_baseline_says_what_it_has(page):
+    page.choose("baseline", IMPORTED)
+    assert f"{IMPORTED} has none of these figures" in page.text and not page.all("[role=alert]")
+    assert page.click("gpu-benches.latency", ".empty").rows("Ratios")
+    page.open("compare?table=gpu-benches.latency")
+    assert f"Ratios to {IMPORTED}" in page.text and page.rows("Ratios")

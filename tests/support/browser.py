@@ -2,6 +2,7 @@
 
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
 from support.programs import wait_until
@@ -103,6 +104,13 @@ class Browser:
         field = self.one(f"[name='{name}']")
         field.clear()
         field.send_keys(text)
+
+    def enter(self, name, text):
+        """Replaces the text of the last field of that name, and presses Enter."""
+        field = self.all(f"input[name='{name}']")[-1]
+        field.send_keys(Keys.CONTROL, "a")
+        field.send_keys(Keys.DELETE, text, Keys.ENTER)
+        return self.settle()
 
     def rows(self, caption):
         """The text of a table's cells."""

@@ -93,6 +93,8 @@ QUESTIONS = {
     "compare --by vbios": 0,
     "compare --vbios 96.00": 0,
     "compare --by version": 0,
+    "compare --toolkit 12.1 --version 1": 0,
+    "history --toolkit 12.0 --toolkit 12.2 --version 1 --device '*-3'": 0,
     "compare --by param:size --baseline 2": 0,
     "compare --since 2026-03-08 --by time --fail-on-regression 3% --strict": 3,
     "compare --by tag:commit --baseline 3f2a --fail-on-regression 3%": 3,

@@ -190,3 +190,31 @@ def test_prune_drops_old_samples_and_nothing_else(bare_farm):
         ]
     store(farm, run(), *more)
     assert "more than 20000 figures match" in farm.cli("history", status=2).stderr
+
+
+def test_series_lists_what_matches_even_if_it_does_not_count(farm):
+    gone = run("listed-2", host="h2")
+    gone["run"]["excluded"] = "a spike"
+    kept = (result(1, {"n": n}, benchmark="listed") for n in (10, 9))
+    store(farm, run("listed-1", host="h1"), *kept, gone, result(1, {"n": 11}, benchmark="listed"))
+    _, reply = farm.http("GET", "/api/v1/series?benchmark=listed&by=host")
+    assert [row["params"]["n"] for row in reply["rows"]] == [9, 10, 11]
+    assert (reply["groups"], reply["group_count"]) == (["h1"], 1)
+    _, reply = farm.http("GET", "/api/v1/series?benchmark=listed&host=h3")
+    assert reply["rows"] == [] and "host 'h3'" in reply["no_match"]
+
+
+@pytest.mark.parametrize(
+    "fit, kept",
+    [(22, [*range(10), 100]), (10, [0, 3, 6, 9, 100]), (9, [0, 9, 100]), (1, [0, 9, 100])],
+)
+def test_a_history_that_does_not_fit_keeps_whole_cards_from_lowest_to_highest(farm, fit, kept):
+    def card(value, model):
+        for day in 1, 2:
+            yield run(f"fit-{fit}-{value * 7 % 101}", model, day)
+            yield result(value, day=day, benchmark=f"fit.{fit}")
+
+    store(farm, *(line for value in range(10) for line in card(value, "A")), *card(100, "B"))
+    _, reply = farm.http("GET", f"/api/v1/history?benchmark=fit.{fit}&fit={fit}")
+    assert sorted(row["value"] for row in reply["rows"]) == sorted(kept * 2)
+    assert reply["devices_left_out"] == 11 - len(kept)

@@ -40,6 +40,7 @@ def history(new_module_farm, path):
     [
         *((f"--device={name}", {NEW}) for name in ("gpu101:3", "GPU101 gpu 3", "gpu101:gpu3")),
         *((f"--device={name}", {OLD}) for name in ("SN920e1111", "GPU-920e", "920E1", "GPU-920e…")),
+        *((f"--device=gpu101 {name}", {OLD}) for name in (OLD, "GPU-920e1111")),
         ("--device=gpu101:1", {NEIGHBOUR}),
         ("--device=GPU-c4d5*", {NEIGHBOUR, TWIN}),
         *((f"--device={name}", set()) for name in ("gpu101:7", "gpu10:3", "3", "GPU-9")),

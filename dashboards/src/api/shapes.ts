@@ -13,6 +13,7 @@ export type Device = Schemas["Device"];
 export type DeviceFile = Schemas["DeviceFile"];
 export type Figure = Schemas["HistoryFigure"];
 export type FigureDetail = Schemas["FigureDetail"];
+export type Filter = Schemas["FilterFacet"];
 export type Job = Schemas["Job"];
 export type Measured = Schemas["BenchmarkFacet"];
 export type Model = Schemas["ModelFacet"];
@@ -35,6 +36,8 @@ export type Jobs = Json<Responses["Jobs"]>;
 export type JobSpec = Json<Responses["JobSpec"]>;
 export type JobTasks = Json<Responses["JobTasks"]>;
 export type Outliers = Json<Responses["Outliers"]>;
+export type Results = Json<Responses["Results"]>;
+export type SeriesList = Json<Responses["SeriesList"]>;
 export type Report = Json<Responses["Report"]>;
 export type Tuning = Json<Responses["Tuning"]>;
 

@@ -2,9 +2,10 @@ import { oneOf } from "../address";
 import { Catalogue } from "../catalogue";
 import { swatch } from "../plots/legend";
 import { standardFigure } from "../slices/figure";
+import { fetchOverlay, overlaysFor } from "../slices/overlays";
 import { HOMES, LATENCY_UNITS, MECHANISMS, staircase, WARPS } from "../slices/standard";
-import { dropdown, switcher, toggles, toolbar } from "../ui/controls";
-import { box } from "../ui/dom";
+import { switcher, toggles, toolbar } from "../ui/controls";
+import { box, h } from "../ui/dom";
 import { emptyState, nothingMeasured, orProblem } from "../ui/notices";
 import type { Page } from "../view";
 import { ratios } from "./ratios";
@@ -25,15 +26,8 @@ export const comparePage: Page = async ({ query }) => {
   const groups = query.has(by)
     ? known.filter((group) => query.getAll(by).includes(group))
     : known.slice(0, SHOWN_AT_FIRST);
-  const baseline = oneOf(query, "baseline", groups);
-  const imported = catalogue.measured
-    .filter(
-      ({ name, params, metrics }) =>
-        catalogue.isImported(name) &&
-        "footprint" in params &&
-        metrics.some((metric) => metric.name === unit),
-    )
-    .map(({ name }) => name);
+  const latency = staircase(unit);
+  const imported = overlaysFor(latency, catalogue);
   const overlays = imported.filter((name) => query.getAll("overlay").includes(name));
 
   const controls = toolbar(
@@ -44,7 +38,6 @@ export const comparePage: Page = async ({ query }) => {
       known.map((value) => ({ value, mark: swatch(catalogue.look(by, value)) })),
       groups,
     ),
-    groups.length > 1 && dropdown("Baseline", "baseline", groups, baseline),
     switcher("Latency in", "unit", LATENCY_UNITS, unit),
     imported.length > 0 && toggles("Lay over, by another method", "overlay", imported, overlays),
   );
@@ -52,12 +45,19 @@ export const comparePage: Page = async ({ query }) => {
     return [controls, emptyState("Nothing is picked", "Pick what to show, above.")];
 
   const scope = { by, groups, filters: { [by]: groups } };
-  const [latency, warps, mechanisms, homes, table] = await Promise.all(
+  const overlaid = await Promise.all(overlays.map((name) => fetchOverlay(name, latency, scope)));
+  const [stairs, warps, mechanisms, homes, table] = await Promise.all(
     [
-      standardFigure(staircase(unit), scope, catalogue, overlays),
+      standardFigure(
+        latency,
+        scope,
+        catalogue,
+        overlaid.flatMap(({ rows }) => rows),
+      ),
       ...[WARPS, MECHANISMS, HOMES].map((slice) => standardFigure(slice, scope, catalogue)),
-      ratios(query, scope, baseline, unit, catalogue),
+      ratios(query, scope, unit, catalogue),
     ].map(orProblem),
   );
-  return [controls, latency, box("pair", warps, mechanisms), homes, table];
+  const remarks = overlaid.map(({ remark }) => remark && h("p", { className: "warning" }, remark));
+  return [controls, remarks, stairs, box("pair", warps, mechanisms), homes, table];
 };

@@ -1,30 +1,24 @@
-import { oneOf } from "../address";
-import type { Measured } from "../api/shapes";
+import { change, oneOf } from "../address";
 import { Catalogue } from "../catalogue";
-import {
-  cardFilters,
-  chooseCards,
-  chooseMetric,
-  choosePins,
-  cleared,
-  slicesOf,
-} from "../slices/choice";
+import { distinct, number } from "../format";
+import { chooseMetric, choosePins, cleared, nothingToDraw, slicesOf } from "../slices/choice";
 import { sliceFigure } from "../slices/figure";
-import { fetchValues, holds, type Scope, type Valued } from "../slices/slice";
-import { dropdown, switcher, toolbar } from "../ui/controls";
+import { filterBar, filtersOf } from "../slices/filters";
+import { compare, fetchSeries, holds, type Scope, type Valued, valuesOf } from "../slices/slice";
+import { dropdown, field, switcher, toolbar } from "../ui/controls";
 import { type Content, fill, h } from "../ui/dom";
+import { leftOutNotes } from "../ui/left-out";
 import { card, command, emptyState, nothingMeasured, orProblem } from "../ui/notices";
 import { facts } from "../ui/table";
 import type { Page } from "../view";
 
-const GROUPINGS = ["model", "arch", "host", "device", "driver", "toolkit", "job", "version"];
 const FORMS = [
   { value: "curves", label: "Plot" },
   { value: "heat", label: "Heat map" },
 ];
 const MOST_GROUPS = 24;
 
-function about({ name }: Measured, catalogue: Catalogue): Content {
+function about(name: string, catalogue: Catalogue): Content {
   const benchmark = catalogue.describe(name);
   if (!benchmark) return null;
   const terms = [...benchmark.params, ...benchmark.metrics];
@@ -40,6 +34,13 @@ function prose(text: string): Content {
   return text.split("`").map((part, i) => (i % 2 ? command(part) : part));
 }
 
+/** The parameters, from the one with the most values. */
+function sweptFirst(rows: Valued[]): string[] {
+  const values = (name: string) => distinct(rows.map((row) => row.params[name])).length;
+  const names = distinct(rows.flatMap((row) => Object.keys(row.params)));
+  return names.sort((a, b) => values(b) - values(a));
+}
+
 /** Those that fill most of a map with `x` come first. */
 function byCells(params: string[], x: string, rows: Valued[]): string[] {
   const cells = (split: string) => {
@@ -52,14 +53,12 @@ function byCells(params: string[], x: string, rows: Valued[]): string[] {
 function figureOf(
   rows: Valued[],
   query: URLSearchParams,
-  benchmark: Measured,
+  benchmark: string,
   metric: string,
   scope: Scope,
   catalogue: Catalogue,
 ): { controls: Content; plot: Content } {
-  const params = Object.entries(benchmark.params)
-    .sort(([, a], [, b]) => b.length - a.length)
-    .map(([name]) => name);
+  const params = sweptFirst(rows);
   const x = oneOf(query, "x", params) ?? "";
   const others = byCells(params, x, rows);
   const asHeatMap = query.get("as") === "heat" && others.length > 0;
@@ -71,8 +70,8 @@ function figureOf(
     params.filter((name) => name !== x && name !== split),
     catalogue,
   );
-  const title = `${benchmark.name}: ${metric}${x && ` by ${x}`}`;
-  const slice = { title, benchmark: benchmark.name, metric, x, split, pins };
+  const title = `${benchmark}: ${metric}${x && ` by ${x}`}`;
+  const slice = { title, benchmark, metric, x, split, pins };
   const splitChoices = splits.map((value) => ({ value, label: value || "nothing" }));
   return {
     controls: [
@@ -93,31 +92,46 @@ function figureOf(
   };
 }
 
+/** `by` is as the API takes it, such as `tag:commit`, and is empty while that name is missing. */
+function chooseGrouping(query: URLSearchParams, { groupings }: Catalogue) {
+  const [, asked, key = ""] = /^([^:]*):?(.*)$/s.exec(query.get("by") ?? "") ?? [];
+  const { name, takes_key } = groupings.find(({ name }) => name === asked) ?? { name: "model" };
+  const names = groupings.map((grouping) => grouping.name);
+  const menu = dropdown("Group by", "by", names, name);
+  if (!takes_key) return { by: name, controls: menu };
+  const input = h("input", { name: "key", type: "search", placeholder: "NAME", value: key });
+  input.onchange = () => change({ by: `${name}:${input.value.trim()}` });
+  return { by: key && `${name}:${key}`, controls: [menu, field(`Which ${name}`, input)] };
+}
+
 export const explorePage: Page = async ({ query }) => {
   const catalogue = await Catalogue.load();
   if (!catalogue.measured.length) return nothingMeasured();
 
-  const { benchmark, metric, controls } = chooseMetric(query, catalogue);
-  const by = oneOf(query, "by", GROUPINGS);
-  const scope = { by, filters: cardFilters(query) };
-  const what = toolbar(controls);
+  const filters = filtersOf(query, catalogue);
+  const { benchmark, metric, controls } = await chooseMetric(query, filters, catalogue);
+  const grouping = chooseGrouping(query, catalogue);
+  const scope = { by: grouping.by, filters };
+  const what = toolbar(controls, grouping.controls);
   const draw = async () => {
-    const rows = await fetchValues(scope, benchmark.name, metric);
-    const groups = new Set(rows.map((row) => row.group)).size;
-    if (groups > MOST_GROUPS)
+    if (!scope.by) return emptyState("This grouping takes a name", "Type it above.");
+    const known = await fetchSeries(scope, benchmark, metric);
+    if (!known.rows.length) return nothingToDraw(known);
+    if (known.group_count > MOST_GROUPS)
       return emptyState(
-        `${groups} groups are too many for one plot`,
-        `Pick a model or some hosts, to leave ${MOST_GROUPS} or fewer.`,
+        `${number(known.group_count)} groups are too many for one plot`,
+        `Group by something else, or narrow the filters to leave ${MOST_GROUPS} or fewer.`,
       );
-    if (!rows.length)
-      return emptyState("No figure matches", "Widen the model, the hosts or the card.");
+    const reply = await compare(scope, { benchmark, metric });
+    const rows = valuesOf(reply, benchmark, metric);
+    if (!rows.length) return nothingToDraw(reply);
     const made = figureOf(rows, query, benchmark, metric, scope, catalogue);
-    fill(what, controls, made.controls);
-    return made.plot;
+    fill(what, controls, grouping.controls, made.controls);
+    return [made.plot, leftOutNotes(reply)];
   };
   return [
     what,
-    toolbar(dropdown("Group by", "by", GROUPINGS, by), chooseCards(query, catalogue)),
+    filterBar(filters, catalogue),
     await orProblem(draw()),
     about(benchmark, catalogue),
   ];

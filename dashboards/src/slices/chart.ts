@@ -1,13 +1,14 @@
 // From the API's rows to a chart's points, and to its CSV file.
 import type { Value } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
-import { byValue, count, distinct, interval, pairs, quantity } from "../format";
+import { byValue, count, distinct, groupBy, interval, pairs, quantity } from "../format";
 import type { Legend } from "../plots/canvas";
 import type { Chart, Point } from "../plots/chart";
 import type { DataRow } from "../plots/figure";
 import { type Look, otherLook } from "../plots/looks";
 import type { Scope, Slice, Valued } from "./slice";
 import { LATENCY_UNITS } from "./standard";
+import { only } from "./views";
 
 export function axisLabel({
   benchmark,
@@ -23,33 +24,44 @@ export function axisLabel({
   return `${benchmark.includes("latency") ? "latency" : "time"} (${unit})`;
 }
 
+/** Where figures come from, unless they were all measured here. */
+export function originsOf(rows: Pick<Valued, "flags">[]): string[] {
+  return (["recorded", "published"] as const).flatMap((origin) => {
+    const { length } = rows.filter(({ flags }) => flags.includes(origin));
+    return length === 0 ? [] : length === rows.length ? origin : `partly ${origin}`;
+  });
+}
+
 /** Figures that do not belong on one line get different names. */
 function curveNamer(rows: Valued[], slice: Slice, catalogue: Catalogue): (row: Valued) => string {
-  const several = (of: (row: Valued) => unknown) =>
-    distinct(rows.filter((row) => row.benchmark === slice.benchmark).map(of)).length > 1;
-  const [models, versions] = [several((row) => row.model), several((row) => row.version)];
-  const measuredHere = new Set(
-    rows
-      .filter((row) => row.benchmark === slice.benchmark && !row.flags.includes("recorded"))
-      .map((row) => row.group),
-  );
-  const recorded = new Set(
-    rows.filter((row) => row.flags.includes("recorded")).map((row) => row.group),
-  );
-  return (row) => {
-    const loose = Object.entries(row.params).filter(
-      ([name]) => name !== slice.x && name !== slice.split && !(name in slice.pins),
+  const isOverlaid = (row: Valued) => row.benchmark !== slice.benchmark;
+  const benchmarks = groupBy(rows, (row) => row.benchmark);
+  const varying = (field: "model" | "version") =>
+    [...benchmarks].flatMap(([name, own]) =>
+      distinct(own.map((row) => row[field])).length > 1 ? name : [],
     );
-    const remarks = [
-      models && row.model,
-      versions && row.version !== row.group && `version ${row.version}`,
-      catalogue.showAll(row.benchmark, Object.fromEntries(loose)),
-      catalogue.isImported(row.benchmark)
-        ? `${row.benchmark}, another method`
-        : recorded.has(row.group) && (measuredHere.has(row.group) ? "partly recorded" : "recorded"),
+  const [ofModels, ofVersions] = [varying("model"), varying("version")];
+  const remarksOf = (row: Valued) => {
+    const isHeld = (name: string) => name in slice.pins && !isOverlaid(row);
+    const loose = only(
+      row.params,
+      (name) => name !== slice.x && name !== slice.split && !isHeld(name),
+    );
+    return [
+      ofModels.includes(row.benchmark) && row.model,
+      ofVersions.includes(row.benchmark) && row.version !== row.group && `version ${row.version}`,
+      catalogue.showAll(row.benchmark, loose),
+      isOverlaid(row) && `${row.benchmark}, another method`,
     ].filter(Boolean);
-    return row.group + (remarks.length ? ` (${remarks.join("; ")})` : "");
   };
+  const names = new Map<Valued, string>();
+  for (const curve of groupBy(rows, (row) => [row.group, ...remarksOf(row)].join("\n")).values()) {
+    const [first] = curve;
+    const remarks = [...remarksOf(first), ...(isOverlaid(first) ? [] : originsOf(curve))];
+    const name = first.group + (remarks.length ? ` (${remarks.join("; ")})` : "");
+    for (const row of curve) names.set(row, name);
+  }
+  return (row) => names.get(row) as string;
 }
 
 function tipOf(row: Valued, curve: string, catalogue: Catalogue): string {
@@ -80,11 +92,13 @@ export function chartOf(
 
   const lookOf = (row: Valued): Look => {
     const place = names.indexOf(nameOf(row));
-    if (by !== "model" && by !== "arch") return otherLook(place);
+    const dashed = row.benchmark !== slice.benchmark;
+    // An overlay may be of a model that has no architecture.
+    if ((by !== "model" && by !== "arch") || !catalogue.allGroups(by).includes(row.group))
+      return { ...otherLook(place), dashed };
     const look = catalogue.look(by, row.group);
     const isFirstOfGroup =
       nameOf(rows.find(({ group }) => group === row.group) ?? row) === nameOf(row);
-    const dashed = catalogue.isImported(row.benchmark);
     if (isFirstOfGroup) return { ...look, dashed };
     // Bars have nothing but their colour to tell two versions apart.
     return dashed ? { ...look, shape: otherLook(place).shape, dashed } : otherLook(place - 1);

@@ -1,10 +1,14 @@
 // The controls by which Explore and History pick a benchmark, a metric and the values to hold still.
-import { type Arguments, oneOf } from "../address";
-import type { Measured, Params, Series, Value } from "../api/shapes";
+import { type Arguments, currentAddress, linkTo, oneOf } from "../address";
+import { get } from "../api/client";
+import type { Comparison, Measured, Params, Results, Series, Value } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
-import { byValue, distinct, groupBy } from "../format";
-import { dropdown, textField } from "../ui/controls";
-import type { Content } from "../ui/dom";
+import { byValue, distinct, groupBy, sentence } from "../format";
+import { dropdown } from "../ui/controls";
+import { type Content, h } from "../ui/dom";
+import { leftOutNotes } from "../ui/left-out";
+import { emptyState } from "../ui/notices";
+import type { Filters } from "./filters";
 import { holds } from "./slice";
 
 const FIRST_SHOWN = "latency.global";
@@ -15,72 +19,64 @@ export function cleared(query: URLSearchParams, ...also: string[]): Arguments {
   return Object.fromEntries([...names, ...also].map((name) => [name, null]));
 }
 
-export function chooseMetric(
+/** Any but the first shown only if the filters leave nothing of that, as a job's may. */
+async function openingBenchmark(filters: Filters): Promise<string | undefined> {
+  if (!Object.keys(filters).length) return FIRST_SHOWN;
+  const firstOf = async (benchmark?: string) => {
+    // With `after`, an empty reply comes without a search for its cause.
+    const { rows } = await get<Results>("results", { ...filters, benchmark, after: 0, limit: 1 });
+    return rows[0]?.benchmark;
+  };
+  return (await firstOf(FIRST_SHOWN)) ?? (await firstOf());
+}
+
+export async function chooseMetric(
   query: URLSearchParams,
+  filters: Filters,
   catalogue: Catalogue,
-): { benchmark: Measured; metric: string; controls: Content } {
+): Promise<{ benchmark: string; metric: string; controls: Content }> {
   const names = catalogue.measured.map(({ name }) => name);
-  const name = oneOf(
-    query,
-    "benchmark",
-    names.includes(FIRST_SHOWN) ? [FIRST_SHOWN, ...names] : names,
-  );
-  const benchmark = catalogue.measured[names.indexOf(name)] as Measured;
-  const metric = oneOf(
-    query,
-    "metric",
-    benchmark.metrics.map(({ name }) => name),
-  );
-  const metrics = benchmark.metrics.map(({ name, unit }) => ({
+  // A filter that is refused here is refused again for the plot, whose place then says why.
+  const wanted = query.get("benchmark") || (await openingBenchmark(filters).catch(() => undefined));
+  const { name: benchmark, metrics } = (catalogue.measured.find(({ name }) => name === wanted) ??
+    catalogue.measured.find(({ name }) => name === FIRST_SHOWN) ??
+    catalogue.measured[0]) as Measured;
+  const choices = metrics.map(({ name, unit }) => ({
     value: name,
     label: name === unit ? name : `${name} (${unit})`,
   }));
+  const metric = oneOf(
+    query,
+    "metric",
+    metrics.map(({ name }) => name),
+  );
+  const standIn = (name: string, shown: string) =>
+    query.get(name) &&
+    query.get(name) !== shown &&
+    h("p", { className: "warning" }, `There is no figure of ${query.get(name)}; this is ${shown}.`);
+  const also = cleared(query, "metric", "x", "split", "result");
   return {
     benchmark,
     metric,
     controls: [
-      dropdown(
-        "Benchmark",
-        "benchmark",
-        names,
-        name,
-        cleared(query, "metric", "x", "split", "result"),
-      ),
-      dropdown("Metric", "metric", metrics, metric, { result: null }),
+      standIn("benchmark", benchmark) || standIn("metric", metric),
+      dropdown("Benchmark", "benchmark", names, benchmark, also),
+      dropdown("Metric", "metric", choices, metric, { result: null }),
     ],
   };
 }
 
-function chooseModel(query: URLSearchParams, catalogue: Catalogue): Content {
-  const models = distinct(catalogue.models.map(({ model }) => model));
-  const chosen = query.getAll("model").filter(Boolean);
-  // Only a link from Compare names several.
-  const several =
-    chosen.length > 1
-      ? [{ value: "several", label: `${chosen.length} models`, disabled: true }]
-      : [];
-  return dropdown(
-    "Model",
-    "model",
-    [...several, { value: "", label: "All" }, ...models],
-    several[0]?.value ?? chosen[0] ?? "",
-  );
-}
-
-export function chooseCards(query: URLSearchParams, catalogue: Catalogue): Content {
-  return [
-    chooseModel(query, catalogue),
-    textField("Hosts", "host", query, "gpu[001-064]"),
-    textField("One card", "device", query, "its UUID"),
-  ];
-}
-
-export function cardFilters(query: URLSearchParams): Arguments {
-  return {
-    model: query.getAll("model").filter(Boolean),
-    host: query.get("host"),
-    device: query.get("device"),
-  };
+/** Why a reply has no figure: the filter that is to blame, or the figures that do not count. */
+export function nothingToDraw({
+  no_match,
+  left_out = [],
+}: Partial<Pick<Comparison, "no_match" | "left_out">>): HTMLElement {
+  if (no_match || !left_out.length)
+    return emptyState("Nothing to draw", sentence(no_match ?? "no figure matches these filters"));
+  const history = h("a", { href: linkTo("history", {}, currentAddress().query) }, "History");
+  const notice = emptyState("None of these figures counts", history, " shows them all the same.");
+  notice.append(...leftOutNotes({ left_out }));
+  return notice;
 }
 
 /** The rows, set apart by their values of the parameters `held`. */

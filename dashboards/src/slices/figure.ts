@@ -1,4 +1,4 @@
-import { type Arguments, linkTo } from "../address";
+import { linkTo } from "../address";
 import type { Ratio } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
 import { bars } from "../plots/bars";
@@ -9,7 +9,7 @@ import { type LevelStrip, levelsFrom, levelsNote } from "../plots/levels";
 import { type Content, h } from "../ui/dom";
 import { card, emptyState } from "../ui/notices";
 import { chartOf, dataOf } from "./chart";
-import { fetchValues, type Scope, type Slice, type Valued } from "./slice";
+import { fetchValues, pinArguments, type Scope, type Slice, type Valued } from "./slice";
 
 export const DOUBTFUL_FLAGS: Ratio["flags"] = ["throttled", "noisy", "doubtful"];
 
@@ -80,9 +80,6 @@ export function exploreLink(
   { benchmark, metric, x, split, pins }: Slice,
   scope: Scope,
 ): HTMLElement {
-  const held: Arguments = Object.fromEntries(
-    Object.entries(pins).map(([name, value]) => [`at.${name}`, value]),
-  );
   const href = linkTo("explore", {
     ...scope.filters,
     benchmark,
@@ -90,27 +87,26 @@ export function exploreLink(
     x,
     split: split ?? "",
     by: scope.by,
-    ...held,
+    ...pinArguments(pins),
   });
   return h("a", { href }, "Explore");
 }
 
-/** A standard slice. The staircase also gets its cache levels, and the imported `overlays`. */
+/** A standard slice. The staircase also gets its cache levels, and imported rows `overlaid`. */
 export async function standardFigure(
   slice: Slice,
   scope: Scope,
   catalogue: Catalogue,
-  overlays: string[] = [],
+  overlaid: Valued[] = [],
 ): Promise<HTMLElement> {
-  const [levelRows, ...curveRows] = await Promise.all([
+  const [levelRows, rows] = await Promise.all([
     slice.benchmark === "latency.global" ? fetchValues(scope, "report.levels") : [],
     fetchValues(scope, slice.benchmark, slice.metric, slice.pins),
-    ...overlays.map((benchmark) => fetchValues(scope, benchmark, slice.metric)),
   ]);
   const levels = levelsFrom(levelRows, slice.metric, (group) =>
     catalogue.look(scope.by === "arch" ? "arch" : "model", group),
   );
-  return sliceFigure(curveRows.flat(), slice, scope, catalogue, {
+  return sliceFigure([...rows, ...overlaid], slice, scope, catalogue, {
     levels,
     link: exploreLink(slice, scope),
   });

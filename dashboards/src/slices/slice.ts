@@ -1,7 +1,7 @@
 // A slice is one metric of one benchmark along one parameter, with the others held still.
 import type { Arguments } from "../address";
 import { get } from "../api/client";
-import type { Comparison, Params, Ratio } from "../api/shapes";
+import type { Comparison, Params, Ratio, SeriesList } from "../api/shapes";
 
 export interface Slice {
   title: string;
@@ -25,7 +25,7 @@ export interface Scope {
 export type Valued = Ratio & { value: number };
 
 /** Filters that narrow a request. Text that the filter's syntax cannot hold is left to `holds`. */
-export function paramFilters(pins: Params): string[] {
+function paramFilters(pins: Params): string[] {
   return Object.entries(pins)
     .filter(
       ([name, value]) =>
@@ -33,6 +33,21 @@ export function paramFilters(pins: Params): string[] {
         (Number.isInteger(value) || /^[a-z][\w.-]*$/i.test(String(value))),
     )
     .map(([name, value]) => `${name}=${value}`);
+}
+
+/** The filters, with a pin in the place of their own values for its parameter. */
+export function narrowed(filters: Arguments, pins: Params): Arguments {
+  const held = paramFilters(pins);
+  const nameOf = (pair: unknown) => String(pair).split("=")[0];
+  const others = [filters.param ?? []]
+    .flat()
+    .filter((pair) => !held.some((pin) => nameOf(pin) === nameOf(pair)));
+  return { ...filters, param: [...others, ...held] };
+}
+
+/** As an address holds them. */
+export function pinArguments(pins: Params): Arguments {
+  return Object.fromEntries(Object.entries(pins).map(([name, value]) => [`at.${name}`, value]));
 }
 
 export function holds(params: Params, pins: Params): boolean {
@@ -45,15 +60,28 @@ export async function compare(scope: Scope, args: Arguments): Promise<Comparison
   return { ...reply, rows: rows ?? reply.rows };
 }
 
+export function valuesOf({ rows }: Comparison, benchmark: string, metric?: string): Valued[] {
+  return rows.filter(
+    (row): row is Valued =>
+      row.value !== null && row.benchmark === benchmark && row.metric === (metric ?? row.metric),
+  );
+}
+
 export async function fetchValues(
   scope: Scope,
   benchmark: string,
   metric?: string,
   pins: Params = {},
 ): Promise<Valued[]> {
-  const { rows } = await compare(scope, { benchmark, metric, param: paramFilters(pins) });
-  return rows.filter(
-    (row): row is Valued =>
-      row.value !== null && row.benchmark === benchmark && holds(row.params, pins),
-  );
+  const reply = await compare(scope, { ...narrowed(scope.filters, pins), benchmark, metric });
+  return valuesOf(reply, benchmark, metric).filter((row) => holds(row.params, pins));
+}
+
+/** What there is to draw. The reply is small, however many cards the scope has. */
+export function fetchSeries(
+  { by, filters }: Scope,
+  benchmark?: string | string[],
+  metric?: string,
+): Promise<SeriesList> {
+  return get<SeriesList>("series", { by, ...filters, benchmark, metric });
 }

@@ -1,5 +1,6 @@
 // How a card is named, and the way to its page.
 import { linkTo } from "../address";
+import { deviceName } from "../format";
 import { h } from "./dom";
 
 interface Named {
@@ -11,7 +12,7 @@ interface Named {
 /** "gpu101 GPU 3", as the command says it; with no index, the host and the start of the UUID. */
 export function cardName({ device, host, index }: Named): string {
   if (!host) return device;
-  return typeof index === "number" ? `${host} GPU ${index}` : `${host} ${device.slice(0, 12)}`;
+  return typeof index === "number" ? `${host} GPU ${index}` : deviceName({ host, device });
 }
 
 export function cardLink(card: Named, label = cardName(card)): HTMLElement {

@@ -2,6 +2,7 @@
 import type { Ratio } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
 import { distinct, groupBy, interval, quantity } from "../format";
+import { originsOf } from "../slices/chart";
 import { DOUBTFUL_FLAGS } from "../slices/figure";
 import { type Content, h } from "./dom";
 import { badge } from "./notices";
@@ -32,8 +33,7 @@ function valueCell(row?: Ratio): Content {
 
 /** A group's name, marked if any of its figures were not measured here. */
 export function withOrigin(group: string, rows: Ratio[]): string {
-  const flags = new Set<string>(rows.flatMap((row) => (row.group === group ? row.flags : [])));
-  const origins = ["recorded", "published"].filter((origin) => flags.has(origin));
+  const origins = originsOf(rows.filter((row) => row.group === group && row.value !== null));
   return origins.length ? `${group} (${origins.join(", ")})` : group;
 }
 
