@@ -212,7 +212,7 @@ paths:
         - $ref: "#/components/parameters/devices.slot"
         - $ref: "#/components/parameters/devices.label"
       responses:
-        "200": {$ref: "#/components/responses/DeviceCount"}
+        "200": {$ref: "#/components/responses/Resumed"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/devices/forget:
     post:
@@ -1479,6 +1479,28 @@ components:
             required: [rows]
             properties:
               rows: {type: array, items: {$ref: "#/components/schemas/Device"}}
+    Resumed:
+      description: How many were resumed. Only `device` and `slot` resume one that was drained alone.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [matched, devices, held]
+            properties:
+              matched: {type: integer}
+              devices: {type: integer}
+              held:
+                description: Those that match, and stay drained or quarantined.
+                type: array
+                items:
+                  type: object
+                  required: [device, host, index, state, reason]
+                  properties:
+                    device: {type: string}
+                    host: {type: string}
+                    index: {type: [integer, "null"]}
+                    state: {type: string, enum: [drained, quarantined]}
+                    reason: {type: [string, "null"]}
     DeviceCount:
       description: How many it applied to.
       content:
@@ -2070,10 +2092,14 @@ components:
         enrolled: {type: string, format: date-time}
         join_token: {type: string, description: The token's name.}
         key: {type: string, description: Its public key.}
+    UnderlyingState:
+      description: What else keeps a drained device from work.
+      type: [string, "null"]
+      enum: [occupied, quarantined, offline, missing, null]
     Device:
       type: object
       required: [device, host, kind, model, arch, driver, state, reason, online, connected, labels,
-        properties, gpufarm_version, notes, index, serial]
+        properties, gpufarm_version, notes, index, serial, underlying_state, drained_alone]
       properties:
         index: {type: [integer, "null"], description: As in nvidia-smi.}
         serial: {type: [string, "null"]}
@@ -2084,6 +2110,8 @@ components:
         arch: {type: [string, "null"]}
         driver: {type: [string, "null"]}
         state: {type: string, enum: [idle, busy, drained, occupied, quarantined, offline, missing]}
+        underlying_state: {$ref: "#/components/schemas/UnderlyingState"}
+        drained_alone: {type: boolean, description: "It was drained by name, and not with its host."}
         reason: {type: [string, "null"]}
         online: {type: boolean}
         connected: {type: string, format: date-time}
@@ -2551,12 +2579,13 @@ components:
         card:
           type: object
           allOf: [$ref: "#/components/schemas/Card"]
-          required: [part_number, vbios, driver, state, reason, replaced_by, last_run]
+          required: [part_number, vbios, driver, state, underlying_state, reason, replaced_by, last_run]
           properties:
             part_number: {type: [string, "null"]}
             vbios: {type: [string, "null"]}
             driver: {type: [string, "null"]}
             state: {type: [string, "null"], description: Null unless an agent has it.}
+            underlying_state: {$ref: "#/components/schemas/UnderlyingState"}
             reason: {type: [string, "null"]}
             replaced_by: {type: [string, "null"], description: The card that took its slot.}
             last_run: {type: [string, "null"]}

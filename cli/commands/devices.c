@@ -18,7 +18,9 @@ static void print_table(const json_t *devices)
         line_copy(line, device, KEYS("kind", "model", "arch"));
         line_set(line, "memory",
                  memory > 0 ? g_strdup_printf("%.0f GiB", memory / GiB) : g_strdup(""));
-        line_copy(line, device, KEYS("driver", "state", "device", "labels", "reason"));
+        line_copy(line, device, KEYS("driver"));
+        line_set(line, "state", cell_device_state(device));
+        line_copy(line, device, KEYS("device", "labels", "reason"));
     }
     table_print(table);
     fflush(stdout);
@@ -35,7 +37,8 @@ static void print_table(const json_t *devices)
 static gboolean run(const Invocation *invocation, GError **error)
 {
     static const Layout LAYOUT = {"device host kind model arch driver state reason online "
-                                  "connected labels properties gpufarm_version notes index serial",
+                                  "connected labels properties gpufarm_version notes index serial "
+                                  "underlying_state drained_alone",
                                   print_table, "No devices."};
     return listing_fetch(&LAYOUT, invocation, "/api/v1/devices", error);
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/action.h"
 #include "cli/output/terminal.h"
+#include "cli/output/verdict.h"
 #include "spec/options.h"
 
 /* The shell hands over gpu101 GPU 3 as three words. */
@@ -63,6 +64,23 @@ static gboolean add_operands(Client *client, GStrv operands, Arguments *query, G
     return TRUE;
 }
 
+/* Those that `resume` has not put back to work. */
+static void print_held(const json_t *held)
+{
+    enum { MOST_NAMED = 10 };
+    gsize count = json_array_size(held);
+    for (gsize i = 0; i < MIN(count, MOST_NAMED); i++) {
+        const json_t *device = json_array_get(held, i);
+        g_autofree char *name = verdict_card(device);
+        say(stderr, "%s stays %s (%s), until %s.", name, json_text_at(device, "state"),
+            json_text_at(device, "reason"),
+            row_text_is(device, "state", "drained") ? "it is resumed by name"
+                                                    : "its agent finds that it works");
+    }
+    if (count > MOST_NAMED)
+        say(stderr, "So do %zu more; see `gpufarm devices`.", count - MOST_NAMED);
+}
+
 static gboolean change(const Invocation *invocation, const char *path, const char *done,
                        GError **error)
 {
@@ -72,10 +90,13 @@ static gboolean change(const Invocation *invocation, const char *path, const cha
         return FALSE;
     warn_of_unknown_hosts(client, argument_values(query, "host"));
     g_autoptr(json_t) reply = client_post(client, path, query, NULL, error);
+    if (!reply)
+        return FALSE;
     gint64 devices = json_integer_at(reply, "devices");
-    if (reply)
-        say(stdout, "%s %" G_GINT64_FORMAT " device%s.", done, devices, text_plural(devices));
-    return reply != NULL;
+    say(stdout, "%s %" G_GINT64_FORMAT " device%s.", done, devices, text_plural(devices));
+    fflush(stdout);
+    print_held(json_object_get(reply, "held"));
+    return TRUE;
 }
 
 static gboolean drain(const Invocation *invocation, GError **error)
@@ -108,6 +129,7 @@ const Command resume_command = {
     .name = "resume",
     .operands = "[HOST|DEVICE...]",
     .summary = "Let drained devices work again",
+    .details = "A device that was drained by name stays so when its host is resumed.",
     .example = "gpufarm resume 'gpu[001-008]'",
     .options = OPTION_GROUPS(SELECTOR_OPTIONS, DIR_OPTION),
     .run = resume,

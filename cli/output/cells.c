@@ -93,6 +93,12 @@ char *cell_device(const char *uuid)
     return g_utf8_substring(uuid, 0, MIN(12, g_utf8_strlen(uuid, -1)));
 }
 
+char *cell_device_state(const json_t *device)
+{
+    return g_strjoin(", ", json_text_at(device, "state"), json_text_at(device, "underlying_state"),
+                     NULL);
+}
+
 char *cell_time(const char *iso_time)
 {
     g_autoptr(GDateTime) time = iso_time ? g_date_time_new_from_iso8601(iso_time, NULL) : NULL;

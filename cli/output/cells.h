@@ -21,5 +21,8 @@ char *cell_params(const char *benchmark, json_t *params);
 /* The start of a device's UUID. */
 char *cell_device(const char *uuid);
 
+/* "idle", or "drained, offline" */
+char *cell_device_state(const json_t *device);
+
 /* To the second, in the user's time zone. */
 char *cell_time(const char *iso_time);

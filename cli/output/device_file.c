@@ -30,19 +30,15 @@ static void add_fact(Table *table, const char *name, char *value)
 
 static void fill_identity(Table *table, const json_t *file)
 {
-    static const char *const FACTS[][2] = {{"model", "model"},
-                                           {"serial", "serial"},
-                                           {"part number", "part_number"},
-                                           {"UUID", "device"},
-                                           {"PCI address", "pci"},
-                                           {"VBIOS", "vbios"},
-                                           {"driver", "driver"},
-                                           {"state", "state"},
-                                           {"reason", "reason"},
-                                           {"replaced by", "replaced_by"}};
+    static const char *const FACTS[][2] = {
+        {"model", "model"},   {"serial", "serial"},          {"part number", "part_number"},
+        {"UUID", "device"},   {"PCI address", "pci"},        {"VBIOS", "vbios"},
+        {"driver", "driver"}, {"replaced by", "replaced_by"}};
     const json_t *card = json_object_get(file, "card");
     for (gsize i = 0; i < G_N_ELEMENTS(FACTS); i++)
         add_fact(table, FACTS[i][0], cell_plain(json_object_get(card, FACTS[i][1])));
+    add_fact(table, "state", cell_device_state(card));
+    add_fact(table, "reason", cell_plain(json_object_get(card, "reason")));
     add_fact(table, "last run", utc_time(card, "last_run"));
     add_fact(table, "baseline",
              cell_plain(json_object_get(json_object_get(file, "health"), "baseline")));
@@ -200,22 +196,8 @@ void device_file_print(const json_t *file, const Medium *medium)
 
 void device_file_print_html(const json_t *file)
 {
-    g_autoptr(Table) identity = table_new();
-    fill_identity(identity, file);
-    json_t *sections =
-        json_pack("[{s:s, s:o}]", "heading", "Identity", "table", table_to_json(identity));
-    for (const Section *section = SECTIONS; section < SECTIONS + G_N_ELEMENTS(SECTIONS);
-         section++) {
-        g_autoptr(Table) table = tabulate(section, file);
-        if (table || section->if_empty)
-            json_array_append_new(
-                sections, json_pack("{s:s, s:o}", "heading", section->heading, "table",
-                                    table ? table_to_json(table) : json_string(section->if_empty)));
-    }
     g_autofree char *title = title_of(file);
     g_autoptr(GPtrArray) notes = notes_new();
     notes_add(notes, TIMES_NOTE);
-    html_print(json_pack("{s:{s:s, s:o, s:O}}", "device", "title", title, "sections", sections,
-                         "file", file),
-               notes);
+    html_print(json_pack("{s:{s:s, s:O}}", "device", "title", title, "file", file), notes);
 }

@@ -4,6 +4,8 @@
 #include "coordinator/routes/replies.h"
 #include "spec/selector_json.h"
 
+#include <string.h>
+
 static char *read_selector(const Call *call, GError **error)
 {
     g_autoptr(Selector) selector = selector_new();
@@ -32,15 +34,24 @@ static char *read_required_selector(const Call *call, GError **error)
     return NULL;
 }
 
-static json_t *change_devices(const Call *call, const char *query, DbArgs args, const char *noun,
-                              GError **error)
+typedef enum { BY_GROUP, BY_DEVICE_PATTERN, BY_DEVICE_NAME } Choice;
+
+static Choice read_choice(const Call *call)
 {
-    g_autoptr(DbRows) changed = db_select_one(call->db, query, args, error);
-    if (!changed)
-        return NULL;
-    json_int_t devices = db_integer(changed, "devices");
-    if (devices > 0)
-        return json_pack("{s:I}", "devices", devices);
+    g_autofree char *devices = g_strjoinv(" ", (GStrv)argument_values(call->arguments, "device"));
+    g_autofree char *slots = g_strjoinv(" ", (GStrv)argument_values(call->arguments, "slot"));
+    if (!*devices && !*slots)
+        return BY_GROUP;
+    return strpbrk(devices, "*?") || strpbrk(slots, "*?") ? BY_DEVICE_PATTERN : BY_DEVICE_NAME;
+}
+
+/* The query's column `count` tells how many the selector, its first argument, has matched. */
+static json_t *change_devices(const Call *call, const char *query, DbArgs args, const char *count,
+                              const char *noun, GError **error)
+{
+    g_autoptr(json_t) reply = db_row_as_json(call->db, query, args, error);
+    if (!reply || json_integer_at(reply, count) > 0)
+        return g_steal_pointer(&reply);
     fail(error, ERROR_NOT_FOUND, "no %s matches %.300s", noun, args.values[0]);
     return NULL;
 }
@@ -51,23 +62,27 @@ json_t *handle_drain(const Call *call, GError **error)
     if (!text_check_label("reason", reason, error))
         return NULL;
     g_autofree char *selector = read_required_selector(call, error);
-    return selector ? change_devices(call, "drain_devices", DB_ARGS(selector, reason),
-                                     "known device", error)
-                    : NULL;
+    if (!selector)
+        return NULL;
+    gboolean is_alone = read_choice(call) == BY_DEVICE_NAME;
+    return change_devices(call, "drain_devices", DB_ARGS(selector, reason, DB_BOOLEAN(is_alone)),
+                          "devices", "known device", error);
 }
 
 json_t *handle_resume(const Call *call, GError **error)
 {
     g_autofree char *selector = read_required_selector(call, error);
-    return selector ? change_devices(call, "drain_devices", DB_ARGS(selector, NULL), "known device",
-                                     error)
-                    : NULL;
+    if (!selector)
+        return NULL;
+    gboolean ends_own_drains = read_choice(call) != BY_GROUP;
+    return change_devices(call, "resume_devices", DB_ARGS(selector, DB_BOOLEAN(ends_own_drains)),
+                          "matched", "known device", error);
 }
 
 json_t *handle_forget(const Call *call, GError **error)
 {
     g_autofree char *selector = read_required_selector(call, error);
-    return selector ? change_devices(call, "forget_devices", DB_ARGS(selector),
+    return selector ? change_devices(call, "forget_devices", DB_ARGS(selector), "devices",
                                      "offline or missing device", error)
                     : NULL;
 }

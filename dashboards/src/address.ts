@@ -19,7 +19,7 @@ export function searchOf(args: Arguments, base?: URLSearchParams): string {
 
 export function currentAddress(): Address {
   const [, page, search] = /^#\/([^?]*)\??(.*)$/.exec(location.hash) ?? [];
-  return { page: page || "compare", query: new URLSearchParams(search) };
+  return { page: page ?? "", query: new URLSearchParams(search) };
 }
 
 export function linkTo(page: string, args: Arguments = {}, base?: URLSearchParams): string {

@@ -7,7 +7,7 @@ import { box, type Content, fill, h } from "./ui/dom";
 import { card, command, emptyState, problem } from "./ui/notices";
 import { redraw } from "./view";
 
-const TABS = ["Compare", "Report", "Explore", "History", "Fleet", "Jobs"];
+const TABS = ["Overview", "Compare", "Report", "Explore", "History", "Fleet", "Jobs"];
 const THEME_KEY = "gpufarm.theme";
 
 function themePicker(): HTMLElement {

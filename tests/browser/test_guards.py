@@ -32,6 +32,8 @@ def test_markup_shows_as_text(browser, bare_farm, new_rig):
         "explore?benchmark=made.up": [MARKUP],
         "history?result=1": [model, "<i>h"],
         "fleet": [model, f"rack = {MARKUP}", "<i>h"],
+        "overview": [model, "<i>h"],
+        "card?id=SCRIPTED-0": [model, "<i>h"],
         "jobs": [f"job {MARKUP}"],
         "job?id=1": [f"job {MARKUP}", f"reason {MARKUP}", model],
     }
@@ -73,7 +75,7 @@ def test_a_viewer_is_offered_no_change_and_can_make_none(browser, bare_farm, con
     ScriptedAgent(context, farm, "SCRIPTED-0")
     farm.cli("submit", *sweep(1))
     page = browser.sign_in(farm, farm.token("viewer"))
-    for view in "fleet", "jobs", "job?id=1", "submit":
+    for view in "fleet", "card?id=SCRIPTED-0", "jobs", "job?id=1", "submit":
         assert not page.open(view).all("main :is(button, .button, textarea)"), view
     assert "A viewer cannot submit jobs" in page.text
     post = """

@@ -114,9 +114,9 @@ def test_history_marks_a_change_and_fleet_picks_out_the_slow_card(browser, bare_
     }
 
     page.click("Fleet")
-    assert [row[0] for row in page.rows("Outliers")] == ["gpu5"]
+    assert [row[0] for row in page.rows("Outliers")] == ["gpu5 SCRIPTED-5"]
     assert [title.text for title in page.all(".host h2")] == ["gpu5", "gpu4"]
-    assert "outlier" in page.rows("gpu5")[0][0] and "outlier" not in page.rows("gpu4")[0][0]
+    assert "outlier" in page.rows("gpu5")[0][1] and "outlier" not in page.rows("gpu4")[0][1]
 
 
 def test_fleet_pages_and_searches_8000_devices(browser, bare_farm):
@@ -140,7 +140,7 @@ def test_fleet_pages_and_searches_8000_devices(browser, bare_farm):
     page.script("arguments[0].focus()", page.all(".host td button")[10])
     before = page.script(focus)
     page.script("document.querySelector('[name=find]').oninput()")
-    assert page.script(focus) == before and "on gpu1?" in before
+    assert page.script(focus) == before and "Drain gpu1 " in before
     assert page.click("Next").all(".host h2")[0].text == "gpu20"
     page.type("find", "gpu99")
     wait_until(lambda: len(hosts()) == 11, "the search has narrowed the list")

@@ -51,8 +51,8 @@ class Browser:
         self.driver.get(link or self.origin)
         return self.settle()
 
-    def sign_in(self, farm, env=None):
-        return self.visit(farm, farm.cli("dashboard", env=env).stdout.strip())
+    def sign_in(self, farm, env=None, view="compare"):
+        return self.visit(farm, farm.cli("dashboard", env=env).stdout.strip()).open(view)
 
     def open(self, view):
         self.script("location.hash = arguments[0]", f"#/{view}")

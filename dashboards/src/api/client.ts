@@ -1,7 +1,9 @@
 import { type Arguments, searchOf } from "../address";
+import { watchedFetch } from "./transport";
 
 const SESSION_KEY = "gpufarm.session";
 const UNREACHABLE = 0;
+const UNAUTHORIZED = 401;
 const TOO_MANY_REQUESTS = 429;
 
 export class ApiError extends Error {
@@ -13,7 +15,7 @@ export class ApiError extends Error {
   }
 
   get signedOut(): boolean {
-    return this.status === 401;
+    return this.status === UNAUTHORIZED;
   }
 
   /** The coordinator, its database, or the way to it through a proxy. */
@@ -26,38 +28,65 @@ export const session = {
   get: (): string | null => localStorage.getItem(SESSION_KEY),
   set: (token: string): void => localStorage.setItem(SESSION_KEY, token),
   forget: (): void => localStorage.removeItem(SESSION_KEY),
+  /** Hears of every request that finds the session over, whoever catches its error. */
+  onRefused: (_: ApiError): void => {},
 };
 
-async function call<Reply>(
+let reads = new AbortController();
+
+/** So that the next page need not wait for what the last one asked. */
+export function abandonReads(): void {
+  reads.abort();
+  reads = new AbortController();
+}
+
+function parse(status: number, text: string) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new ApiError(
+      status < 400 ? UNREACHABLE : status,
+      `The reply (status ${status}) is not the coordinator's.`,
+    );
+  }
+}
+
+async function callAs<Reply>(
+  token: string | null,
   path: string,
   args: Arguments,
   init: RequestInit,
-  token = session.get(),
 ): Promise<Reply> {
-  if (!token) throw new ApiError(401, "");
+  if (!token) throw new ApiError(UNAUTHORIZED, "");
   // The path is relative, so that a proxy may serve the farm under a prefix.
-  const response = await fetch(`api/v1/${path}?${searchOf(args)}`, {
+  const { status, text } = await watchedFetch(`api/v1/${path}?${searchOf(args)}`, {
     ...init,
     headers: { Authorization: `Bearer ${encodeURIComponent(token)}` },
   }).catch(() => {
     throw new ApiError(UNREACHABLE, "The coordinator does not answer.");
   });
-  if (response.status === TOO_MANY_REQUESTS) {
+  if (status === TOO_MANY_REQUESTS) {
     await new Promise((resume) => setTimeout(resume, 1000));
-    return call(path, args, init, token);
+    return callAs(token, path, args, init);
   }
-  const reply = await response.json().catch(() => {
-    throw new ApiError(
-      response.ok ? UNREACHABLE : response.status,
-      `The reply (status ${response.status}) is not the coordinator's.`,
-    );
-  });
-  if (!response.ok) throw new ApiError(response.status, reply.error);
+  const reply = parse(status, text);
+  if (status >= 400) throw new ApiError(status, reply.error);
   return reply;
 }
 
+async function call<Reply>(path: string, args: Arguments, init: RequestInit): Promise<Reply> {
+  const token = session.get();
+  try {
+    return await callAs(token, path, args, init);
+  } catch (error) {
+    if (error instanceof ApiError && error.signedOut && token === session.get())
+      session.onRefused(error);
+    throw error;
+  }
+}
+
 export function get<Reply>(path: string, args: Arguments = {}): Promise<Reply> {
-  return call(path, args, {});
+  return call(path, args, { signal: reads.signal });
 }
 
 export function post<Reply>(path: string, args: Arguments = {}, body?: string): Promise<Reply> {
@@ -66,8 +95,14 @@ export function post<Reply>(path: string, args: Arguments = {}, body?: string): 
 
 /** The browser keeps a session that ends by itself, and never the token. */
 export async function signIn(token: string): Promise<void> {
-  const made = await call<{ token: string }>("sessions", {}, { method: "POST" }, token);
+  const made = await callAs<{ token: string }>(token, "sessions", {}, { method: "POST" });
   session.set(made.token);
+}
+
+/** A link's session takes the place of the present one only if it is good. */
+export async function signInByLink(linked: string): Promise<void> {
+  await callAs(linked, "me", {}, {});
+  session.set(linked);
 }
 
 export async function signOut(): Promise<void> {

@@ -6,8 +6,10 @@ type Responses = components["responses"];
 type Json<Response extends { content: { "application/json": unknown } }> =
   Response["content"]["application/json"];
 
+export type Alert = Schemas["Alert"];
 export type Answer = Schemas["Answer"];
 export type Benchmark = Schemas["Benchmark"];
+export type CardStatus = Schemas["CardStatus"];
 export type Change = Schemas["Change"];
 export type Device = Schemas["Device"];
 export type DeviceFile = Schemas["DeviceFile"];
@@ -25,9 +27,11 @@ export type Reason = Schemas["Reason"];
 export type Role = Schemas["Role"];
 export type Series = Schemas["Series"];
 
+export type Alerts = Json<Responses["Alerts"]>;
 export type Benchmarks = Json<Responses["Benchmarks"]>;
 export type Caller = Json<Responses["Caller"]>;
 export type Changes = Json<Responses["Changes"]>;
+export type Check = Json<Responses["Check"]>;
 export type Comparison = Json<Responses["Comparison"]>;
 export type Devices = Json<Responses["Devices"]>;
 export type Facets = Json<Responses["Facets"]>;

@@ -1,18 +1,27 @@
-// One card's file: the tables that the command has worded, and its figures and readings over time.
+// One card's file, for its page and for `gpufarm device --format html`.
 import * as Plot from "@observablehq/plot";
-import type { DeviceFile } from "../api/shapes";
+import type { Alert, DeviceFile } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
 import { canvas } from "../plots/canvas";
 import { around, HALO } from "../plots/chart";
 import { figure } from "../plots/figure";
 import { modelLook } from "../plots/looks";
-import { type Content, h } from "../ui/dom";
-import { type Worded, wordedTable } from "../ui/table";
+import { alertList } from "../ui/alerts";
+import { box, type Content } from "../ui/dom";
+import { aside, card } from "../ui/notices";
+import {
+  events,
+  figures,
+  findings,
+  identity,
+  type NameOf,
+  places,
+  readings,
+} from "./device-tables";
 
-export interface WordedDevice {
+export interface SavedDevice {
   title: string;
-  sections: { heading: string; table: Worded | string }[];
-  file: DeviceFile;
+  file: DeviceFile & { alerts: Alert[] };
 }
 
 type Level = { name: string; value: number; anchor: "left" | "middle" | "right" };
@@ -69,14 +78,23 @@ function readingPlots({ readings }: DeviceFile): Content {
   });
 }
 
-export function device({ sections, file }: WordedDevice, catalogue: Catalogue): Content {
-  const shown = sections.map(({ heading, table }) =>
-    h(
-      "section",
-      { className: "card" },
-      h("h2", {}, heading),
-      typeof table === "string" ? h("p", {}, table) : wordedTable(heading, table),
-    ),
-  );
-  return [shown, readingPlots(file), figurePlots(file, catalogue)];
+export function deviceSections(
+  file: DeviceFile,
+  catalogue: Catalogue,
+  alerts: Content,
+  nameOf: NameOf,
+): Content {
+  return [
+    box("pair", box("stack", findings(file), alerts), box("stack", identity(file, nameOf))),
+    figures(file, catalogue),
+    box("pair", figurePlots(file, catalogue), readingPlots(file)),
+    events(file),
+    readings(file),
+    places(file, nameOf),
+  ];
+}
+
+export function device({ file }: SavedDevice, catalogue: Catalogue): Content {
+  const alerts = card("Alerts", file.alerts.length ? alertList(file.alerts) : aside("None."));
+  return deviceSections(file, catalogue, alerts, ({ device }) => device);
 }

@@ -3,14 +3,14 @@ import type { Benchmark, Comparison, Report } from "../api/shapes";
 import { Catalogue } from "../catalogue";
 import { type Content, fill, h } from "../ui/dom";
 import { comparison, comparisonTitle, type Losses } from "./comparison";
-import { device, type WordedDevice } from "./device";
+import { device, type SavedDevice } from "./device";
 import { report, reportTitle } from "./report";
 
 /** Written by cli/output/html.c. */
 type FileContent = (
   | { report: Report }
   | { comparison: Comparison; losses: Losses | null }
-  | { device: WordedDevice }
+  | { device: SavedDevice }
 ) & {
   notes: string[];
   benchmarks: Benchmark[];

@@ -1,39 +1,48 @@
 import { remember } from "../address";
-import { get } from "../api/client";
-import type { Device, Devices, Outliers } from "../api/shapes";
+import type { Check, Device, Devices, Outliers } from "../api/shapes";
 import { byValue, count, groupBy, number } from "../format";
+import { cardName, statesOf } from "../ui/cards";
 import { field, switcher, toolbar } from "../ui/controls";
 import { box, type Content, fill, h } from "../ui/dom";
-import { aside, card, command, emptyState, problem } from "../ui/notices";
+import { aside, command, emptyState } from "../ui/notices";
 import { paged } from "../ui/table";
-import { follow, may, type Page } from "../view";
-import { type Host, hostCard } from "./host";
+import { follow, liveLater, may, type Page } from "../view";
+import { type FindingsOf, type Host, hostCard } from "./host";
 import { outlierCard } from "./outliers";
 
 const HOSTS_ON_A_PAGE = 20;
-const REFRESH_S = 10;
+const REFRESH_S = 5;
 const WELL = ["idle", "busy"];
 
-function matches(device: Device, words: string[]): boolean {
-  const labels = Object.entries(device.labels).map((label) => label.join("="));
-  const text = [device.host, device.model, device.device, device.driver, device.arch, ...labels]
-    .join(" ")
-    .toLowerCase();
-  return words.every((word) => text.includes(word));
+/** "gpu101 GPU 3" and "gpu101:3" each mean that one card. */
+function search(devices: Device[], query: string): Device[] {
+  const wanted = query.trim().toLowerCase();
+  const name = wanted.replace(/:(?=\d+$)/, " gpu ");
+  const named = devices.filter((device) => cardName(device).toLowerCase() === name);
+  if (named.length) return named;
+  const words = wanted.split(/\s+/);
+  return devices.filter(({ host, model, device, serial, driver, arch, labels }) => {
+    const marks = Object.entries(labels).map((label) => label.join("="));
+    const text = [host, model, device, serial, driver, arch, ...marks].join(" ").toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
 }
 
-/** Under "" are all of them. */
-function byState(devices: Device[], outliers: Set<string>): Map<string, Device[]> {
-  const states = groupBy(devices, ({ state }) => state);
-  const apart = devices.filter(({ device }) => outliers.has(device));
-  const groups = new Map<string, Device[]>([
-    ["", devices],
-    ...[...states].sort(([a], [b]) => byValue(a, b)),
-  ]);
-  return apart.length ? groups.set("outlier", apart) : groups;
+/** A device is under each of its states and findings. Under "" are all of them. */
+function byState(devices: Device[], findingsOf: FindingsOf): Map<string, Device[]> {
+  const groups = new Map([["", devices]]);
+  for (const device of devices)
+    for (const state of [...statesOf(device), ...findingsOf(device)])
+      if (!groups.get(state)?.push(device)) groups.set(state, [device]);
+  return new Map([...groups].sort(([a], [b]) => byValue(a, b)));
 }
 
-function hostCards(shown: Device[], all: Device[], outliers: Set<string>, admin: boolean): Content {
+function hostCards(
+  shown: Device[],
+  all: Device[],
+  findingsOf: FindingsOf,
+  admin: boolean,
+): Content {
   if (!all.length)
     return emptyState(
       "No agent has joined yet",
@@ -45,14 +54,15 @@ function hostCards(shown: Device[], all: Device[], outliers: Set<string>, admin:
     );
   if (!shown.length)
     return emptyState("No device matches", "Clear the search, or pick another state.");
-  const troubled = (host: Host) =>
-    Number(host.some((one) => !WELL.includes(one.state) || outliers.has(one.device)));
+  const isTroubled = (one: Device) => !WELL.includes(one.state) || findingsOf(one).length > 0;
+  const troubled = new Set(shown.filter(isTroubled).map(({ host }) => host));
   const hosts = [...groupBy(shown, ({ host }) => host).values()].sort(
-    (a, b) => troubled(b) - troubled(a) || byValue(a[0].host, b[0].host),
+    ([a], [b]) =>
+      Number(troubled.has(b.host)) - Number(troubled.has(a.host)) || byValue(a.host, b.host),
   );
   const whole = groupBy(all, ({ host }) => host);
   const draw = (page: Host[]) =>
-    page.map((host) => hostCard(host, whole.get(host[0].host) ?? [], outliers, admin));
+    page.map((host) => hostCard(host, whole.get(host[0].host) ?? [], findingsOf, admin));
   return [
     aside(`${count(hosts.length, "host")}; those that need attention come first.`),
     paged("page", hosts, draw, HOSTS_ON_A_PAGE),
@@ -61,34 +71,34 @@ function hostCards(shown: Device[], all: Device[], outliers: Set<string>, admin:
 
 export const fleetPage: Page = async (view) => {
   const state = view.query.get("state") ?? "";
-  const search = h("input", {
+  const find = h("input", {
     type: "search",
     name: "find",
-    placeholder: "host, model, UUID, driver or label",
+    placeholder: "host, model, UUID, serial, driver or label",
     value: view.query.get("find") ?? "",
   });
   const states = box("");
   const listing = box("stack");
-  const verdicts = h("div", { ariaBusy: "true" }, card("Outliers", aside("Looking…")));
   let devices: Device[] = [];
   let outliers = new Set<string>();
+  let faults = new Map<string, string>();
+  const findingsOf = ({ device }: Device) =>
+    [faults.get(device), outliers.has(device) && "outlier"].filter(
+      (one) => typeof one === "string",
+    );
 
   const list = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
-    const groups = byState(
-      devices.filter((device) => matches(device, words)),
-      outliers,
-    );
+    const groups = byState(search(devices, find.value), findingsOf);
     const shown = groups.get(state) ?? [];
     const choices = [...groups.set(state, shown)].map(([value, some]) => ({
       value,
       label: `${value || "all"} ${number(some.length)}`,
     }));
     fill(states, switcher("State", "state", choices, state, { page: null }));
-    fill(listing, hostCards(shown, devices, outliers, may(view, "admin")));
+    fill(listing, hostCards(shown, devices, findingsOf, may(view, "admin")));
   };
-  search.oninput = () => {
-    remember({ find: search.value || null, page: null });
+  find.oninput = () => {
+    remember({ find: find.value || null, page: null });
     list();
   };
   await follow<Devices>(view, REFRESH_S, ["devices"], ({ rows }) => {
@@ -96,15 +106,16 @@ export const fleetPage: Page = async (view) => {
     list();
   });
 
-  // Judging a large fleet takes longer than listing it, so the list does not wait.
-  get<Outliers>("outliers")
-    .then((reply) => {
-      outliers = new Set(reply.rows.map(({ device }) => device));
-      fill(verdicts, outlierCard(reply));
-      if (outliers.size) list();
-    })
-    .catch((error) => fill(verdicts, card("Outliers", problem(error))))
-    .finally(() => verdicts.removeAttribute("aria-busy"));
-
-  return [verdicts, toolbar(field("Find", search), states), listing];
+  const apart = liveLater(view, "Outliers", REFRESH_S, ["outliers"], (reply: Outliers) => {
+    outliers = new Set(reply.rows.map(({ device }) => device));
+    list();
+    return outlierCard(reply);
+  });
+  const health = liveLater(view, "The cards' health", REFRESH_S, ["check"], ({ rows }: Check) => {
+    const faulty = rows.filter(({ status }) => status === "fail" || status === "warn");
+    faults = new Map(faulty.map(({ device, status }) => [device, status]));
+    list();
+    return null;
+  });
+  return [apart, health, toolbar(field("Find", find), states), listing];
 };

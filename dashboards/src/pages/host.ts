@@ -1,82 +1,48 @@
 // Fleet's card for one host.
-import { linkTo } from "../address";
-import { post } from "../api/client";
 import type { Device } from "../api/shapes";
 import { pairs } from "../format";
-import { action } from "../ui/actions";
-import { field } from "../ui/controls";
+import { cardLink, statesOf } from "../ui/cards";
 import { box, type Content, h } from "../ui/dom";
 import { aside, badge } from "../ui/notices";
-import { table } from "../ui/table";
+import { type Column, table } from "../ui/table";
+import { deviceActions, hostActions } from "./drain";
 
 export type Host = [Device, ...Device[]];
 
-/** By UUID: a host's name would be read as a pattern. */
-function drainAndResume(devices: Device[], what: string, suffix = ""): Content {
-  const drained = devices.filter(({ state }) => state === "drained" || state === "quarantined");
-  const serving = devices.filter(({ state }) => state !== "drained");
-  const ids = (some: Device[]) => some.map(({ device }) => device);
-  const reason = [
-    h("p", {}, "Running tasks finish, and no new one starts."),
-    field("Reason", h("input", { name: "reason", required: true })),
-  ];
-  return box(
-    "actions",
-    drained.length > 0 &&
-      action(`Resume${suffix}`, `Resume ${what}?`, null, () =>
-        post("devices/resume", { device: ids(drained) }),
-      ),
-    serving.length > 0 &&
-      action(`Drain${suffix}`, `Drain ${what}?`, reason, (form) =>
-        post("devices/drain", { device: ids(serving), reason: String(form.get("reason")) }),
-      ),
-  );
+/** What the verdicts hold against a device: `fail`, `warn` or `outlier`. */
+export type FindingsOf = (device: Device) => string[];
+
+function shortName({ kind, index, device }: Device): string {
+  if (kind === "host") return "CPU";
+  return index === null ? device.slice(0, 12) : `GPU ${index}`;
 }
 
 export function hostCard(
   shown: Host,
   whole: Device[],
-  outliers: Set<string>,
+  findingsOf: FindingsOf,
   admin: boolean,
 ): Content {
   const [{ host, labels }] = shown;
+  const columns: Column<Device>[] = [
+    { title: "Device", cell: (one) => cardLink(one, shortName(one)) },
+    {
+      title: "State",
+      cell: (one) => [
+        [...statesOf(one), ...findingsOf(one)].map((state) => [badge(state), " "]),
+        one.reason,
+        one.state === "quarantined" && aside("It ends by itself, once the card works."),
+      ],
+    },
+    { title: "Model", cell: ({ model }) => model },
+    { title: "UUID", cell: ({ device }) => h("code", {}, device) },
+    { title: "Driver", cell: ({ driver }) => driver },
+  ];
+  if (admin) columns.push({ title: "Actions", numeric: true, cell: deviceActions });
   return h(
     "section",
     { className: "card host" },
-    box(
-      "heading",
-      h("h2", {}, host),
-      aside(pairs(labels)),
-      admin && drainAndResume(whole, `every device of ${host}`, " host"),
-    ),
-    table(
-      host,
-      [
-        {
-          title: "State",
-          cell: ({ state, reason, device }) => [
-            badge(state),
-            outliers.has(device) && badge("outlier"),
-            reason && ` ${reason}`,
-          ],
-        },
-        {
-          title: "Model",
-          cell: ({ model, device }) => h("a", { href: linkTo("report", { model, device }) }, model),
-        },
-        { title: "Device", cell: ({ device }) => h("code", {}, device) },
-        { title: "Driver", cell: ({ driver }) => driver },
-        ...(admin
-          ? [
-              {
-                title: "Actions",
-                numeric: true,
-                cell: (one: Device) => drainAndResume([one], `${one.device} on ${host}`),
-              },
-            ]
-          : []),
-      ],
-      shown,
-    ),
+    box("heading", h("h2", {}, host), aside(pairs(labels)), admin && hostActions(host, whole)),
+    table(host, columns, shown),
   );
 }

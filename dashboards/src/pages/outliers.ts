@@ -1,18 +1,19 @@
 import { linkTo } from "../address";
-import type { Outlier, Outliers } from "../api/shapes";
-import { count, groupBy, pairs, percentChange, quantity } from "../format";
+import type { Change, Outlier, Outliers } from "../api/shapes";
+import { count, groupBy, number, pairs, percentChange, quantity } from "../format";
+import { cardLink } from "../ui/cards";
 import { type Content, h } from "../ui/dom";
 import { aside, badge, card } from "../ui/notices";
 import { pagedTable } from "../ui/table";
 
-function historyLink({ benchmark, metric, params, model }: Outlier): Content {
+export function historyLink({ benchmark, metric, params, model }: Outlier | Change): Content {
   const held = Object.fromEntries(
     Object.entries(params).map(([name, value]) => [`at.${name}`, value]),
   );
   return h(
     "a",
     { href: linkTo("history", { benchmark, metric, model, ...held }) },
-    `${benchmark} ${metric}, ${pairs(params)}`,
+    [`${benchmark} ${metric}`, pairs(params)].filter(Boolean).join(", "),
   );
 }
 
@@ -29,16 +30,13 @@ function weightiestFirst(a: Outlier, b: Outlier): number {
   );
 }
 
-function cardName({ host, index, device }: Outlier): string {
-  if (host === null) return device;
-  return index === null ? host : `${host}:${index}`;
-}
-
 /** A row for each device, with the series that says the most against it. */
 export function outlierCard({ rows, devices, too_few_peers }: Outliers): Content {
   const found = [...groupBy([...rows].sort(weightiestFirst), ({ device }) => device).values()];
-  const unjudged = too_few_peers.map(({ model, devices, needed }) =>
-    aside(`${model} is not judged: that takes ${needed} measured devices, and it has ${devices}.`),
+  const unjudged = too_few_peers.map(({ model, series, devices, needed }) =>
+    aside(
+      `${model} has too few peers in ${number(series)} of its series: ${count(devices, "device")}, where it takes ${needed}.`,
+    ),
   );
   if (!found.length)
     return card(
@@ -51,13 +49,13 @@ export function outlierCard({ rows, devices, too_few_peers }: Outliers): Content
       unjudged,
     );
   return card(
-    `Outliers: ${found.length} of ${count(devices, "device")}, by their latest runs`,
+    `Outliers: ${number(found.length)} of ${count(devices, "device")}, by their latest runs`,
     pagedTable(
       "Outliers",
       [
         {
           title: "Card",
-          cell: ([row]) => h("a", { href: linkTo("fleet", { find: row.device }) }, cardName(row)),
+          cell: ([row]) => cardLink(row),
         },
         { title: "Model", cell: ([row]) => row.model },
         {

@@ -16,5 +16,17 @@ export function cardName({ device, host, index }: Named): string {
 }
 
 export function cardLink(card: Named, label = cardName(card)): HTMLElement {
-  return h("a", { href: linkTo("card", { id: card.device }), title: card.device }, label);
+  return h(
+    "a",
+    { href: linkTo("card", { id: card.device }), title: card.device, className: "card-link" },
+    label,
+  );
+}
+
+/** A drain must not hide that a device is also offline, or quarantined. */
+export function statesOf(card: {
+  state: string | null;
+  underlying_state: string | null;
+}): string[] {
+  return [card.state, card.underlying_state].filter((state) => state !== null);
 }

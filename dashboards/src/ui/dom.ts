@@ -1,4 +1,6 @@
 // Elements are built, never parsed, so that users' text can only ever be text.
+import { notePlace } from "./place";
+
 export type Content = Node | string | null | undefined | false | Content[];
 
 type Tags = HTMLElementTagNameMap;
@@ -33,25 +35,9 @@ export function svg(
   return element;
 }
 
-function identity(control: Element): string {
-  const names = ["name", "href", "aria-label", "title"].map((name) => control.getAttribute(name));
-  const choice = control.matches("[type=checkbox], [type=radio]") && control.getAttribute("value");
-  return [
-    control.tagName,
-    ...names,
-    choice,
-    control.matches("button, summary") && control.textContent,
-  ].join();
-}
-
-/** Replaces what is in `parent`, and gives the keyboard's focus to the same control again. */
+/** Replaces what is in `parent`, and keeps the reader's place in it. */
 export function fill(parent: Element, ...content: Content[]): void {
-  const focused = document.activeElement;
-  const wanted = focused && parent.contains(focused) && identity(focused);
+  const findPlace = parent.isConnected && parent.childElementCount > 0 && notePlace(parent);
   parent.replaceChildren(...flatten(content));
-  if (!wanted) return;
-  const controls = parent.querySelectorAll<HTMLElement>(
-    "a, button, input, select, summary, textarea",
-  );
-  [...controls].find((control) => identity(control) === wanted)?.focus({ preventScroll: true });
+  if (findPlace) findPlace();
 }

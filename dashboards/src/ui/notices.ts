@@ -36,6 +36,10 @@ export function problem(error: unknown): HTMLElement {
   return h("p", { className: "problem", role: "alert" }, sentence(message));
 }
 
+export function warning(text: string): HTMLElement {
+  return h("p", { className: "warning", role: "status" }, text);
+}
+
 /** A refused request costs one part of a page, and leaves the controls that can mend it. */
 export async function orProblem(part: Promise<Content>): Promise<Content> {
   try {

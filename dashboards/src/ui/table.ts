@@ -11,14 +11,23 @@ export interface Column<Row> {
   numeric?: boolean;
 }
 
+/** A long text may break anywhere, so that it pushes no column off the screen. Short ones stay
+ * whole, and on a narrow screen the table scrolls. */
+function cell(tag: "th" | "td", numeric: boolean | undefined, content: Content): HTMLElement {
+  const element = h(tag, { className: numeric ? "numeric" : "" }, content);
+  element.classList.toggle("long", /\S{28}|.{60}/.test(element.textContent ?? ""));
+  return element;
+}
+
 export function table<Row>(caption: string, columns: Column<Row>[], rows: Row[]): HTMLElement {
-  const styleOf = (column: Column<Row>) => ({ className: column.numeric ? "numeric" : "" });
-  const head = columns.map((column) => h("th", { scope: "col", ...styleOf(column) }, column.title));
+  const head = columns.map(({ title, numeric }) =>
+    Object.assign(cell("th", numeric, title), { scope: "col" }),
+  );
   const body = rows.map((row) =>
     h(
       "tr",
       {},
-      columns.map((column) => h("td", styleOf(column), column.cell(row))),
+      columns.map((column) => cell("td", column.numeric, column.cell(row))),
     ),
   );
   return box(
