@@ -56,8 +56,8 @@ def test_a_sweep_has_the_ranking_of_tune_and_its_spec(browser, farm):
         assert [(row[0], row[2]) for row in shown] == [
             (str(row["rank"]), f"{row['value']:g} us") for row in own
         ]
-        assert all(f"SLOW = {slow}" in row[1] for slow, row in zip(order, shown))
-    assert "SLOW = 2" in page.one("p strong").text
+        assert [row[1].split() for row in shown] == [["SLOW", "=", str(slow)] for slow in order]
+    assert page.one("p strong").text.split() == ["SLOW", "=", "2"] and "+100.0% on A" in page.text
     assert "Not ranked: 1 failed" in page.text and "Nothing checks" in page.text
     assert "SLOW: 1..9+1" in page.one("[aria-label=Spec]").text
     assert page.one("[aria-label=Options]").text == "--name short sweep\n--param SLOW=1..5+1"

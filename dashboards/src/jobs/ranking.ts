@@ -3,17 +3,18 @@ import { get } from "../api/client";
 import type { JobTasks, Params, Ratio, Tuning } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
 import { count, distinct, groupBy, percentChange, quantity } from "../format";
-import { only } from "../slices/views";
+import { only, varying } from "../slices/views";
 import { disclosure, oneAtATime } from "../ui/controls";
 import { box, type Content, h } from "../ui/dom";
 import { aside, badge, card } from "../ui/notices";
-import { type Column, pagedTable } from "../ui/table";
+import { type Column, paged, pagedTable, table } from "../ui/table";
 
 const TOP = 5;
 
 type Ranked = Tuning["rows"][0];
 type Unranked = Tuning["unranked"][0];
 type Problem = Pick<Ranked, "benchmark" | "version" | "size">;
+type Namer = (params: Params) => string;
 
 /** By the metric of `sample`. If that has no better side, there is nothing to rank. */
 export async function fetchRanking(job: number, sample: Ratio): Promise<Tuning | null> {
@@ -25,53 +26,64 @@ function keyOf({ benchmark, version, size }: Problem): string {
   return JSON.stringify([benchmark, version, size]);
 }
 
-function variantOf(problem: Problem, params: Params, catalogue: Catalogue): string {
-  const tuned = only(params, (name) => !(name in problem.size));
-  return catalogue.showAll(problem.benchmark, tuned);
+/** Names each by the parameters in which they differ. */
+function variantNamer(rows: (Ranked | Unranked)[], catalogue: Catalogue): Namer {
+  const tuned = varying(rows);
+  return (params) =>
+    catalogue
+      .showAll(
+        rows[0]?.benchmark ?? "",
+        only(params, (name) => tuned.includes(name)),
+      )
+      .replaceAll(" = ", "\u00a0=\u00a0");
 }
 
-function rankingOf(model: string, rows: [Ranked, ...Ranked[]], catalogue: Catalogue): Content {
+function rankingOf(model: string, rows: Ranked[], nameOf: Namer): Content {
+  if (!rows[0]) return null;
   const columns: Column<Ranked>[] = [
     { title: "Rank", cell: ({ rank, tied }) => `${rank}${tied ? " (tie)" : ""}` },
     {
       title: "Variant",
-      cell: (row) => [
-        variantOf(row, row.params, catalogue),
-        " ",
-        row.dropped ? badge("noisy", "dropped early") : row.flags.map((flag) => badge(flag)),
+      cell: ({ params, dropped, flags }) => [
+        `${nameOf(params)} `,
+        dropped ? badge("noisy", "dropped early") : flags.map((flag) => badge(flag)),
       ],
     },
     { title: rows[0].metric, numeric: true, cell: ({ value, unit }) => quantity(value, unit) },
     { title: "From best", numeric: true, cell: ({ ratio }) => ratio !== 1 && percentChange(ratio) },
   ];
-  return box(
-    "stack ranking",
-    h("h3", {}, model),
-    pagedTable(`Ranking on ${model}`, columns, rows, TOP),
+  return box("stack ranking", h("h3", {}, model), table(`Ranking on ${model}`, columns, rows));
+}
+
+/** Side by side, with one pager for them all. */
+function rankingsOf(models: Map<string, Ranked[]>, nameOf: Namer): Content {
+  const longest = Math.max(0, ...[...models.values()].map(({ length }) => length));
+  const draw = ([first = 0]: number[]) =>
+    box(
+      models.size > 1 ? "pair rankings" : "stack",
+      [...models].map(([model, rows]) => rankingOf(model, rows.slice(first, first + TOP), nameOf)),
+    );
+  return longest > 0 && paged("ranking-page", [...Array(longest).keys()], draw, TOP);
+}
+
+function singleChoiceOf({ params, models }: Tuning["single_choices"][0], nameOf: Namer): Content {
+  if (!params) return aside("No variant is ranked on all of these models.");
+  const losses = models.flatMap(({ model, ratio }) =>
+    ratio === 1 ? [] : `${percentChange(ratio)} on ${model}`,
+  );
+  return h(
+    "p",
+    {},
+    "The best single choice for all models is ",
+    h("strong", {}, nameOf(params)),
+    losses.length ? `. From the best, it is ${losses.join(", ")}.` : ", which wins on each.",
   );
 }
 
-function singleChoiceOf(choice: Tuning["single_choices"][0], catalogue: Catalogue): Content {
-  if (!choice.params) return aside("No variant is ranked on all of these models.");
-  const losses = choice.models.map(
-    ({ model, ratio }) =>
-      `${model}: ${ratio === 1 ? "the best" : `${percentChange(ratio)} from best`}`,
-  );
-  return [
-    h(
-      "p",
-      {},
-      "The best single choice for all models: ",
-      h("strong", {}, variantOf(choice, choice.params, catalogue)),
-    ),
-    aside(`${losses.join("; ")}.`),
-  ];
-}
-
-function unrankedOf(rows: Unranked[], catalogue: Catalogue): Content {
+function unrankedOf(rows: Unranked[], nameOf: Namer): Content {
   const columns: Column<Unranked>[] = [
     { title: "Model", cell: ({ model }) => model },
-    { title: "Variant", cell: (row) => variantOf(row, row.params, catalogue) },
+    { title: "Variant", cell: ({ params }) => nameOf(params) },
     { title: "Reason", cell: ({ reason }) => box("lines", reason) },
   ];
   const tally = [...groupBy(rows, ({ status }) => status)].map(([status, alike]) =>
@@ -85,22 +97,21 @@ function unrankedOf(rows: Unranked[], catalogue: Catalogue): Content {
 
 function problemOf(problem: Problem, tuning: Tuning, catalogue: Catalogue): Content {
   const isOwn = (row: Problem) => keyOf(row) === keyOf(problem);
-  const models = [...groupBy(tuning.rows.filter(isOwn), ({ model }) => model)];
-  const choice = models.length > 1 && tuning.single_choices.find(isOwn);
+  const [ranked, unranked] = [tuning.rows.filter(isOwn), tuning.unranked.filter(isOwn)];
+  const nameOf = variantNamer([...ranked, ...unranked], catalogue);
+  const models = groupBy(ranked, ({ model }) => model);
+  const choice = models.size > 1 && tuning.single_choices.find(isOwn);
   return [
-    choice && singleChoiceOf(choice, catalogue),
-    box(
-      models.length > 1 ? "pair" : "stack",
-      models.map(([model, rows]) => rankingOf(model, rows, catalogue)),
-    ),
-    unrankedOf(tuning.unranked.filter(isOwn), catalogue),
+    choice && singleChoiceOf(choice, nameOf),
+    rankingsOf(models, nameOf),
+    unrankedOf(unranked, nameOf),
   ];
 }
 
 /** Nothing, unless the job has set variants against each other. */
 export function rankingCard(job: JobTasks, tuning: Tuning, catalogue: Catalogue): Content {
   const problems = [...groupBy([...tuning.rows, ...tuning.unranked], keyOf).values()]
-    .filter((rows) => distinct(rows.map(({ params }) => JSON.stringify(params))).length > 1)
+    .filter((rows) => varying(rows).length > 0)
     .map(([first]): Problem => first);
   if (!problems.length) return null;
   const hasVersions = distinct(problems.map(({ version }) => version)).length > 1;

@@ -112,16 +112,16 @@ export const jobPage: Page = async (view) => {
   const owns = (job: JobTasks) =>
     may(view, "admin") || (may(view, "submitter") && job.owner === view.caller.name);
   const spec = await get<JobSpec>(`jobs/${id}/spec`);
-  const [summary, details] = [box("stack"), box("stack")];
+  const [summary, tasks] = [box("stack"), box("stack")];
   const [results, updateResults] = jobResults(view);
   await follow<JobTasks>(view, 1, [`jobs/${id}/tasks`], (job) => {
-    fill(summary, summaryOf(job, owns(job)));
     fill(
-      details,
-      tasksOf(job),
+      summary,
+      summaryOf(job, owns(job)),
       reasonsOf("Warnings", job.warnings),
       reasonsOf("Points without a figure", job.unmeasured),
     );
+    fill(tasks, tasksOf(job));
     updateResults(job);
   });
   return [
@@ -129,7 +129,7 @@ export const jobPage: Page = async (view) => {
       aside("An earlier try had reached the farm and made this job, so no second one was made."),
     summary,
     results,
-    details,
+    tasks,
     specCard(spec),
   ];
 };

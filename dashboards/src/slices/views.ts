@@ -28,7 +28,7 @@ export function only(params: Params, keep: (name: string) => boolean): Params {
   return Object.fromEntries(Object.entries(params).filter(([name]) => keep(name)));
 }
 
-function valuesOf(rows: Plotted[], name: string) {
+function valuesOf(rows: Pick<Plotted, "params">[], name: string) {
   return distinct(rows.map((row) => row.params[name]));
 }
 
@@ -36,7 +36,7 @@ export function isNamed(rows: Plotted[], name: string): boolean {
   return rows.some((row) => typeof row.params[name] === "string");
 }
 
-export function varying(rows: Plotted[]): string[] {
+export function varying(rows: Pick<Plotted, "params">[]): string[] {
   const names = distinct(rows.flatMap((row) => Object.keys(row.params)));
   return names.filter((name) => valuesOf(rows, name).length > 1);
 }
