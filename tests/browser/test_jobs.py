@@ -122,3 +122,15 @@ def test_retry_and_cancel_say_when_there_was_nothing_to_do(browser, new_farm, ne
     page.click("Cancel job", "dialog").wait_for_text("had ended already")
     page.click("Back", "dialog").wait_for_text("Run again")
     assert "Retry what failed" not in page.text
+
+
+def test_a_users_kernel_shows_with_its_warning_and_its_source(browser, new_farm, new_rig, tmp_path):
+    farm = new_farm("--allow-kernels", env=new_rig(gpu(["doubtful"]), reason="it is idle").env)
+    farm.cli("submit", kernel_spec(tmp_path, defines={"FACTOR": 2, "tile": [64, 128]}), "--wait")
+    page = browser.sign_in(farm).open("job?id=1")
+    assert [row[-1] for row in page.rows("Warnings")] == ["it is idle"]
+    marks = page.click("kernel.scale", "table").marks("kernel.scale: time by tile")
+    assert [(round(mark["x"]), round(mark["y"])) for mark in marks] == [(64, 100), (128, 100)]
+    assert "flagged doubtful: 1" in page.text and "another method" not in page.text
+    assert page.open("history?result=1").one("pre").text == SOURCE.strip()
+    assert "it is idle" in page.text and "tile = 64 B" not in page.text

@@ -8,40 +8,7 @@ from support.histories import Cards
 from support.programs import wait_until
 from support.result_files import store
 from support.scripted_agent import ScriptedAgent
-from support.scripted_rig import HANG, gpu, sweep
-from support.user_kernels import SOURCE, kernel_spec
-
-SPEC = """name: from the page
-experiments:
-  - benchmark: latency.global
-    params:
-      %s: 1KiB..3KiB+1KiB
-"""
-
-
-def test_a_job_is_checked_submitted_followed_cancelled_and_retried(browser, new_farm, new_rig):
-    rig = new_rig(gpu(["measure", "wait second", HANG]))
-    farm = new_farm(env=rig.env)
-    page = browser.sign_in(farm, farm.token("submitter")).click("Jobs").click("Submit a job")
-    page.type("spec", SPEC % "fotprint")
-    page.click("Dry run").wait_for_text("did you mean 'footprint'")
-    assert page.one("pre").text.startswith("5 │") and "400" in page.errors()[0]
-    page.type("spec", SPEC % "footprint")
-    page.click("Dry run").wait_for_text("It would make 1 task")
-    assert page.rows("Plan")[0][:3] == ["latency.global", "3", "1"] and not farm.json("jobs")
-
-    page.click("Submit").wait_for_text("1 of 3")
-    rig.open_gate("second")
-    page.wait_for_text("2 of 3")
-    page.click("Cancel job").click("Cancel job", "dialog").wait_for_text("cancelled")
-    assert farm.job(1)["state"] == "cancelled"
-    page.click("Retry what failed").click("Retry what failed", "dialog").wait_for_text("3 of 3")
-    page.click("Run again").click("Run again", "dialog").wait_for_text("Job 2 · from the page")
-    farm.wait_for_job(2)
-    assert [row[:2] for row in page.click("Jobs").rows("Jobs")] == [
-        ["2 · from the page", "done"],
-        ["1 · from the page", "done"],
-    ]
+from support.scripted_rig import gpu, sweep
 
 
 def test_a_job_says_why_it_waits_and_what_failed_and_a_device_is_drained(
@@ -59,18 +26,6 @@ def test_a_job_says_why_it_waits_and_what_failed_and_a_device_is_drained(
     assert "is drained (a new fan)" in page.rows("Tasks")[1][-1]
     page.click("Fleet").click("Resume host").click("Resume host", "dialog")
     assert farm.wait_for_job(1)["measured"] == 1
-
-
-def test_a_users_kernel_shows_with_its_warning_and_its_source(browser, new_farm, new_rig, tmp_path):
-    farm = new_farm("--allow-kernels", env=new_rig(gpu(["doubtful"]), reason="it is idle").env)
-    farm.cli("submit", kernel_spec(tmp_path, defines={"FACTOR": 2, "tile": [64, 128]}), "--wait")
-    page = browser.sign_in(farm).open("job?id=1")
-    assert [row[-1] for row in page.rows("Warnings")] == ["it is idle"]
-    marks = page.click("kernel.scale").marks("kernel.scale: time by tile")
-    assert [(round(mark["x"]), round(mark["y"])) for mark in marks] == [(64, 100), (128, 100)]
-    assert "flagged doubtful: 1" in page.text and "another method" not in page.text
-    assert page.open("history?result=1").one("pre").text == SOURCE.strip()
-    assert "it is idle" in page.text and "tile = 64 B" not in page.text
 
 
 def test_two_versions_are_told_apart_everywhere(browser, bare_farm):

@@ -7,7 +7,14 @@ import pytest
 from support.lossy_proxy import LossyProxy
 from support.programs import wait_until
 from support.scripted_agent import ScriptedAgent
+from support.scripted_rig import HANG, gpu
 
+SPEC = """name: from the page
+experiments:
+  - benchmark: latency.global
+    params:
+      %s: 1KiB..3KiB+1KiB
+"""
 SHORT_SPEC = "experiments: [{benchmark: latency.global, params: {footprint: 4KiB}}]"
 
 
@@ -24,6 +31,31 @@ def typed(page):
 def reload(page):
     page.driver.refresh()
     return page.settle()
+
+
+def test_a_job_is_checked_submitted_followed_cancelled_and_retried(browser, new_farm, new_rig):
+    rig = new_rig(gpu(["measure", "wait second", HANG]))
+    farm = new_farm(env=rig.env)
+    page = browser.sign_in(farm, farm.token("submitter")).click("Jobs").click("Submit a job")
+    page.type("spec", SPEC % "fotprint")
+    page.click("Dry run").wait_for_text("did you mean 'footprint'")
+    assert page.one("pre").text.startswith("5 │") and "400" in page.errors()[0]
+    page.type("spec", SPEC % "footprint")
+    page.click("Dry run").wait_for_text("It would make 1 task")
+    assert page.rows("Plan")[0][:3] == ["latency.global", "3", "1"] and not farm.json("jobs")
+
+    page.click("Submit").wait_for_text("1 of 3")
+    rig.open_gate("second")
+    page.wait_for_text("2 of 3")
+    page.click("Cancel job").click("Cancel job", "dialog").wait_for_text("cancelled")
+    assert farm.job(1)["state"] == "cancelled"
+    page.click("Retry what failed").click("Retry what failed", "dialog").wait_for_text("3 of 3")
+    page.click("Run again").click("Run again", "dialog").wait_for_text("Job 2 · from the page")
+    farm.wait_for_job(2)
+    assert [row[:2] for row in page.click("Jobs").rows("Jobs")] == [
+        ["2 · from the page", "done"],
+        ["1 · from the page", "done"],
+    ]
 
 
 def test_a_lost_reply_makes_no_second_job(browser, farm):
