@@ -45,11 +45,17 @@ function overTime(title: string, unit: string, past: Past, levels: Level[], note
       },
       marks: [
         Plot.ruleY(levels, { y: "value", strokeDasharray: "4 3", strokeOpacity: 0.6 }),
+        levels.map((level) =>
+          Plot.text([level], {
+            y: "value",
+            text: "name",
+            frameAnchor: level.anchor,
+            dy: -8,
+            ...HALO,
+          }),
+        ),
         Plot.line(past, { ...place, stroke: colour, curve: unit ? "linear" : "step-after" }),
         Plot.dot(past, { ...place, fill: colour, r: 2.5, ariaLabel: ({ value }) => String(value) }),
-        levels.map((level) =>
-          Plot.text([level], { y: "value", text: "name", frameAnchor: level.anchor, ...HALO }),
-        ),
       ],
     });
   return figure({ title, note }, { draw, data: past });

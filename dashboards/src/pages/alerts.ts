@@ -30,7 +30,7 @@ function acknowledge({ id, summary }: Alert): Content {
 
 function subjects({ device, devices, host, index }: Alert): Content {
   if (device) return cardLink({ device, host, index });
-  if (host) return h("a", { href: linkTo("fleet", { find: host }) }, `The cards of ${host}`);
+  if (host) return h("a", { href: linkTo("fleet", { find: `${host}:` }) }, `The cards of ${host}`);
   const more = devices.length - LINKED_CARDS;
   return [
     devices.slice(0, LINKED_CARDS).map((device) => cardLink({ device }, device.slice(0, 12))),

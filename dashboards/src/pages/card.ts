@@ -22,7 +22,7 @@ function heading({ card, health }: DeviceFile, admin: boolean): Content {
     health && badge(health.status),
     last_run && link("Its history", linkTo("history", { model, device })),
     last_run && link("Its report", linkTo("report", { model, device })),
-    state && link("Its host", linkTo("fleet", { find: host })),
+    state && link("Its host", linkTo("fleet", { find: `${host}:` })),
     state && admin && deviceActions(card),
   );
 }

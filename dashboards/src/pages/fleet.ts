@@ -14,11 +14,13 @@ const HOSTS_ON_A_PAGE = 20;
 const REFRESH_S = 5;
 const WELL = ["idle", "busy"];
 
-/** "gpu101 GPU 3" and "gpu101:3" each mean that one card. */
+/** "gpu101 GPU 3" and "gpu101:3" mean that one card, and "gpu101:" that one host. */
 function search(devices: Device[], query: string): Device[] {
   const wanted = query.trim().toLowerCase();
   const name = wanted.replace(/:(?=\d+$)/, " gpu ");
-  const named = devices.filter((device) => cardName(device).toLowerCase() === name);
+  const named = devices.filter((one) =>
+    [cardName(one), `${one.host}:`].some((own) => own.toLowerCase() === name),
+  );
   if (named.length) return named;
   const words = wanted.split(/\s+/);
   return devices.filter(({ host, model, device, serial, driver, arch, labels }) => {
@@ -74,7 +76,7 @@ export const fleetPage: Page = async (view) => {
   const find = h("input", {
     type: "search",
     name: "find",
-    placeholder: "host, model, UUID, serial, driver or label",
+    placeholder: "host, card, model, driver or label",
     value: view.query.get("find") ?? "",
   });
   const states = box("");
