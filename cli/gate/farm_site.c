@@ -18,13 +18,36 @@ typedef struct {
     RunFile *file; /* NULL without -o */
 } FarmSite;
 
+/* A busy card is worth waiting for, but one that is closed to users' code stays so. */
+static gboolean check_open(const json_t *experiment, GError **error)
+{
+    const char *obstacle = NULL;
+    const json_t *device;
+    gsize i;
+    json_array_foreach (json_object_get(experiment, "devices"), i, device) {
+        obstacle = json_string_value(json_object_get(device, "obstacle"));
+        if (!obstacle || !g_str_has_prefix(obstacle, "closed to"))
+            return TRUE;
+    }
+    return !obstacle ||
+           fail(error, ERROR_FAILED,
+                "the farm's cards are %s. Add --local to measure on this machine", obstacle);
+}
+
 static gboolean validate(Site *site, const Turn *turn, GError **error)
 {
     g_autoptr(Arguments) query = arguments_copy(turn->options);
     arguments_set(query, "dry_run", "true");
     g_autoptr(json_t) plan =
         action_post_spec_text(((FarmSite *)site)->client, turn->spec, query, JOBS_PATH, error);
-    return plan != NULL;
+    if (!plan)
+        return FALSE;
+    const json_t *experiment;
+    gsize i;
+    json_array_foreach (json_object_get(plan, "experiments"), i, experiment)
+        if (!check_open(experiment, error))
+            return FALSE;
+    return TRUE;
 }
 
 static json_t *submit(const FarmSite *farm, const Turn *turn, GError **error)

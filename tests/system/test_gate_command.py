@@ -10,7 +10,6 @@ import yaml
 from support.programs import BIN, ROOT, gpufarm, run
 from support.scripted_rig import MODEL, ScriptedRig, gpu
 from support.stand_in_gpus import StandInGpus
-from support.stand_in_gpus import StandInGpus
 from support.user_kernels import ENTRY, SOURCE, kernel_spec
 
 
@@ -177,6 +176,12 @@ def test_on_a_farm(tmp_path, spec, new_farm):
     assert len(json.loads(gpufarm("results", kept, "--metric=time", "--format=json").stdout)) == 8
     farm.cli("gate", base, base)
     assert "wrong output" in farm.cli("gate", base, spec("wrong", output=2), status=3).stderr
+
+
+def test_a_farm_that_is_closed_to_kernels_keeps_nobody_waiting(rig, spec, new_farm):
+    farm, base = new_farm(env=rig.env), spec("base")
+    said = farm.cli("gate", base, base, status=1).stderr
+    assert "--allow-kernels" in said and "--local" in said and farm.json("jobs") == []
 
 
 def test_the_recipe_for_ci(rig, spec, tmp_path):
