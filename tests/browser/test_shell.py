@@ -15,7 +15,7 @@ SCROLLER = "document.querySelectorAll('.host .scroller')[arguments[0]]"
 @pytest.fixture
 def farm(bare_farm, context):
     for number in range(8):
-        ScriptedAgent(context, bare_farm, f"SCRIPTED-{number}", f"gpu{number}")
+        ScriptedAgent(context, bare_farm, f"SCRIPTED-{number}", f"gpu{number}", "W" * 27)
     return bare_farm
 
 

@@ -136,12 +136,13 @@ function recentChanges({ rows, series, needed }: Changes): Content {
   );
 }
 
-export const overviewPage: Page = (view) => {
+export const overviewPage: Page = async (view) => {
   const choice = { status: view.query.get("status") };
-  return Promise.all([
+  const parts = await Promise.all([
     liveLater(view, "Cards", 5, ["check"], (reply: Check) => cardsByStatus(reply, choice)),
     alertsCard(view),
     live(view, 2, ["jobs", { state: ["running", "queued"], limit: 100 }], jobsUnderWay),
     liveLater(view, "Changes", 30, ["changes", { since: `${RECENT_DAYS}d` }], recentChanges),
   ]);
+  return box("stack overview", parts);
 };

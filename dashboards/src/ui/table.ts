@@ -15,7 +15,7 @@ export interface Column<Row> {
  * whole, and on a narrow screen the table scrolls. */
 function cell(tag: "th" | "td", numeric: boolean | undefined, content: Content): HTMLElement {
   const element = h(tag, { className: numeric ? "numeric" : "" }, content);
-  element.classList.toggle("long", /\S{28}|.{60}/.test(element.textContent ?? ""));
+  element.classList.toggle("long", /\S{28}|.{44}/.test(element.textContent ?? ""));
   return element;
 }
 
