@@ -4,7 +4,7 @@ import type { Catalogue } from "../catalogue";
 import { moment, number, percentChange, quantity } from "../format";
 import { statesOf } from "../ui/cards";
 import { type Content, h } from "../ui/dom";
-import { aside, badge, card, command } from "../ui/notices";
+import { aside, badge, card, command, withCode } from "../ui/notices";
 import { type Column, facts, pagedTable } from "../ui/table";
 
 /** A page leads to the other cards that it names, where a saved file cannot. */
@@ -48,7 +48,7 @@ export function findings({ health }: DeviceFile): Content {
     h(
       "ul",
       { className: "findings" },
-      health.reasons.map((reason) => h("li", {}, reason)),
+      health.reasons.map((reason) => h("li", {}, withCode(reason))),
     ),
     commands.length > 0 && aside("To see for yourself, on its host:"),
     commands.map((text) => command(text)),

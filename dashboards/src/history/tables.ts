@@ -3,16 +3,18 @@ import { linkHere } from "../address";
 import type { Change, Changes, Figure } from "../api/shapes";
 import { isUsersKernel } from "../catalogue";
 import { deviceName, interval, moment, number, pairs, percentChange, quantity } from "../format";
+import { cardLink } from "../ui/cards";
 import { type Content, h } from "../ui/dom";
 import { aside, badge, card } from "../ui/notices";
 import { type Column, pagedTable } from "../ui/table";
 
 const PAGE_ROWS = 10;
 
-/** A link to the history of that card alone. */
+/** Links to the card's page, and to this history of that card alone. */
 function deviceCell(row: Figure | Change): Content {
   const href = linkHere({ device: row.device, result: null });
-  return h("a", { href, title: `Only ${row.device}` }, deviceName(row));
+  const name = deviceName(row);
+  return [cardLink(row, name), h("a", { href, className: "only", ariaLabel: `Only ${name}` })];
 }
 
 function whatHappened({ kind, until, healed_time, suspect }: Change): string {

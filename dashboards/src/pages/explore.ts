@@ -8,7 +8,7 @@ import { compare, fetchSeries, holds, type Scope, type Valued, valuesOf } from "
 import { dropdown, field, switcher, toolbar } from "../ui/controls";
 import { type Content, fill, h } from "../ui/dom";
 import { leftOutNotes } from "../ui/left-out";
-import { card, command, emptyState, nothingMeasured, orProblem } from "../ui/notices";
+import { card, emptyState, nothingMeasured, orProblem, withCode } from "../ui/notices";
 import { facts } from "../ui/table";
 import type { Page } from "../view";
 
@@ -24,14 +24,9 @@ function about(name: string, catalogue: Catalogue): Content {
   const terms = [...benchmark.params, ...benchmark.metrics];
   return card(
     `About ${name}`,
-    h("p", {}, prose(benchmark.method)),
-    facts(terms.map(({ name, purpose }) => [name, purpose && prose(purpose)])),
+    h("p", {}, withCode(benchmark.method)),
+    facts(terms.map(({ name, purpose }) => [name, purpose && withCode(purpose)])),
   );
-}
-
-/** The catalogue sets names in backticks. */
-function prose(text: string): Content {
-  return text.split("`").map((part, i) => (i % 2 ? command(part) : part));
 }
 
 /** The parameters, from the one with the most values. */

@@ -17,6 +17,7 @@ const WELL = ["idle", "busy"];
 /** "gpu101 GPU 3" and "gpu101:3" mean that one card, and "gpu101:" that one host. */
 function search(devices: Device[], query: string): Device[] {
   const wanted = query.trim().toLowerCase();
+  if (!wanted) return devices;
   const name = wanted.replace(/:(?=\d+$)/, " gpu ");
   const named = devices.filter((one) =>
     [cardName(one), `${one.host}:`].some((own) => own.toLowerCase() === name),

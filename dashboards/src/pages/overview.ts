@@ -5,7 +5,7 @@ import type { Alerts, CardStatus, Change, Changes, Check, Facets, Job, Jobs } fr
 import { count, groupBy, moment, number, percentChange } from "../format";
 import { cardLink } from "../ui/cards";
 import { box, type Content, fill, h } from "../ui/dom";
-import { aside, badge, card, command } from "../ui/notices";
+import { aside, badge, card, command, withCode } from "../ui/notices";
 import { type Column, pagedTable } from "../ui/table";
 import { live, liveLater, type Page } from "../view";
 import { alertsCard } from "./alerts";
@@ -32,8 +32,8 @@ const CARD_COLUMNS: Column<CardStatus>[] = [
   { title: "Status", cell: ({ status }) => badge(status) },
   {
     title: "Why",
-    cell: ({ reasons: [first, ...more] }) => [
-      first,
+    cell: ({ reasons: [first = "", ...more] }) => [
+      withCode(first),
       more.length > 0 && `; and ${more.length} more`,
     ],
   },

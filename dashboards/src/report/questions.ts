@@ -4,7 +4,7 @@ import type { Catalogue } from "../catalogue";
 import { distinct, groupBy } from "../format";
 import { type Look, modelLook } from "../plots/looks";
 import { box, type Content, h } from "../ui/dom";
-import { aside, command } from "../ui/notices";
+import { aside, withCode } from "../ui/notices";
 import { table } from "../ui/table";
 import { citedPlots } from "./cited";
 
@@ -25,10 +25,6 @@ function looksOf({ subjects }: Report, catalogue: Catalogue): Map<string, Look> 
     taken.push(own < 0 || taken.includes(own) ? Math.max(models.length - 1, ...taken) + 1 : own);
   }
   return new Map(subjects.map(({ name }, i) => [name, modelLook(taken[i] as number)]));
-}
-
-function withCode(text: string): Content {
-  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? command(part) : part));
 }
 
 /** Each wording once, with the subjects that it is for. */

@@ -2,7 +2,7 @@ import type { Alert } from "../api/shapes";
 import { moment, sentence } from "../format";
 import { disclosure } from "./controls";
 import { box, type Content, h } from "./dom";
-import { aside, badge } from "./notices";
+import { aside, badge, withCode } from "./notices";
 import { paged } from "./table";
 
 const ALERTS_ON_A_PAGE = 5;
@@ -42,7 +42,7 @@ function entry(alert: Alert, links: Content): Content {
       " ",
       summary,
     ),
-    !resolved && h("p", {}, h("strong", {}, "Next: "), sentence(action)),
+    !resolved && h("p", {}, h("strong", {}, "Next: "), withCode(sentence(action))),
     acknowledgement(alert),
     evidence.length > 1 && disclosure(`The evidence for alert ${id}`, lines),
     box("heading", aside(`Alert ${id}, ${seen}`), links),

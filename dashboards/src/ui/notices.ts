@@ -6,6 +6,11 @@ export function command(text: string): HTMLElement {
   return h("code", {}, text);
 }
 
+/** The coordinator sets names and commands in backticks. */
+export function withCode(text: string): Content {
+  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? command(part) : part));
+}
+
 export function aside(...content: Content[]): HTMLElement {
   return h("p", { className: "aside" }, content);
 }
