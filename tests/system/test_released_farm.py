@@ -62,6 +62,7 @@ def test_jobs_schedules_tokens_and_verdicts_are_there(farm, saved):
     assert (standings["ci"], standings["gone"]) == ("valid", "revoked")
     assert [run["excluded"] for run in farm.json("runs", "--excluded")] == ["a loose cable"]
     assert farm.json("compare", "--benchmark=made.up")
+    assert "stays drained (awaits a new fan)" in farm.cli("resume", "rig").stderr
     [counts] = farm.json("import", saved / "export.jsonl")
     assert (counts["added"], counts["already_known"], counts["differing"]) == (0, 24, 0)
 

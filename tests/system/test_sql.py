@@ -31,7 +31,8 @@ VIEWS = {
         ack_reason ack_until:timestamptz""",
     "series": "benchmark version params:jsonb metric unit better",
     "devices": """device host kind model arch driver state reason online:bool connected:timestamptz
-        labels:jsonb properties:jsonb gpufarm_version notes:jsonb index:int8 serial""",
+        labels:jsonb properties:jsonb gpufarm_version notes:jsonb index:int8 serial
+        underlying_state drained_alone:bool""",
 }
 
 
