@@ -102,7 +102,8 @@ def test_8000_cards_make_no_long_list_and_no_large_reply(browser, bare_farm):
         cards.run(card, host=f"gpu{card // 8}").figure("made.up", 500 if card == 4321 else 1000)
     store(bare_farm, *cards.lines)
     page = browser.sign_in(bare_farm).open("explore?by=device")
-    assert "8,000 groups are too many" in page.text
+    page.driver.refresh()  # to forget the first page's requests
+    assert "8,000 groups are too many" in page.settle().text
     assert len(page.enter("host", "gpu7").marks("made.up: rate", "bar")) == 8
 
     drawn = plotted(page.open("history"))

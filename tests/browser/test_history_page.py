@@ -16,7 +16,8 @@ FIRST, SECOND = (f"GPU-{start}-0000-4000-8000-000000000000" for start in ("920e1
 SIDES = ("left", "right"), ("top", "bottom")
 LABELS = """
     return [...document.querySelectorAll('.annotations text')].map(label => {
-        const {left, right, top, bottom} = label.getBoundingClientRect();
+        const {x: left, y: top, width, height} = label.getBBox();
+        const [right, bottom] = [left + width, top + height];
         return {kind: label.classList[0], text: label.textContent, left, right, top, bottom};
     })"""
 
@@ -136,7 +137,7 @@ def test_a_card_is_found_by_each_of_its_names(page, farm):
 def test_excluded_figures_are_drawn_and_flatten_no_others(page):
     *kept, excluded = plotted(page.open("history?benchmark=made.excluded"))
     assert [mark["y"] for mark in kept] == pytest.approx([101, 102], rel=1e-4)
-    assert excluded["y"] < 103 and excluded["tip"].startswith("900 GB/s")
+    assert 102 < excluded["y"] < 103 and excluded["tip"].startswith("900 GB/s")
     assert excluded["colour"] == "none" and "Hollow points are excluded" in page.text
     [alone] = plotted(page.choose("at.n", "2"))
     assert alone["y"] == pytest.approx(7, rel=1e-4)
@@ -159,7 +160,8 @@ def test_no_label_prints_over_another_in_a_rolling_upgrade(page, farm, width):
     changes = farm.json("changes", "--benchmark=made.rolling", "--each")
     assert sum(int(text.split()[-2]) for text in labels(page, "changes")) == len(changes) == 12
     found = page.script(LABELS)
-    assert all(0 <= label["left"] and label["right"] <= width for label in found)
+    room = page.one(".plot").size["width"]
+    assert all(0 <= label["left"] and label["right"] <= room for label in found)
     for a, b in combinations(found, 2):
         gaps = [x[start] - y[end] for x, y in ((a, b), (b, a)) for start, end in SIDES]
         assert max(gaps) >= 0, (a, b)

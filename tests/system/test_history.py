@@ -218,3 +218,15 @@ def test_a_history_that_does_not_fit_keeps_whole_cards_from_lowest_to_highest(fa
     _, reply = farm.http("GET", f"/api/v1/history?benchmark=fit.{fit}&fit={fit}")
     assert sorted(row["value"] for row in reply["rows"]) == sorted(kept * 2)
     assert reply["devices_left_out"] == 11 - len(kept)
+
+
+def test_runs_and_exports_are_narrowed_by_version_and_toolkit(farm):
+    for n in 1, 2:
+        made = run("versioned", day=n)
+        made["run"]["toolkit"] = f"12.{n}"
+        store(farm, made, result(n, day=n, version=f"v{n}"))
+    for narrowing in "--version=v2", "--toolkit=12.2":
+        filters = "--device=versioned", narrowing
+        assert [row["toolkit"] for row in farm.json("runs", *filters)] == ["12.2"]
+        exported = map(json.loads, farm.cli("export", *filters).stdout.splitlines())
+        assert [line["result"]["version"] for line in exported if "result" in line] == ["v2"]

@@ -1,10 +1,10 @@
 // From the API's figures to History's plot.
 import type { Change, Figure, Params } from "../api/shapes";
 import { type Catalogue, isUsersKernel } from "../catalogue";
-import { deviceName, distinct, moment, pairs, quantity } from "../format";
+import { byValue, deviceName, distinct, moment, pairs, quantity } from "../format";
 import type { Legend } from "../plots/canvas";
 import { figure } from "../plots/figure";
-import { otherLook } from "../plots/looks";
+import { type Look, otherLook } from "../plots/looks";
 import { type Moment, type Timeline, timeline } from "../plots/timeline";
 import { axisLabel } from "../slices/chart";
 import { only } from "../slices/views";
@@ -65,7 +65,7 @@ function momentsOf(figures: Figures, pins: Params, catalogue: Catalogue) {
     devices.length > 1 &&
     devices.length <= NAMED_DEVICES &&
     figures.every((one) => one.model === model);
-  const legend: Legend = new Map(byDevice ? [[`${model}:`, null]] : []);
+  const looks = new Map<string, Look>();
   const seriesOf = seriesNamer(figures, pins, catalogue);
   const allSeries = distinct(figures.map(seriesOf));
   const moments = figures.map((one): Moment => {
@@ -78,7 +78,7 @@ function momentsOf(figures: Figures, pins: Params, catalogue: Catalogue) {
       : catalogue.look("model", one.model);
     const { shape } = allSeries.length > 1 ? otherLook(allSeries.indexOf(series)) : own;
     const look = { ...own, shape };
-    legend.set((byDevice ? deviceName(one) : one.model) + (remarks && ` (${remarks})`), look);
+    looks.set((byDevice ? deviceName(one) : one.model) + (remarks && ` (${remarks})`), look);
     return {
       figure: one,
       line: `${one.device} ${series}`,
@@ -87,17 +87,22 @@ function momentsOf(figures: Figures, pins: Params, catalogue: Catalogue) {
       leftOut: one.flags.includes("excluded") || one.flags.includes("tenant"),
     };
   });
+  const entries = [...looks].sort(([a], [b]) => byValue(a, b));
+  const legend: Legend = new Map<string, Look | null>(
+    byDevice ? [[`${model}:`, null], ...entries] : entries,
+  );
   return { moments, legend };
 }
 
 function noteOf(moments: Moment[], changes: Change[]): string {
   return [
     changes.length > 0 && "Arrows mark changes.",
-    moments.some(({ figure }) => figure.previous_driver) && "Dashed lines mark new drivers.",
+    moments.some(({ figure }) => figure.previous_driver) &&
+      "Dashed lines mark new drivers; a shade spans a rollout.",
     moments.some(({ figure }) => figure.previous_version) &&
       "Dotted lines mark new versions of the kernel.",
     moments.some(({ leftOut }) => leftOut) &&
-      "Hollow points are excluded, or were beside a tenant; any beyond the axis stand at its end.",
+      "Hollow points are excluded, or were beside a tenant; a hollow triangle is off the scale.",
     "The axis need not start at zero.",
   ]
     .filter(Boolean)
@@ -108,6 +113,7 @@ export function historyFigure(
   figures: Figures,
   pins: Params,
   marked: Pick<Timeline, "changes" | "selected" | "select">,
+  isSample: boolean,
   catalogue: Catalogue,
 ): HTMLElement {
   const [first] = figures;
@@ -116,7 +122,7 @@ export function historyFigure(
   return figure(
     {
       title: `${first.benchmark}: ${first.metric} over time`,
-      note: `${first.benchmark}${point && ` at ${point}`}. ${noteOf(moments, marked.changes)}`,
+      note: `${first.benchmark}${point && ` at ${point}`}${isSample ? ", on a sample of the cards" : ""}. ${noteOf(moments, marked.changes)}`,
     },
     {
       data: figures.map((one) => ({

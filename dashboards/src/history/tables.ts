@@ -14,7 +14,8 @@ const PAGE_ROWS = 10;
 function deviceCell(row: Figure | Change): Content {
   const href = linkHere({ device: row.device, result: null });
   const name = deviceName(row);
-  return [cardLink(row, name), h("a", { href, className: "only", ariaLabel: `Only ${name}` })];
+  const only = h("a", { href, className: "only", ariaLabel: `Only ${name}` });
+  return h("span", { className: "point" }, cardLink(row, name), only);
 }
 
 function whatHappened({ kind, until, healed_time, suspect }: Change): string {
@@ -29,7 +30,7 @@ function whatHappened({ kind, until, healed_time, suspect }: Change): string {
 }
 
 const CHANGE_COLUMNS: Column<Change>[] = [
-  { title: "When", cell: (row) => moment(row.time) },
+  { title: "When", cell: (row) => h("span", { className: "point" }, moment(row.time)) },
   {
     title: "Device",
     cell: (row) => [deviceCell(row), row.devices > 1 && ` and ${number(row.devices - 1)} more`],
@@ -52,7 +53,7 @@ export function changesCard(
   const remarks = [
     !rows.length && (series > 0 ? "No change was found." : "None was looked for."),
     too_short > 0 &&
-      `It takes ${needed} results of a card to look for a step or a drift, and ${number(too_short)} ${too_short === 1 ? "has" : "have"} fewer.`,
+      `It takes ${needed} results of a card to look for a step or a drift, and ${number(too_short)} series ${too_short === 1 ? "has" : "have"} fewer.`,
     !series &&
       !too_short &&
       "Recorded examples do not count, nor do excluded results or those beside a tenant.",
@@ -68,7 +69,10 @@ export function changesCard(
 export function resultsCard(figures: Figure[], linkOf: (one: Figure) => string): Content {
   const tags: Column<Figure> = { title: "Tags", cell: (row) => pairs(row.tags) };
   const columns: Column<Figure>[] = [
-    { title: "When", cell: (row) => h("a", { href: linkOf(row) }, moment(row.time)) },
+    {
+      title: "When",
+      cell: (row) => h("a", { href: linkOf(row), className: "point" }, moment(row.time)),
+    },
     { title: "Device", cell: deviceCell },
     { title: "Model", cell: (row) => row.model },
     { title: "Driver", cell: (row) => row.driver },

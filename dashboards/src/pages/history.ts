@@ -86,7 +86,7 @@ async function historyOf(shown: Shown, filters: Filters, selected: number, catal
   const marked = { changes: changes.rows.slice(0, MOST_ARROWS), selected, select };
   return [
     sampleNotice(figures, devicesLeftOut),
-    historyFigure([first, ...rest], shown.pins, marked, catalogue),
+    historyFigure([first, ...rest], shown.pins, marked, devicesLeftOut > 0, catalogue),
     await selectedOf(selected, figures, catalogue),
     changesCard(changes, shown.benchmark),
     resultsCard(figures, (one) => linkHere(opening(one))),

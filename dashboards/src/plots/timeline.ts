@@ -11,6 +11,8 @@ const SHORT_SPAN_MS = 2 * 86400_000;
 const MARGIN_MS = 10_000;
 const MARGINS = { marginLeft: 60, marginRight: 24, marginBottom: 54 };
 const INSET = 16;
+/** How far past the axis's end a figure that is off the scale stands, as a share of its length. */
+const OFF_SCALE = 0.06;
 /** Ratios closer than this share one figure in a label. */
 const ALIKE = 0.03;
 
@@ -94,7 +96,10 @@ function describe(wave: (Change & Occurrence)[]): string {
   const size = areAlike ? sizeOf(middle) : `${sizeOf(least)} to ${sizeOf(most)}`;
   const leads = new Map(wave.map(({ device, devices }) => [device, devices]));
   const cards = [...leads.values()].reduce((sum, devices) => sum + devices);
-  return `${size} (${middle?.what})${cards > 1 ? `, on ${count(cards, "card")}` : ""}`;
+  const label = `${size} (${middle?.what})`;
+  // Where one card's change stands for many, its size is not theirs.
+  if (cards > leads.size) return `${label}; ${count(cards, "card")} moved`;
+  return cards > 1 ? `${label}, on ${count(cards, "card")}` : label;
 }
 
 /** A line where each wave begins, and a shade for as long as it lasts. */
@@ -110,11 +115,13 @@ function waveMarks(found: [Timed, ...Timed[]][], style: Plot.RuleXOptions): Plot
 }
 
 function figureMarks(moments: Moment[], domain: [number, number], selected: number) {
-  const within = (value: number) => Math.min(Math.max(value, domain[0]), domain[1]);
+  const slack = (domain[1] - domain[0]) * OFF_SCALE;
+  const [bottom, top] = [domain[0] - slack, domain[1] + slack];
+  const within = (value: number) => Math.min(Math.max(value, bottom), top);
   const x = ({ figure }: Moment) => new Date(figure.time);
   const place = { x, y: ({ figure }: Moment) => within(figure.value) };
   const colour = ({ look }: Moment) => look.colour;
-  const dot = { ...place, symbol: ({ look }: Moment) => look.shape, ariaLabel: "tip" };
+  const dot = { ...place, ariaLabel: "tip" };
   const counted = moments.filter(({ leftOut }) => !leftOut);
   const faint = { stroke: colour, strokeOpacity: 0.6 };
   return [
@@ -125,10 +132,22 @@ function figureMarks(moments: Moment[], domain: [number, number], selected: numb
       y2: ({ figure }: Moment) => figure.high,
       ...faint,
     }),
-    Plot.dot(counted, { ...dot, fill: colour, r: moments.length > 500 ? 1.8 : 3.2 }),
+    Plot.dot(counted, {
+      ...dot,
+      symbol: ({ look }: Moment) => look.shape,
+      fill: colour,
+      r: moments.length > 500 ? 1.8 : 3.2,
+    }),
     Plot.dot(
       moments.filter(({ leftOut }) => leftOut),
-      { ...dot, stroke: colour, r: 3.5 },
+      {
+        ...dot,
+        stroke: colour,
+        r: 3.5,
+        symbol: ({ figure }: Moment) =>
+          within(figure.value) === figure.value ? "circle" : "triangle",
+        rotate: ({ figure }: Moment) => (figure.value < bottom ? 180 : 0),
+      },
     ),
     Plot.dot(
       moments.filter(({ figure }) => figure.id === selected),

@@ -24,9 +24,10 @@ export function filtersOf(query: URLSearchParams, catalogue: Catalogue): Filters
 }
 
 /** Only models and architectures are few enough for a menu. */
-function inputOf({ name, form }: Filter, value: string, catalogue: Catalogue) {
+function inputOf({ name, form, help }: Filter, value: string, catalogue: Catalogue) {
+  const placeholder = /such as .+|(?<=: ).+/.exec(help)?.[0] ?? form;
   if (name !== "model" && name !== "arch")
-    return h("input", { type: "search", placeholder: form, value });
+    return h("input", { type: "search", placeholder, value });
   const known = distinct([...catalogue.allGroups(name), value].filter(Boolean));
   return h("select", {}, options([{ value: "", label: "All" }, ...known], value));
 }
