@@ -67,7 +67,7 @@ def test_a_sweep_has_the_ranking_of_tune_and_its_spec(browser, farm):
     assert page.choose("metric", "rate").rows("Ranking on B")[0][2].endswith("G/s")
     assert "Best parameters" not in page.choose("metric", "registers").text
     page.open("job?id=3")
-    assert len(page.marks("latency.global: cycles by footprint")) == 4
+    assert len(page.marks("latency.global: cycles by footprint")) == 2 * 4
     assert "Best parameters" not in page.text and "benchmark: latency.global" in page.text
     assert "not a job's number" in page.open("job?id=1/tasks").text
 
@@ -104,6 +104,8 @@ def test_a_running_jobs_plot_grows_and_keeps_the_chosen_size(browser, new_farm, 
     wait_until(lambda: len(page.rows("Ranking on Scripted test device")) == 4, "it is ranked")
     assert plotted(page.settle()) == measured(farm) and "lacks" not in page.text
     assert page.one("[name=size] :checked").text == "n = 2048"
+    farm.cli("exclude", "--job=1", "--reason=a wrong clock")
+    assert "left out: excluded (a wrong clock)" in page.click("Jobs").open("job?id=1").text
 
 
 def test_retry_and_cancel_say_when_there_was_nothing_to_do(browser, new_farm, new_rig):

@@ -2,7 +2,7 @@
 import type { Plan } from "../api/shapes";
 import { count, distinct, number } from "../format";
 import { type Content, h } from "../ui/dom";
-import { aside } from "../ui/notices";
+import { aside, warning } from "../ui/notices";
 import { table } from "../ui/table";
 
 const NAMED_DEVICES = 3;
@@ -30,7 +30,7 @@ export function planOf({ experiments, skipped, notes }: Plan): Content {
       ],
       experiments,
     ),
-    obstacles.slice(0, 5).map((text) => h("p", { className: "warning" }, text)),
+    obstacles.slice(0, 5).map((text) => warning(text)),
     skipped.length > 0 && aside(`No device matches, so these are skipped: ${skipped.join(", ")}.`),
     notes.length > 0 && aside(`${notes.join(". ")}.`),
   ];

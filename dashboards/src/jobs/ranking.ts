@@ -6,7 +6,7 @@ import { count, distinct, groupBy, percentChange, quantity } from "../format";
 import { only, varying } from "../slices/views";
 import { disclosure, oneAtATime } from "../ui/controls";
 import { box, type Content, h } from "../ui/dom";
-import { aside, badge, card } from "../ui/notices";
+import { aside, badge, card, warning } from "../ui/notices";
 import { type Column, paged, pagedTable, table } from "../ui/table";
 
 const TOP = 5;
@@ -127,7 +127,7 @@ export function rankingCard(job: JobTasks, tuning: Tuning, catalogue: Catalogue)
   ];
   return card(
     `Best parameters of ${problems[0]?.benchmark}`,
-    warnings.map((text) => text && h("p", { className: "warning" }, text)),
+    warnings.map((text) => text && warning(text)),
     oneAtATime("Size", problems, nameOf, (problem, menu) => [
       menu || (nameOf(problem) && aside(`At ${nameOf(problem)}.`)),
       problemOf(problem, tuning, catalogue),

@@ -9,6 +9,7 @@ import { givenFigure } from "../slices/given";
 import { compare, type Valued } from "../slices/slice";
 import { field, options, toolbar } from "../ui/controls";
 import { box, type Content, fill, h } from "../ui/dom";
+import { leftOutNotes } from "../ui/left-out";
 import { aside, orProblem } from "../ui/notices";
 import type { View } from "../view";
 import { fetchRanking, rankingCard } from "./ranking";
@@ -37,17 +38,12 @@ function plotOf(rows: Valued[], catalogue: Catalogue): Content {
   return givenFigure(plotted, "groups", catalogue);
 }
 
-function caveatsOf(rows: Valued[], { left_out }: Comparison): Content {
+function caveatsOf(rows: Valued[], comparison: Comparison): Content {
   const flagged = DOUBTFUL_FLAGS.flatMap((flag) => {
     const points = rows.filter((row) => row.flags.includes(flag)).length;
     return points > 0 ? `Flagged ${flag}: ${count(points, "point")}.` : [];
   });
-  const hidden = left_out.map(
-    ({ cause, reason, figures }) =>
-      `Left out as ${cause}${reason ? ` (${reason})` : ""}: ${count(figures, "figure")}.`,
-  );
-  const caveats = [...flagged, ...hidden];
-  return caveats.length > 0 && aside(caveats.join(" "));
+  return [flagged.length > 0 && aside(flagged.join(" ")), leftOutNotes(comparison)];
 }
 
 /** Unlike a dropdown, it leaves the page, and the figures that it has fetched, in place. */

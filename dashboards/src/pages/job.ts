@@ -8,7 +8,7 @@ import { specCard } from "../jobs/spec";
 import { action } from "../ui/actions";
 import { cardLink } from "../ui/cards";
 import { box, type Content, fill, h } from "../ui/dom";
-import { aside, badge, card, problem } from "../ui/notices";
+import { aside, badge, card, problem, warning } from "../ui/notices";
 import { type Column, facts, pagedTable } from "../ui/table";
 import { follow, may, type Page } from "../view";
 import { progress } from "./jobs";
@@ -66,7 +66,7 @@ function summaryOf(job: JobTasks, mayAct: boolean): Content {
       ["Submitted", moment(job.submitted)],
       ["Ended", job.ended && moment(job.ended)],
     ]),
-    job.obstacles.map((text) => h("p", { className: "warning" }, sentence(text))),
+    job.obstacles.map((text) => warning(sentence(text))),
   );
 }
 
@@ -85,7 +85,8 @@ function reasonsOf(title: string, reasons: Reason[]): Content {
 /** A tool's or a program's figures go by other names than its task does. */
 function benchmarkLink(job: number, { benchmark, measured, device }: Task): Content {
   if (!measured || /^(tool|program)\./.test(benchmark)) return benchmark;
-  return h("a", { href: linkTo("explore", { job, benchmark, device }) }, benchmark);
+  const metric = benchmark.startsWith("kernel.") ? "time" : null;
+  return h("a", { href: linkTo("explore", { job, benchmark, metric, device }) }, benchmark);
 }
 
 function tasksOf({ id, tasks }: JobTasks): Content {

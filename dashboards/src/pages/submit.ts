@@ -29,14 +29,13 @@ function template({ name, params }: Benchmark): string {
 
 function editorOf(view: View, from: string, value: string): HTMLTextAreaElement {
   const editor = h("textarea", { name: "spec", rows: 16, spellcheck: false, wrap: "off", value });
-  const keep = () =>
-    keepDraft({ from, text: editor.value, linked: currentAddress().query.get("spec") });
-  editor.addEventListener("input", keep);
-  // Browsers limit how often the address may change, so it cannot follow each key.
+  // Browsers limit how often the address may change, so it has the spec only between edits.
+  editor.addEventListener("input", () => {
+    keepDraft({ from, text: editor.value });
+    if (currentAddress().query.has("spec")) remember({ spec: null });
+  });
   editor.addEventListener("change", () => {
-    if (view.left.aborted) return;
-    remember({ from, spec: editor.value });
-    keep();
+    if (!view.left.aborted) remember({ from, spec: editor.value });
   });
   return editor;
 }
@@ -72,7 +71,6 @@ function sender(view: View, from: string, editor?: HTMLTextAreaElement) {
   editor?.addEventListener("input", clear);
 
   const showFailure = (error: unknown, spec?: string) => {
-    if (error instanceof ApiError && error.signedOut) return view.fail(error);
     const isInSpec = error instanceof ApiError && [400, 413].includes(error.status);
     if (!isInSpec) return fill(mistake, problem(error));
     if (spec !== editor?.value) return;
