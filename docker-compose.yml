@@ -147,11 +147,11 @@ services:
       test: [CMD, curl, -fsS, --noproxy, "*", "http://127.0.0.1:3000/api/health"]
 
 volumes:
-  database:
-  coordinator:
+  database: # all of the farm's state
+  coordinator: # the admin token
   agent:
   gpu-agent:
   grafana:
-  database-secrets:
-  grafana-secrets:
+  database-secrets: # the password of the database's owner
+  grafana-secrets: # the passwords of gpufarm_reader and of Grafana's admin
   join-token:
