@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/trim_folder.h"
 #include "base/wire.h"
-#include "catalogue/attachments.h"
 
 #include <glib/gstdio.h>
 

@@ -15,7 +15,7 @@ static gboolean add_row(const Observation *figure, gpointer rows, GError **error
     return TRUE;
 }
 
-/* With one more than `most`, if there are more. */
+/* It reads one row beyond `most`, so that the caller can tell that there are too many. */
 static GArray *read_rows(ObservationSource *source, const Filter *filter, gint64 most,
                          GError **error)
 {

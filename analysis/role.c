@@ -55,7 +55,7 @@ static gboolean is_count(Series series)
            g_str_equal(series.metric->name, "occupancy");
 }
 
-Role series_role(Series series, const Filter *filter)
+SeriesRole series_role(Series series, const Filter *filter)
 {
     const HealthFigures *health = series_health(series);
     if (health)

@@ -9,11 +9,11 @@ typedef enum {
     ROLE_FOREIGN,   /* of an import or a user's kernel; it matters as much as health */
     ROLE_SPEED,     /* any other speed of a built-in benchmark; it only informs */
     ROLE_COUNT,     /* registers, temperatures and report.*; it is not judged */
-} Role;
+} SeriesRole;
 
 /* Whoever filters by metric wants those judged, so then nothing is ROLE_COUNT. `filter` may be
  * NULL. */
-Role series_role(Series series, const Filter *filter);
+SeriesRole series_role(Series series, const Filter *filter);
 
 /* Its version follows its source, and not the method of measuring. */
 gboolean is_users_kernel(const char *benchmark);

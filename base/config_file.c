@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "base/units.h"
 
 enum { MAX_BYTES = 1 * MiB };
@@ -9,14 +10,6 @@ enum { MAX_BYTES = 1 * MiB };
 static const char LINE_FORM[] = "^([\\w-]+) \\s* = \\s*"
                                 "(?| \"([^\"]*)\" | '([^']*)' | ((?![\\s\"']).*?) )"
                                 "\\s* (?: (?<=\\s)\\#.* )? $";
-
-static guint line_of(const char *text, const char *place)
-{
-    guint line = 1;
-    for (; text < place; text++)
-        line += *text == '\n';
-    return line;
-}
 
 static char *read_text(const char *path, GError **error)
 {
@@ -32,7 +25,7 @@ static char *read_text(const char *path, GError **error)
         fail(error, ERROR_TOO_LARGE, "%s is over the limit of 1 MiB", path);
     else if (!g_utf8_validate_len(text, size, &bad))
         fail(error, ERROR_INPUT, "%s:%u: not UTF-8 text; save the file as UTF-8", path,
-             line_of(text, bad));
+             text_line_at(text, bad));
     else
         return g_steal_pointer(&text);
     return NULL;

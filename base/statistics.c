@@ -1,18 +1,24 @@
 #include "base/statistics.h"
 
+#include "base/compare.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 static int compare_doubles(const void *a, const void *b)
 {
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+void sort_doubles(double *values, gsize count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
 }
 
 static double *sorted_copy(const double *values, gsize count)
 {
     double *sorted = g_memdup2(values, count * sizeof *values);
-    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    sort_doubles(sorted, count);
     return sorted;
 }
 

@@ -6,6 +6,9 @@ typedef struct {
     double value, low, high;
 } Interval;
 
+/* The smallest first. */
+void sort_doubles(double *values, gsize count);
+
 /* Of one value or more. */
 double median_of(const double *values, gsize count);
 

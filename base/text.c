@@ -154,3 +154,11 @@ gboolean text_check_form(const char *text, const char *pattern, const char *form
     return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
            fail(error, ERROR_INPUT, "'%.80s' should be %s", text, form);
 }
+
+guint text_line_at(const char *text, const char *place)
+{
+    guint line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}

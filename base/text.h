@@ -28,5 +28,8 @@ gboolean text_check_row_name(const char *name, GError **error);
 /* Splits NAME=VALUE: returns the name, and points `value` into `pair`. */
 char *text_split_pair(const char *pair, const char **value, GError **error);
 
+/* The line, counted from 1, of a `place` within the text. */
+guint text_line_at(const char *text, const char *place);
+
 /* "s" unless the count is one. */
 const char *text_plural(gint64 count);

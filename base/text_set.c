@@ -15,9 +15,14 @@ void text_set_add_all(GHashTable *set, GHashTable *more)
         g_hash_table_insert(set, text, value);
 }
 
-static int compare_slots(gconstpointer a, gconstpointer b)
+static int compare_texts(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void sort_texts(GPtrArray *texts)
+{
+    g_ptr_array_sort(texts, compare_texts);
 }
 
 GPtrArray *text_set_sorted(GHashTable *set)
@@ -27,7 +32,7 @@ GPtrArray *text_set_sorted(GHashTable *set)
     gpointer text;
     for (g_hash_table_iter_init(&iter, set); g_hash_table_iter_next(&iter, &text, NULL);)
         g_ptr_array_add(texts, text);
-    g_ptr_array_sort(texts, compare_slots);
+    sort_texts(texts);
     return texts;
 }
 

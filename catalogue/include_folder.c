@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text_set.h"
 #include "base/units.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -63,11 +63,6 @@ static gboolean pack_file(Packer *packer, const char *name, const char *path, gs
     return TRUE;
 }
 
-static int by_name(gconstpointer left, gconstpointer right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static gboolean lies_above(const char *path, const char *root)
 {
     g_autofree char *real = realpath(path, NULL), *real_root = realpath(root, NULL);
@@ -100,7 +95,7 @@ static gboolean pack_entry(Packer *packer, const char *name, const Ancestor *par
     for (const char *entry; (entry = g_dir_read_name(folder));)
         if (*entry != '.')
             g_ptr_array_add(names, g_build_filename(name, entry, NULL));
-    g_ptr_array_sort(names, by_name);
+    sort_texts(names);
     for (guint i = 0; i < names->len; i++)
         if (!pack_entry(packer, names->pdata[i], &(Ancestor){&status, parent}, error))
             return FALSE;

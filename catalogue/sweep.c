@@ -1,5 +1,6 @@
 #include "catalogue/sweep.h"
 
+#include "base/compare.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -116,8 +117,7 @@ gboolean sweep_parse(const Param *param, const char *text, GArray *values, GErro
 
 static int compare_values(gconstpointer a, gconstpointer b)
 {
-    gint64 left = *(const gint64 *)a, right = *(const gint64 *)b;
-    return (left > right) - (left < right);
+    return COMPARE(*(const gint64 *)a, *(const gint64 *)b);
 }
 
 void sweep_normalise(GArray *values)

@@ -87,7 +87,7 @@ static gboolean check_counts(const Pb__Kernel *kernel, GError **error)
     return TRUE;
 }
 
-/* Whatever would be passed over in silence is refused. */
+/* Source, includes and macros would have no effect on a compiled kernel, so they are refused. */
 static gboolean check_binaries(const Pb__Kernel *kernel, GError **error)
 {
     gboolean has_macros = FALSE, has_cubin = FALSE;

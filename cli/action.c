@@ -5,7 +5,7 @@
 #include "base/hosts.h"
 #include "cli/attachments.h"
 #include "cli/new_job.h"
-#include "cli/output/table.h"
+#include "cli/output/terminal.h"
 #include "cli/spec_operand.h"
 
 #include <string.h>

@@ -63,7 +63,7 @@ const char *courier_path(const Courier *courier)
     return courier->path;
 }
 
-/* Names sort by time. */
+/* The file's name starts with the time, so that the backlog sorts by age. */
 static char *spool_results(const Courier *courier, GError **error)
 {
     g_autofree char *text = NULL;
@@ -118,7 +118,7 @@ void courier_deliver(Courier *courier)
         say(stderr, "The results did not reach the farm: %s cannot be read again.", courier->path);
         return;
     }
-    /* First, since the time limit may end the process in mid-request. */
+    /* They are spooled first, since the time limit may end the process in mid-request. */
     g_autoptr(GError) unkept = NULL;
     g_autofree char *kept = spool_results(courier, &unkept);
     gboolean sent = send_file(courier, courier->path);

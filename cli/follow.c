@@ -6,7 +6,7 @@
 #include "cli/output/job_status.h"
 #include "cli/output/progress.h"
 #include "cli/output/rows.h"
-#include "cli/output/table.h"
+#include "cli/output/terminal.h"
 
 enum { SHORTEST_PAUSE_US = 50000, LONGEST_PAUSE_US = 2000000, MOST_FAILURES_SHOWN = 20 };
 

@@ -4,7 +4,7 @@
 #include "cli/attachments.h"
 #include "cli/local_cards.h"
 #include "cli/local_task.h"
-#include "cli/output/table.h"
+#include "cli/output/terminal.h"
 #include "cli/private/farm_dir.h"
 #include "spec/tool_declaration.h"
 

@@ -6,7 +6,7 @@
 #include "cli/output/figures.h"
 #include "cli/output/job_status.h"
 #include "cli/output/progress.h"
-#include "cli/output/table.h"
+#include "cli/output/terminal.h"
 #include "cli/run_file.h"
 #include "record/memory_source.h"
 #include "record/rules.h"

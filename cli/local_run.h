@@ -12,7 +12,6 @@ LocalRun *local_run_new(gint64 points, Fields tags, const char *path, GError **e
 /* More points are to come, in runs with these tags. */
 void local_run_extend(LocalRun *local, gint64 points, Fields tags);
 void local_run_free(LocalRun *local);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LocalRun, local_run_free)
 
 void local_run_add(LocalRun *local, const Pb__Run *run, const Pb__Result *result);
 /* The same for a result that settles no point of the spec's, and so is not counted. */

@@ -4,7 +4,7 @@
 #include "base/wire.h"
 #include "catalogue/program.h"
 #include "cli/output/progress.h"
-#include "cli/output/table.h"
+#include "cli/output/terminal.h"
 #include "record/memory_source.h"
 #include "record/rules.h"
 

@@ -79,3 +79,19 @@ gboolean spec_operand_read(const char *operand, SpecText *given, GError **error)
     given->text = read_up_to(operand, YAML_MAX_BYTES, error);
     return given->text && attach_files(given, error);
 }
+
+gboolean operand_is_spec(const char *operand)
+{
+    g_autofree char *folded = g_ascii_strdown(operand, -1);
+    if (g_str_has_suffix(folded, ".yaml") || g_str_has_suffix(folded, ".yml"))
+        return TRUE;
+    if (!g_file_test(operand, G_FILE_TEST_EXISTS))
+        return !g_regex_match_simple("\\.(jsonl|csv|txt)$", folded, 0, 0);
+    if (spec_is_built_in(operand) || !g_file_test(operand, G_FILE_TEST_IS_REGULAR))
+        return spec_is_built_in(operand);
+    g_autoptr(FILE) file = open_input(operand, NULL);
+    g_autofree char *text = file ? read_whole_text(file, YAML_MAX_BYTES, NULL) : NULL;
+    g_autoptr(Arena) arena = arena_new();
+    const Node *root = text ? yaml_tree_read(arena, operand, text, strlen(text), NULL) : NULL;
+    return root && node_member(root, "experiments");
+}

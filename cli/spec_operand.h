@@ -7,6 +7,9 @@
     "SPEC is a YAML or JSON file (- for standard input), a suite (quick, full, health,\n"          \
     "accept, burn) or a benchmark's name. Options replace what the spec says."
 
+/* For a command that takes a spec or a result file. JSON may be either, so its content decides. */
+gboolean operand_is_spec(const char *operand);
+
 /* With the files of its kernels, which are found from the spec's own folder. */
 gboolean spec_operand_read(const char *operand, SpecText *given, GError **error);
 

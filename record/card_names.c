@@ -49,7 +49,7 @@ static gboolean uuid_starts_with(const char *device, const char *start)
            (dash && g_ascii_strncasecmp(dash + 1, start, strlen(start)) == 0);
 }
 
-/* From the weakest on. */
+/* From the weakest match to the strongest. */
 typedef enum { NO_MATCH, BY_UUID_START, BY_PLACE, BY_SERIAL, BY_UUID } Match;
 
 /* Keeps the cards that the name matches best. */
@@ -200,7 +200,7 @@ gboolean card_names_resolve_arguments(const CardDirectory *directory, Arguments 
     for (const char *const *filter = (const char *[]){"device", "slot", NULL}; *filter; filter++) {
         if (!resolve_argument(directory, arguments, *filter, *filter, error))
             return FALSE;
-        /* That of `compare` names one of the groups. */
+        /* In `compare --by` this dimension, --baseline names one of its values too. */
         if (is_same(*filter, argument_text(arguments, "by")) &&
             !resolve_argument(directory, arguments, "baseline", *filter, error))
             return FALSE;

@@ -1,7 +1,6 @@
 #include "spec/kernel_spec.h"
 
 #include "base/error.h"
-#include "base/text.h"
 #include "base/wire.h"
 #include "catalogue/sweep.h"
 #include "catalogue/user_kernel.h"

@@ -1,6 +1,5 @@
 #include "spec/program_spec.h"
 
-#include "base/error.h"
 #include "base/wire.h"
 #include "spec/attachments.h"
 #include "spec/tool_command.h"

@@ -259,7 +259,7 @@ static gboolean learn_family(const GroupSeries *family, gsize count, gpointer da
     Learner *learner = data;
     for (const GroupSeries *group = family; group < family + count; group++) {
         Series series = group->series;
-        Role role = series_role(series, NULL);
+        SeriesRole role = series_role(series, NULL);
         g_autoptr(DeviceList) usable = usable_devices(learner, group);
         /* What a link between cards gives depends on how they are joined. */
         if (role == ROLE_COUNT || usable->len == 0 || series.metric->better == NEITHER ||

@@ -2,11 +2,9 @@
 
 #include "analysis/scale.h"
 #include "analysis/verdict.h"
-#include "base/compare.h"
 #include "base/statistics.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* For normal scatter, the quarter of the cards that is nearest to the upper quartile lies within
  * 0.4 deviations of it. So this reaches four deviations below the mean. */
@@ -43,15 +41,10 @@ Sample sample_of(const DeviceList *devices, double tolerance)
     return sample;
 }
 
-static int rising(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* Sorts the values. */
 static double lower_quartile(double *values, gsize count)
 {
-    qsort(values, count, sizeof *values, rising);
+    sort_doubles(values, count);
     return values[(count + 1) / 4];
 }
 

@@ -26,7 +26,7 @@ static Scatter scatter_of(const Pb__BaselineLine *line)
                      line->has_card_scatter ? MAX(line->card_scatter / 100, LEAST.cards) : 0};
 }
 
-static Scatter look_up(const Baseline *baseline, Series series, const char *model, Role role)
+static Scatter look_up(const Baseline *baseline, Series series, const char *model, SeriesRole role)
 {
     Scatter own = {0}, alike = {0};
     gsize count;
@@ -53,7 +53,7 @@ static Scatter look_up(const Baseline *baseline, Series series, const char *mode
 
 Scatter baseline_scatter(const Baseline *baseline, Series series, const char *model)
 {
-    Role role = series_role(series, NULL);
+    SeriesRole role = series_role(series, NULL);
     Scatter known = look_up(baseline, series, model, role);
     if (role == ROLE_HEALTH)
         return first_known(known, OF_ANY_CARD);

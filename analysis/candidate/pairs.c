@@ -132,7 +132,7 @@ static const char *only_kernel(const Measured *measured)
     return found;
 }
 
-/* As in spec_check_against(). */
+/* If each spec has one kernel, they are paired whatever their names, as in spec_check_against(). */
 static const GPtrArray *find_base_points(const Measured *specs, const char *benchmark)
 {
     const char *kernel = only_kernel(&specs[BASE]);

@@ -23,7 +23,7 @@ typedef enum {
 
 typedef struct {
     Series series;
-    Role role;
+    SeriesRole role;
     MoveKind kind;
     Verdict verdict;
     Standing standing;

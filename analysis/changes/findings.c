@@ -4,8 +4,6 @@
 #include "base/compare.h"
 #include "base/statistics.h"
 
-#include <stdlib.h>
-
 typedef struct {
     GPtrArray *changes;
     Standing standing;
@@ -66,11 +64,6 @@ static double weighted_p(const Change *change, const Searched *searched)
                                   : change->p * 2 * (double)alike / (double)searched->all;
 }
 
-static int compare_chances(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* Simes's rule, which holds for series that move together. */
 static double chance_of(const Candidate *candidate, const Searched *searched)
 {
@@ -83,7 +76,7 @@ static double chance_of(const Candidate *candidate, const Searched *searched)
         if (change->standing != NEEDS_COMPANY)
             chances[count++] = weighted_p(change, searched);
     }
-    qsort(chances, count, sizeof *chances, compare_chances);
+    sort_doubles(chances, count);
     double chance = 1;
     for (gsize i = 0; i < count; i++)
         chance = MIN(chance, chances[i] / (double)(i + 1));

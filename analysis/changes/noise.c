@@ -1,25 +1,18 @@
 #include "analysis/changes/noise.h"
 
-#include "base/compare.h"
 #include "base/statistics.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Of a distance: what is farther than this counts as being like it. */
 static const double COMPARABLE = 2.0 / 3;
-
-static int compare_sizes(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
 
 Jumps jumps_of(const double *values, gsize count)
 {
     Jumps jumps = {count - 1, g_new0(double, count)};
     for (gsize i = 0; i < jumps.count; i++)
         jumps.sizes[i] = fabs(values[i + 1] - values[i]);
-    qsort(jumps.sizes, jumps.count, sizeof(double), compare_sizes);
+    sort_doubles(jumps.sizes, jumps.count);
     return jumps;
 }
 

@@ -5,7 +5,7 @@
 #include "analysis/changes/spike_record.h"
 
 typedef struct {
-    Role role;
+    SeriesRole role;
     double scatter;  /* between runs, as a share; 0 if it is not known */
     double min_size; /* a smaller change, as a share, is never reported */
 } SeriesRule;

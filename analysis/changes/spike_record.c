@@ -22,14 +22,14 @@ struct SpikeRecord {
 SpikeRecord *spike_record_new(void)
 {
     SpikeRecord *record = g_new(SpikeRecord, 1);
-    for (Role role = 0; role < ROLE_COUNT; role++)
+    for (SeriesRole role = 0; role < ROLE_COUNT; role++)
         record->by_benchmark[role] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     return record;
 }
 
 void spike_record_free(SpikeRecord *record)
 {
-    for (Role role = 0; role < ROLE_COUNT; role++)
+    for (SeriesRole role = 0; role < ROLE_COUNT; role++)
         g_hash_table_unref(record->by_benchmark[role]);
     g_free(record);
 }
@@ -40,7 +40,7 @@ static int bin_of(double size)
     return (int)CLAMP(bin, 0, BINS - 1);
 }
 
-void spike_record_add(SpikeRecord *record, Series series, Role role, const double *values,
+void spike_record_add(SpikeRecord *record, Series series, SeriesRole role, const double *values,
                       gsize count)
 {
     SpikeCounts *counts = g_hash_table_lookup(record->by_benchmark[role], series.point->benchmark);

@@ -10,7 +10,7 @@ SpikeRecord *spike_record_new(void);
 void spike_record_free(SpikeRecord *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SpikeRecord, spike_record_free)
 
-void spike_record_add(SpikeRecord *record, Series series, Role role, const double *values,
+void spike_record_add(SpikeRecord *record, Series series, SeriesRole role, const double *values,
                       gsize count);
 /* Of a change in a series that was added. */
 Standing spike_record_judge(const SpikeRecord *record, const Change *change);

@@ -32,7 +32,6 @@ typedef struct {
 /* Of the timeline's first `count` points, which are MIN_POINTS or more. */
 Track track_of(const Timeline *timeline, gsize count, double deviation);
 void track_clear(Track *track);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Track, track_clear)
 /* Takes out the points that are marked. */
 void track_remove(Track *track, const gboolean *marked);
 

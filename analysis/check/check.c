@@ -11,7 +11,7 @@
 #include "base/text_set.h"
 #include "catalogue/program.h"
 
-/* What befell a card longer than this before its newest result is over. */
+/* Events and failures count only within this time before a card's newest result. */
 static const gint64 RECENT_US = G_TIME_SPAN_DAY;
 
 typedef struct {
@@ -113,14 +113,14 @@ static void note_version(Evidence *evidence, const Observation *figure)
         g_hash_table_insert(evidence->benchmarks, benchmark, g_memdup2(&own, sizeof own));
 }
 
-/* Nobody will run its version again. */
+/* The benchmark has since been measured in another version, so this gap will never be filled. */
 static gboolean is_superseded(const Evidence *evidence, const Observation *gap)
 {
     const LastFigure *last = g_hash_table_lookup(evidence->benchmarks, gap->point->benchmark);
     return last && last->time_us > gap->time_us && last->version != gap->point->version;
 }
 
-static gboolean gather_figure(Checker *checker, const Observation *figure, Role role,
+static gboolean gather_figure(Checker *checker, const Observation *figure, SeriesRole role,
                               GError **error)
 {
     CardVerdict *verdict = note_result(checker, figure);
@@ -138,7 +138,7 @@ static gboolean gather_figure(Checker *checker, const Observation *figure, Role 
 
 static gboolean gather_family(const GroupSeries *family, gsize count, gpointer data, GError **error)
 {
-    Role role = series_role(family->series, NULL);
+    SeriesRole role = series_role(family->series, NULL);
     for (const GroupSeries *series = family; series < family + count; series++) {
         for (gsize i = 0; i < series->devices->len; i++) {
             const DeviceSeries *device = device_at(series->devices, i);
@@ -248,7 +248,7 @@ static void judge_figures(CardVerdict *verdict, Fields usual)
                     "it has no figure that the baseline has; run the suite `health`");
 }
 
-/* `cards` has those of its recent runs, and of the newest with readings. */
+/* `cards` has a Card for each of its recent runs, and for the newest run with readings. */
 static void judge_device(const Checker *checker, const Evidence *evidence, GHashTable *cards)
 {
     CardVerdict *verdict = evidence->verdict;

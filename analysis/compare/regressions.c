@@ -85,7 +85,7 @@ gboolean regressions_cover(const Regressions *regressions, Series series)
 }
 
 /* Whoever picks benchmarks or metrics says that they matter. */
-static Weight weight_of(Role role, const Filter *filter)
+static Weight weight_of(SeriesRole role, const Filter *filter)
 {
     gboolean is_picked =
         filter->conditions[DIMENSION_benchmark] || filter->conditions[DIMENSION_metric];
@@ -125,7 +125,7 @@ static SlowCard describe_card(const Regressions *regressions, const Contrast *co
 static void add_tests(Regressions *regressions, CompareRow *row, const Contrast *contrast)
 {
     const CompareOptions *options = regressions->options;
-    Role role = series_role(row->series, options->filter);
+    SeriesRole role = series_role(row->series, options->filter);
     double rise = contrast_rise(contrast), cards = (double)contrast->own.count;
     /* A metric with no better side is held to the limit both ways. */
     int side = worse_side(row->series.metric);

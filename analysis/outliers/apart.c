@@ -47,7 +47,7 @@ static double one_sided_belief(Moments cards, double edge)
 }
 
 /* The least p for the card after the `better` ones, if those look like one-sided noise. */
-static double one_sided_p(const Ranking *ranking, Moments better, gsize count)
+static double one_sided_p(const CardRanking *ranking, Moments better, gsize count)
 {
     if (ranking->known > 0 || !ranking->has_better_side)
         return 0;
@@ -63,7 +63,7 @@ static int by_index(gconstpointer a, gconstpointer b)
 }
 
 /* Among the best `count` cards. */
-static void mark_extremes(Ranking *ranking, gsize count, gboolean with_better)
+static void mark_extremes(CardRanking *ranking, gsize count, gboolean with_better)
 {
     g_autofree double *losses = g_new(double, count), *min_noise = g_new(double, count);
     for (gsize i = 0; i < count; i++) {
@@ -94,7 +94,7 @@ static gboolean is_apart(const RankedCard *card)
     return card->is_gross || card->p <= MAX_P;
 }
 
-static Moments moments_of_healthy(const Ranking *ranking)
+static Moments moments_of_healthy(const CardRanking *ranking)
 {
     Moments healthy = {0};
     for (gsize i = 0; i < ranking->count; i++)
@@ -107,8 +107,8 @@ GArray *find_apart(const CardSample *sample)
 {
     int side = trailing_side(sample);
     g_autofree RankedCard *cards = rank_cards(sample, side);
-    Ranking ranking = {cards, sample->count, sample->known, side * sample->usual,
-                       sample->worse_side != 0};
+    CardRanking ranking = {cards, sample->count, sample->known, side * sample->usual,
+                           sample->worse_side != 0};
     gsize leaders = test_for_split(&ranking);
     /* Beside slow cards, a fast one is no news. */
     gboolean with_better = leaders == sample->count || !sample->worse_side;

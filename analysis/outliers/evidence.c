@@ -77,7 +77,7 @@ void evidence_free(Evidence *evidence)
     g_free(evidence);
 }
 
-gboolean evidence_is_about(const Evidence *evidence, const char *device)
+static gboolean evidence_is_about(const Evidence *evidence, const char *device)
 {
     return !evidence->asked || g_hash_table_contains(evidence->asked, device);
 }
@@ -121,7 +121,7 @@ static CardEvidence *card_of(ModelEvidence *model, const Run *run)
     return card;
 }
 
-static Weight weight_of(Role role)
+static Weight weight_of(SeriesRole role)
 {
     return role == ROLE_SPEED ? INFORMS : MATTERS;
 }

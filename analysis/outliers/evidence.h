@@ -10,7 +10,6 @@ Evidence *evidence_new(GHashTable *asked);
 void evidence_free(Evidence *evidence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
 
-gboolean evidence_is_about(const Evidence *evidence, const char *device);
 gboolean evidence_is_about_any(const Evidence *evidence, const DeviceList *devices);
 
 /* These devices were judged in one more series. A benchmark's series come together. `losses` is

@@ -3,12 +3,11 @@
  * second, and so on. The cards that fall short in the most links are blamed and taken out, and the
  * rest are judged again. */
 #include "analysis/outliers/link_blame.h"
+#include "base/statistics.h"
 
 #include "analysis/outliers/ranking.h"
-#include "base/compare.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* In deviations, for a card whose links are mostly slow, and for one link alone. */
 static const double CARD_DEVIATIONS = 3, LINK_DEVIATIONS = 6;
@@ -36,11 +35,6 @@ double link_loss(LinkMatrix matrix, guint a, guint b)
     return fmax(matrix.losses[a * matrix.cards + b], matrix.losses[b * matrix.cards + a]);
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* The deviation of the figures about those of their own kind. */
 static double noise_within_kinds(LinkMatrix matrix)
 {
@@ -50,7 +44,7 @@ static double noise_within_kinds(LinkMatrix matrix)
     for (gsize i = 0; i < cells; i++)
         if (!isnan(matrix.losses[i]))
             losses[count++] = matrix.losses[i];
-    qsort(losses, count, sizeof *losses, ascending);
+    sort_doubles(losses, count);
     for (gsize start = 0, end = 1; start < count; start = end++) {
         while (end < count && losses[end] - losses[end - 1] < SMALL_LOSS)
             end++;
@@ -73,7 +67,7 @@ static double noise_between_directions(LinkMatrix matrix)
             count += !isnan(differences[count]);
         }
     }
-    qsort(differences, count, sizeof *differences, ascending);
+    sort_doubles(differences, count);
     return count ? DEVIATION_PER_TERTILE * differences[(count - 1) / 3] : 0;
 }
 
@@ -87,7 +81,7 @@ static void sort_links(Host *host)
         for (guint b = 0; b < host->matrix.cards && !card->is_blamed; b++)
             if (!host->cards[b].is_blamed && !isnan(link_loss(host->matrix, a, b)))
                 card->losses[card->count++] = link_loss(host->matrix, a, b);
-        qsort(card->losses, card->count, sizeof(double), ascending);
+        sort_doubles(card->losses, card->count);
         host->ranks = MAX(host->ranks, card->count);
     }
 }
@@ -100,7 +94,7 @@ static double expected_at(const Host *host, guint rank)
     for (guint a = 0; a < host->matrix.cards; a++)
         if (rank < host->cards[a].count)
             losses[count++] = host->cards[a].losses[rank];
-    qsort(losses, count, sizeof *losses, ascending);
+    sort_doubles(losses, count);
     gsize middle = (count - 1) / 2;
     /* One fast link has two ends, and so counts for one card. Among three cards, one slow link
      * leaves only one that has it all. */

@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     const Run *run; /* the device's newest */
     Series series;
-    Role role;
+    SeriesRole role;
     double value, peer_value;
     double distance;     /* in the peers' deviations; negative below them */
     double p;            /* for this series alone */

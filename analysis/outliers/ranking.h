@@ -26,7 +26,7 @@ typedef struct {
     double known; /* the deviation between healthy cards' figures, or 0 */
     double usual; /* the loss that healthy cards are known to have, or NAN */
     gboolean has_better_side;
-} Ranking;
+} CardRanking;
 
 static inline Moments moments_with(Moments moments, double value)
 {
@@ -37,7 +37,7 @@ static inline Moments moments_with(Moments moments, double value)
 
 /* Marks the cards that lie apart from a group of better ones, whichever group is the larger.
  * Returns how many are in that group, which is all of them if there is no such split. */
-gsize test_for_split(Ranking *ranking);
+gsize test_for_split(CardRanking *ranking);
 
 /* How far `best` cards of `count` must lead the others, for the others to be at fault. */
 double lead_needed(gsize best, gsize count);

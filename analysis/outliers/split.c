@@ -35,7 +35,7 @@ double one_sided_chance(Moments best, const RankedCard *cards, gsize beyond, dou
 
 /* The best cards, as the healthy ones. */
 typedef struct {
-    Ranking *ranking;
+    CardRanking *ranking;
     gsize count;
     Moments moments;
     double spread, gap; /* their deviation; the step from the last of them to the next card */
@@ -94,7 +94,7 @@ static gboolean is_gross_gap(double gap, double chance)
 
 static void test_gap(const Leaders *leaders)
 {
-    Ranking *ranking = leaders->ranking;
+    CardRanking *ranking = leaders->ranking;
     RankedCard *next = &ranking->cards[leaders->count];
     if (leaders->gap < MAX(leaders->lead, CLEAR_GAP * next->min_noise))
         return;
@@ -119,7 +119,7 @@ static gboolean has_known_gap(const Leaders *leaders)
 /* Of the card against the leaders; 1 unless it is plainly apart. */
 static double distance_chance(const Leaders *leaders, const RankedCard *card)
 {
-    const Ranking *ranking = leaders->ranking;
+    const CardRanking *ranking = leaders->ranking;
     double best = leaders->moments.count, spread = leaders->spread;
     /* Knowledge counts for less where the cards at hand belie it. */
     double agreement = ranking->known > 0 ? MIN(ranking->known / MAX(spread, LEAST_NOISE), 1) : 0;
@@ -154,13 +154,13 @@ static void test_distances(const Leaders *leaders)
 }
 
 /* Cards that reach just what healthy ones should are not too fast, however few they are. */
-static double lead_of(const Ranking *ranking, Moments best)
+static double lead_of(const CardRanking *ranking, Moments best)
 {
     gboolean is_usual = fabs(best.mean - ranking->usual) <= SMALL_LOSS / 2;
     return is_usual ? SMALL_LOSS : lead_needed((gsize)best.count, ranking->count);
 }
 
-gsize test_for_split(Ranking *ranking)
+gsize test_for_split(CardRanking *ranking)
 {
     const RankedCard *cards = ranking->cards;
     gsize count = ranking->count, next_tried = 1;

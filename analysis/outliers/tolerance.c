@@ -62,7 +62,7 @@ static double usual_value(const Baseline *baseline, Series series, const char *m
 
 Tolerance tolerance_of(Series series, const char *model, const OutliersOptions *options)
 {
-    Role role = series_role(series, options->filter);
+    SeriesRole role = series_role(series, options->filter);
     Scatter scatter = options->scatter && role != ROLE_COUNT
                           ? baseline_scatter(options->scatter, series, model)
                           : (Scatter){0};

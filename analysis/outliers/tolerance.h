@@ -4,7 +4,7 @@
 #include "analysis/outliers/outliers.h"
 
 typedef struct {
-    Role role;
+    SeriesRole role;
     double known;    /* the deviation between healthy cards' figures, or 0 */
     double min_size; /* as a share */
     /* A smaller difference names a card only along with most of its benchmark's series. */

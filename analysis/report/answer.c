@@ -118,6 +118,11 @@ Amount measured(Answer *answer, SeriesName series, const char *where, ...)
     return cite(answer, highest_figure(answer, series, "%s", text));
 }
 
+Amount measured_at_level(Answer *answer, const char *level, const char *metric)
+{
+    return measured(answer, SERIES(answer->subject->method->benchmark, metric), "level=%s", level);
+}
+
 void answer_needs(Answer *answer, const char *benchmark)
 {
     char *name = g_string_chunk_insert_const(answer->kept, benchmark);

@@ -90,6 +90,8 @@ Amount cite_param(Answer *answer, const Observation *figure, const char *name);
 Amount measured(Answer *answer, SeriesName series, const char *where, ...) G_GNUC_PRINTF(3, 4);
 /* The same, for a point of the suite `full`: without it, the reader is told to run that. */
 Amount required(Answer *answer, SeriesName series, const char *where, ...) G_GNUC_PRINTF(3, 4);
+/* Of a subject that another method has measured as a list by `level`. */
+Amount measured_at_level(Answer *answer, const char *level, const char *metric);
 void answer_needs(Answer *answer, const char *benchmark);
 
 /* The largest value of a parameter among the figures that match; 0 if none does. */

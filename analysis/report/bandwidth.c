@@ -85,19 +85,13 @@ void ask_bandwidth(Answer *answer)
     describe_link(answer);
 }
 
-static Amount other_rate(Answer *answer, const char *level, const char *operation)
-{
-    return measured(answer, SERIES(answer->subject->method->benchmark, operation), "level=%s",
-                    level);
-}
-
 void ask_other_bandwidth(Answer *answer)
 {
-    Amount read = other_rate(answer, "DRAM", "read");
+    Amount read = measured_at_level(answer, "DRAM", "read");
     add_sentence(answer, "%s read from DRAM.", show(answer, read, AS_GBPS));
     add_key_row(answer, read, AS_GBPS, "DRAM read", "DRAM read bandwidth");
-    add_row(answer, other_rate(answer, "DRAM", "write"), AS_GBPS, "DRAM write");
-    add_row(answer, other_rate(answer, "L2", "read"), AS_GBPS, "L2 read");
+    add_row(answer, measured_at_level(answer, "DRAM", "write"), AS_GBPS, "DRAM write");
+    add_row(answer, measured_at_level(answer, "L2", "read"), AS_GBPS, "L2 read");
     add_method(answer, "Another method (%s), which does not try poor coalescing.",
                answer->subject->method->name);
 }

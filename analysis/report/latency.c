@@ -278,29 +278,24 @@ void ask_levels(Answer *answer)
     describe_other_spaces(answer);
 }
 
-static Amount listed(Answer *answer, const char *level, const char *metric)
-{
-    return measured(answer, SERIES(answer->subject->method->benchmark, metric), "level=%s", level);
-}
-
 /* For a method that names its levels itself. */
 static void describe_listed_levels(Answer *answer, LevelFigures found[NO_LEVEL])
 {
     for (LevelKind kind = 0; kind < NO_LEVEL; kind++) {
         const char *name = LEVEL_NAMES[kind].stored;
-        Amount size = listed(answer, name, "size");
-        found[kind] = (LevelFigures){listed(answer, name, "cycles"),
-                                     listed(answer, name, "ns"),
+        Amount size = measured_at_level(answer, name, "size");
+        found[kind] = (LevelFigures){measured_at_level(answer, name, "cycles"),
+                                     measured_at_level(answer, name, "ns"),
                                      size,
                                      {size.value, size.value}};
         describe_level(answer, kind, found[kind]);
         tabulate_level(answer, kind, found[kind]);
         derive_level(answer, kind, found[kind]);
     }
-    describe_shared(answer, listed(answer, "shared", "cycles"));
-    add_row(answer, listed(answer, "constant-L1", "cycles"), AS_CYCLES,
+    describe_shared(answer, measured_at_level(answer, "shared", "cycles"));
+    add_row(answer, measured_at_level(answer, "constant-L1", "cycles"), AS_CYCLES,
             "Constant memory, in its L1");
-    add_row(answer, listed(answer, "constant-L1.5", "cycles"), AS_CYCLES,
+    add_row(answer, measured_at_level(answer, "constant-L1.5", "cycles"), AS_CYCLES,
             "Constant memory, in its L1.5");
 }
 

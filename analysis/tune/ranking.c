@@ -26,7 +26,8 @@ static gsize count_devices(const TunedVariant *variant)
     return g_hash_table_size(devices);
 }
 
-/* Each as if from the typical card. `levels` may be NULL. */
+/* With `levels`, each value is divided by its card's level, as if the typical card had measured it.
+ */
 static GArray *values_of(const TunedVariant *variant, GHashTable *levels)
 {
     GArray *values = g_array_new(FALSE, FALSE, sizeof(double));

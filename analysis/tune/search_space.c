@@ -3,7 +3,6 @@
 #include "analysis/select/rules.h"
 #include "base/compare.h"
 #include "base/error.h"
-#include "base/text.h"
 #include "base/wire.h"
 #include "catalogue/tuning.h"
 

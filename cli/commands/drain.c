@@ -54,7 +54,7 @@ static gboolean add_operands(Client *client, GStrv operands, Arguments *query, G
         if (!key)
             return FALSE;
         first = first ? first : key;
-        /* As filters, a device would have to match both. */
+        /* A host and a card would become two filters, and a device would have to match both. */
         if (!g_str_equal(key, first))
             return fail(error, ERROR_INPUT,
                         "'%s' is taken for a %s and '%s' for a %s; name one kind at a time", *names,

@@ -1,6 +1,5 @@
 #include "analysis/questions/questions.h"
 #include "base/error.h"
-#include "base/files.h"
 #include "base/text.h"
 #include "base/text_set.h"
 #include "catalogue/tuning.h"
@@ -13,14 +12,10 @@
 #include "cli/output/job_status.h"
 #include "cli/output/rankings.h"
 #include "cli/output/verdict.h"
-#include "cli/output/winners.h"
 #include "cli/spec_operand.h"
+#include "cli/winner_files.h"
 #include "record/memory_source.h"
 #include "spec/options.h"
-
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
 
 static const Option LOCAL_OPTIONS[] = {
     {"local", NULL, "Measure the spec on this machine, even if there is a farm"},
@@ -28,11 +23,6 @@ static const Option LOCAL_OPTIONS[] = {
     {"tool", "NAME|FILE", "The same, with this tool", REPEATS},
     {0},
 };
-
-static const struct {
-    const char *option;
-    char *(*write)(const json_t *reply, GError **error);
-} WINNER_FILES[] = {{"winners", winners_to_json}, {"header", winners_to_header}};
 
 /* With a spec, these filters say where and what to measure, as they do in `submit`. */
 static const char *const FOR_THE_SPEC[] = {"param", "model", "arch", "host", "device",
@@ -99,7 +89,7 @@ static gboolean measure_on_farm(const Invocation *invocation, Arguments *ranking
     return outcome->reply != NULL;
 }
 
-/* Without -o, nothing could be ranked again afterwards. What a tool reports is not known yet. */
+/* A mistyped metric would waste the search. A tool's metrics are not known until it has run. */
 static gboolean check_metric(const Spec *spec, const char *pattern, GError **error)
 {
     g_autoptr(GHashTable) known = text_set_new();
@@ -139,7 +129,7 @@ static gboolean measure_here(const Invocation *invocation, const Arguments *rank
     return outcome->reply != NULL;
 }
 
-/* A slip in them must show before the measuring, and not after it. */
+/* A mistake in the options must show before the measuring, not after it. */
 static gboolean check_ranking_arguments(const Arguments *ranking, GError **error)
 {
     g_autoptr(ObservationSource) nothing = memory_source_new();
@@ -188,54 +178,6 @@ static gboolean rank_earlier_results(const Invocation *invocation, Outcome *outc
     return outcome->reply != NULL;
 }
 
-/* JSON may be either. */
-static gboolean is_spec(const char *operand)
-{
-    g_autofree char *folded = g_ascii_strdown(operand, -1);
-    if (g_str_has_suffix(folded, ".yaml") || g_str_has_suffix(folded, ".yml"))
-        return TRUE;
-    if (!g_file_test(operand, G_FILE_TEST_EXISTS))
-        return !g_regex_match_simple("\\.(jsonl|csv|txt)$", folded, 0, 0);
-    if (spec_is_built_in(operand) || !g_file_test(operand, G_FILE_TEST_IS_REGULAR))
-        return spec_is_built_in(operand);
-    g_autoptr(FILE) file = open_input(operand, NULL);
-    g_autofree char *text = file ? read_whole_text(file, YAML_MAX_BYTES, NULL) : NULL;
-    g_autoptr(Arena) arena = arena_new();
-    const Node *root = text ? yaml_tree_read(arena, operand, text, strlen(text), NULL) : NULL;
-    return root && node_member(root, "experiments");
-}
-
-static gboolean check_winner_files(const Invocation *invocation, GError **error)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(WINNER_FILES); i++) {
-        const char *path = option_text(invocation, WINNER_FILES[i].option);
-        g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
-        if (path && access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) != 0)
-            return fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
-    }
-    return TRUE;
-}
-
-static gboolean write_winner_files(const Invocation *invocation, const json_t *reply,
-                                   GError **error)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(WINNER_FILES); i++) {
-        const char *path = option_text(invocation, WINNER_FILES[i].option);
-        if (!path)
-            continue;
-        g_autofree char *text = WINNER_FILES[i].write(reply, error);
-        if (!text)
-            return FALSE;
-        g_autoptr(FILE) file = fopen(path, "we");
-        if (!file)
-            return fail_errno(error, "cannot write %s", path);
-        fputs(text, file);
-        if (!flush_file(file, path, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
 /* A model that cannot run a kernel at all needs no winner. */
 static gboolean check_winners(const json_t *reply, GError **error)
 {
@@ -280,17 +222,17 @@ static gboolean run(const Invocation *invocation, GError **error)
     gint64 top = 5;
     if (!format_read(invocation, &format, error) || !option_count(invocation, "top", &top, error))
         return FALSE;
-    if (!check_winner_files(invocation, error))
+    if (!winner_files_check(invocation, error))
         return FALSE;
     GStrv operands = invocation->operands;
-    gboolean has_spec = operands[0] && !operands[1] && is_spec(operands[0]);
+    gboolean has_spec = operands[0] && !operands[1] && operand_is_spec(operands[0]);
     g_auto(Outcome) outcome = {0};
     if (!(has_spec ? measure_and_rank : rank_earlier_results)(invocation, &outcome, error))
         return FALSE;
 
     /* The files come first, since printing may end the process, as under `| head`. */
     if (!outcome.shortfall && check_winners(outcome.reply, &outcome.shortfall))
-        write_winner_files(invocation, outcome.reply, &outcome.shortfall);
+        winner_files_write(invocation, outcome.reply, &outcome.shortfall);
     print_outcome(outcome.reply, format, top);
     if (!outcome.shortfall)
         return TRUE;

@@ -1,14 +1,9 @@
 #include "cli/output/cells.h"
 
+#include "base/text_set.h"
 #include "catalogue/benchmark.h"
 
 #include <math.h>
-#include <string.h>
-
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
 
 static GPtrArray *sorted_keys(json_t *object)
 {
@@ -17,7 +12,7 @@ static GPtrArray *sorted_keys(json_t *object)
     json_t *value;
     json_object_foreach (object, key, value)
         g_ptr_array_add(keys, (gpointer)key);
-    g_ptr_array_sort(keys, compare_names);
+    sort_texts(keys);
     return keys;
 }
 

@@ -78,7 +78,7 @@ static gboolean holds_gate(const json_t *row)
                            json_text_at(row, "gate"));
 }
 
-/* Those that hold the gate come first. */
+/* The rows that keep the gate from passing come first, since only MOST_LINES are shown. */
 static GPtrArray *choose_rows(const json_t *rows)
 {
     GPtrArray *chosen = g_ptr_array_new();

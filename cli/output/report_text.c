@@ -1,6 +1,5 @@
 #include "cli/output/report_text.h"
 
-#include "cli/output/cells.h"
 #include "cli/output/markdown.h"
 #include "cli/output/table.h"
 

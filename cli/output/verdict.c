@@ -68,11 +68,6 @@ void verdict_print_caveats(const json_t *reply)
     notes_say(notes);
 }
 
-void verdict_print_devices(const char *opening, const json_t *devices)
-{
-    print_some(opening, devices, name_device);
-}
-
 char *verdict_card(const json_t *row)
 {
     return card_name(json_text_at(row, "host"), row_index(row), json_text_at(row, "device"));

@@ -37,7 +37,5 @@ char *verdict_figure(const json_t *row, const char *key);
 /* "+6.2% worse", from `ratio` and `verdict`. */
 char *verdict_size(const json_t *row);
 
-/* A sentence that names the first few, if there are any. */
-void verdict_print_devices(const char *opening, const json_t *devices);
-/* The same for rows that verdict_card() can name. */
+/* A sentence that names the first few with verdict_card(), if there are any. */
 void verdict_print_cards(const char *opening, const json_t *cards);

@@ -4,7 +4,7 @@
 #include "catalogue/user_kernel.h"
 #include "cli/output/cells.h"
 #include "cli/output/rankings.h"
-#include "cli/output/verdict.h"
+#include "cli/output/rows.h"
 
 #include <string.h>
 

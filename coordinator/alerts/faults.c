@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { MOST_EVIDENCE = 20 };
-/* As a learnt baseline's limit. */
+/* The same loss that a learnt baseline allows. */
 static const double CRITICAL_LOSS = 0.05;
 /* A series that the card has not measured for this long says nothing about it now. */
 static const gint64 ABANDONED_US = 32 * G_TIME_SPAN_DAY;
@@ -45,7 +45,7 @@ static Cause root_of(const Reason *reason)
     }
 }
 
-/* An alert has its action apart. */
+/* An alert has a field for the action, so its evidence need not repeat it. */
 static char *without_advice(const Reason *reason)
 {
     g_autofree char *advice = g_strconcat("; ", action_advice(reason->action), NULL);
@@ -54,7 +54,7 @@ static char *without_advice(const Reason *reason)
 }
 
 /* Other jobs may have slowed it, and the next check would resolve what this one opened. */
-static gboolean link_was_shared(const CardEvidence *card)
+static gboolean link_was_shared(const CardFindings *card)
 {
     for (guint i = 0; card->verdict && i < card->verdict->figures->len; i++) {
         const Observation *figure = &g_array_index(card->verdict->figures, JudgedFigure, i).figure;
@@ -65,7 +65,7 @@ static gboolean link_was_shared(const CardEvidence *card)
     return FALSE;
 }
 
-static gboolean may_be_of_other_jobs(const CardEvidence *card, const Reason *reason)
+static gboolean may_be_of_other_jobs(const CardFindings *card, const Reason *reason)
 {
     gboolean is_only_slow = reason->cause == CAUSE_PCIE && reason->status == CARD_WARN &&
                             reason->size > 0 && reason->action != ACTION_RESEAT;
@@ -73,7 +73,7 @@ static gboolean may_be_of_other_jobs(const CardEvidence *card, const Reason *rea
 }
 
 /* Who is absent is for the fleet to say, at once; see farm.present_faults(). */
-static void add_reasons(GArray *signs, const CardEvidence *card)
+static void add_reasons(GArray *signs, const CardFindings *card)
 {
     for (guint i = 0; card->verdict && i < card->verdict->reasons->len; i++) {
         Reason reason = g_array_index(card->verdict->reasons, Reason, i);
@@ -88,7 +88,7 @@ static void add_reasons(GArray *signs, const CardEvidence *card)
     }
 }
 
-static gboolean baseline_judges(const CardEvidence *card, Series series)
+static gboolean baseline_judges(const CardFindings *card, Series series)
 {
     for (guint i = 0; card->verdict && i < card->verdict->figures->len; i++) {
         const JudgedFigure *judged = &g_array_index(card->verdict->figures, JudgedFigure, i);
@@ -107,7 +107,7 @@ static gboolean tests_the_hardware(Series series)
 }
 
 /* `changes` takes two good results to call a loss healed. Whoever has mended a card runs one. */
-static gboolean is_standing_loss(const CardEvidence *card, const Change *change)
+static gboolean is_standing_loss(const CardFindings *card, const Change *change)
 {
     if (change->verdict != VERDICT_WORSE || change->healed || change->role == ROLE_SPEED)
         return FALSE;
@@ -149,7 +149,7 @@ static gboolean has_root(const GArray *signs, Cause root, CardStatus at_least)
     return FALSE;
 }
 
-static void add_change(GArray *signs, const CardEvidence *card, const Change *change)
+static void add_change(GArray *signs, const CardFindings *card, const Change *change)
 {
     Cause cause = change->role == ROLE_HOST_LINK ? CAUSE_PCIE : CAUSE_SLOW;
     gboolean has_limits = baseline_judges(card, change->series);
@@ -169,7 +169,7 @@ static void add_change(GArray *signs, const CardEvidence *card, const Change *ch
     g_array_append_vals(signs, &(Sign){reason, cause, may_open, change}, 1);
 }
 
-static void add_changes(GArray *signs, const CardEvidence *card)
+static void add_changes(GArray *signs, const CardFindings *card)
 {
     for (guint i = 0; card->changes && i < card->changes->all->len; i++) {
         const Change *change = &g_array_index(card->changes->all, Change, i);
@@ -266,7 +266,7 @@ static void fault_clear(gpointer fault)
     g_ptr_array_unref(((Fault *)fault)->evidence);
 }
 
-GArray *card_faults(const CardEvidence *card)
+GArray *card_faults(const CardFindings *card)
 {
     g_autoptr(GArray) signs = g_array_new(FALSE, FALSE, sizeof(Sign));
     g_array_set_clear_func(signs, sign_clear);

@@ -17,7 +17,7 @@ typedef struct {
     const char *device;
     gint64 baseline_us; /* when the farm's baseline was made; 0 with none */
     gint64 now_us;
-} CardEvidence;
+} CardFindings;
 
 typedef struct {
     Cause cause;
@@ -31,4 +31,4 @@ typedef struct {
 } Fault;
 
 /* An array of Faults. */
-GArray *card_faults(const CardEvidence *card);
+GArray *card_faults(const CardFindings *card);

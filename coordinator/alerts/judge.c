@@ -8,14 +8,14 @@ enum {
     TICK_US = G_USEC_PER_SEC / 4,
     RECONCILE_INTERVAL_US = G_USEC_PER_SEC,
     LOCK_TIMEOUT_S = 2,
-    /* Of each series, and as many more as have come since a loss that stands. */
+    /* The results that are read of each series, besides those since a loss that still stands. */
     USUAL_RESULTS = 60,
     /* This bounds the memory of a batch, and how long it holds its snapshot. */
     MOST_DEVICES = 64,
     MOST_RESULTS = MOST_DEVICES * USUAL_RESULTS,
     /* While results pour in, it rests this many times as long as it has worked. */
     REST_FACTOR = 19,
-    /* Beyond its own, an agent may be silent for this many. */
+    /* An agent may be silent for this many leases beyond its own before it raises an alert. */
     LEASES_OF_GRACE = 2,
 };
 

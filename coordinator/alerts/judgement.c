@@ -130,7 +130,7 @@ static json_t *fault_to_json(const Fault *fault)
 static json_t *judgement_to_json(const Inquiry *inquiry, const Unjudged *device)
 {
     const CardVerdict *verdict = verdict_on(inquiry->check, device->device);
-    CardEvidence evidence = {verdict,
+    CardFindings evidence = {verdict,
                              verdict_on(inquiry->fresh_check, device->device),
                              inquiry->changes,
                              device->device,

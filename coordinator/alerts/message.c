@@ -1,5 +1,6 @@
 #include "coordinator/alerts/message.h"
 
+#include "analysis/questions/common.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -18,12 +19,6 @@ const char *const RECEIVER_KIND_NAMES[] = {"webhook", "slack", "alertmanager", N
 static gboolean alert_has(const Notification *notification, const char *key, const char *text)
 {
     return g_str_equal(json_text_at(notification->alert, key), text);
-}
-
-static json_t *time_to_json(gint64 time_us)
-{
-    g_autofree char *text = time_format(time_us);
-    return json_string(text);
 }
 
 static json_t *webhook_body(const Notification *notification, guint count G_GNUC_UNUSED)

@@ -15,13 +15,13 @@ static const struct {
     {"/icon.svg", "icon", "image/svg+xml"},
 };
 
-Page page_find(const char *path)
+StaticFile page_find(const char *path)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(FILES); i++) {
         const EmbeddedFile *file =
             g_str_equal(path, FILES[i].path) ? embedded_find(dashboard_files, FILES[i].name) : NULL;
         if (file)
-            return (Page){FILES[i].content_type, file->data, file->end - file->data};
+            return (StaticFile){FILES[i].content_type, file->data, file->end - file->data};
     }
-    return (Page){0};
+    return (StaticFile){0};
 }

@@ -13,6 +13,6 @@ typedef struct {
     const char *content_type; /* NULL if there is no such file */
     const char *data;
     size_t size;
-} Page;
+} StaticFile;
 
-Page page_find(const char *path);
+StaticFile page_find(const char *path);

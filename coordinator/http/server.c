@@ -337,7 +337,7 @@ static enum MHD_Result on_request(void *api, struct MHD_Connection *connection, 
 {
     Request *request = *state;
     if (!request) {
-        Page page = page_find(path);
+        StaticFile page = page_find(path);
         if (page.content_type && g_str_equal(method, "GET"))
             return respond(connection, MHD_HTTP_OK, page.content_type,
                            MHD_create_response_from_buffer(page.size, (void *)page.data,

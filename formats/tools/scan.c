@@ -1,6 +1,7 @@
 #include "formats/tools/scan.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -66,14 +67,6 @@ gboolean scan_number(const char *word, double *value, GError **error)
     return TRUE;
 }
 
-static gsize line_of(const char *text, const char *place)
-{
-    gsize line = 1;
-    for (; text < place; text++)
-        line += *text == '\n';
-    return line;
-}
-
 /* A brace that no name follows belongs to some message. */
 static const char *next_object(const char *text)
 {
@@ -93,7 +86,7 @@ json_t *scan_document(const char *text, const char *key, ToolResults *results, G
         g_autoptr(json_t) object =
             json_loads(at, JSON_REJECT_DUPLICATES | JSON_DISABLE_EOF_CHECK, &problem);
         if (found && json_object_get(object, key)) {
-            results->line = line_of(text, at);
+            results->line = text_line_at(text, at);
             fail(error, ERROR_INPUT, "a second report starts here; give each a file of its own");
             return NULL;
         }
@@ -110,7 +103,7 @@ json_t *scan_document(const char *text, const char *key, ToolResults *results, G
         }
     }
     if (!found && broken) {
-        results->line = line_of(text, broken) + longest.line - 1;
+        results->line = text_line_at(text, broken) + longest.line - 1;
         g_autofree char *words = g_utf8_make_valid(longest.text, -1);
         fail(error, ERROR_INPUT, "not valid JSON: %s", words);
     } else if (!found) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static int attribute(const Card *card, CUdevice_attribute which)
+static int attribute(const CudaCard *card, CUdevice_attribute which)
 {
     int value = 0;
     driver.cuDeviceGetAttribute(&value, which, card->handle);
@@ -11,14 +11,14 @@ static int attribute(const Card *card, CUdevice_attribute which)
 
 #define ATTRIBUTE(card, name) attribute(card, CU_DEVICE_ATTRIBUTE_##name)
 
-static gboolean is_slice(Arena *arena, const Card *card, const char *model, const char *uuid)
+static gboolean is_slice(Arena *arena, const CudaCard *card, const char *model, const char *uuid)
 {
     const char *whole_card = nvml_card_uuid(arena, card->nvml);
     return whole_card ? !g_str_equal(whole_card, uuid) : strstr(model, " MIG ") != NULL;
 }
 
 /* A slice must never be pooled with whole cards, and not every driver tells them apart by name. */
-static char *name_model(Arena *arena, const Card *card, const char *model)
+static char *name_model(Arena *arena, const CudaCard *card, const char *model)
 {
     if (!g_str_has_prefix(card->device->uuid, "MIG") || strstr(model, " MIG "))
         return wire_text(arena, model);
@@ -29,7 +29,7 @@ static char *name_model(Arena *arena, const Card *card, const char *model)
 }
 
 /* As nvidia-smi writes it and CUDA_VISIBLE_DEVICES takes it. */
-static char *format_uuid(Arena *arena, const Card *card, const char *model, const CUuuid *uuid)
+static char *format_uuid(Arena *arena, const CudaCard *card, const char *model, const CUuuid *uuid)
 {
     GString *text = g_string_new("GPU");
     for (int i = 0; i < 16; i++)
@@ -41,7 +41,7 @@ static char *format_uuid(Arena *arena, const Card *card, const char *model, cons
     return arena_adopt(arena, g_string_free(text, FALSE));
 }
 
-static double read_pin_rate(const Card *card)
+static double read_pin_rate(const CudaCard *card)
 {
     /* What an integrated GPU gives as its memory's clock is the transfer rate on GB10, and the
      * GPU's own clock on Orin. */
@@ -52,7 +52,7 @@ static double read_pin_rate(const Card *card)
            (ATTRIBUTE(card, GLOBAL_MEMORY_BUS_WIDTH) / 8.0) / 1e9;
 }
 
-static void read_limits(Card *card, gsize memory_bytes)
+static void read_limits(CudaCard *card, gsize memory_bytes)
 {
     GpuInfo *info = &card->info;
     info->card_arch =
@@ -70,7 +70,7 @@ static void read_limits(Card *card, gsize memory_bytes)
     info->pin_rate = read_pin_rate(card);
 }
 
-static void add_properties(Arena *arena, const Card *card, const char *pci, gsize memory_bytes)
+static void add_properties(Arena *arena, const CudaCard *card, const char *pci, gsize memory_bytes)
 {
     const GpuInfo *info = &card->info;
     Pb__Field *properties[] = {
@@ -92,9 +92,9 @@ static void add_properties(Arena *arena, const Card *card, const char *pci, gsiz
     nvml_add_properties(arena, card->nvml, card->device);
 }
 
-Card *card_describe(Arena *arena, int ordinal, GError **error)
+CudaCard *card_describe(Arena *arena, int ordinal, GError **error)
 {
-    Card *card = arena_alloc(arena, sizeof *card);
+    CudaCard *card = arena_alloc(arena, sizeof *card);
     char model[200] = "", pci[32] = "";
     CUuuid uuid;
     gsize memory_bytes = 0;
@@ -120,7 +120,7 @@ Card *card_describe(Arena *arena, int ordinal, GError **error)
     return card;
 }
 
-void card_offer(Arena *arena, const Card *card, Pb__Inventory *inventory)
+void card_offer(Arena *arena, const CudaCard *card, Pb__Inventory *inventory)
 {
     Pb__Nameplate *plate = wire_new(arena, &pb__nameplate__descriptor);
     plate->uuid = card->device->uuid;

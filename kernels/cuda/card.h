@@ -13,8 +13,8 @@ typedef struct {
     gboolean uses_mps; /* this process is a client of an MPS server */
     Pb__Device *device;
     GpuInfo info; /* less `arch` and `sm_ids`, which take a kernel to find out */
-} Card;
+} CudaCard;
 
-Card *card_describe(Arena *arena, int ordinal, GError **error);
+CudaCard *card_describe(Arena *arena, int ordinal, GError **error);
 /* Adds its device, and its nameplate. */
-void card_offer(Arena *arena, const Card *card, Pb__Inventory *inventory);
+void card_offer(Arena *arena, const CudaCard *card, Pb__Inventory *inventory);

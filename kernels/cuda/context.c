@@ -10,7 +10,7 @@ static gboolean is_allocated_to_us(void)
     return g_getenv("SLURM_JOB_GPUS") || g_getenv("SLURM_STEP_GPUS");
 }
 
-gboolean context_open(const Card *card, gboolean share, GError **error)
+gboolean context_open(const CudaCard *card, gboolean share, GError **error)
 {
     if (card->compute_mode == CU_COMPUTEMODE_PROHIBITED)
         return fail(error, ERROR_DENIED, "its compute mode is PROHIBITED");

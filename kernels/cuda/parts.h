@@ -7,7 +7,7 @@
 
 /* context.c */
 /* Fails with ERROR_DENIED where the compute mode keeps us out, or we would keep others out. */
-gboolean context_open(const Card *card, gboolean share, GError **error);
+gboolean context_open(const CudaCard *card, gboolean share, GError **error);
 gboolean context_is_open(void);
 
 /* launch.c */
@@ -44,7 +44,7 @@ gboolean memory_end_run(void);
 
 /* pcie.c */
 /* Works the card until its clock and its link are up, and adds the link's generation and width. */
-gboolean pcie_describe_under_load(Arena *arena, const Card *card, GError **error);
+gboolean pcie_describe_under_load(Arena *arena, const CudaCard *card, GError **error);
 
 /* timing.c */
 gboolean timing_open(NvmlCard *card, GError **error);

@@ -24,7 +24,7 @@ static gboolean is_below_maximum(PcieLink link, const Pb__Device *device)
     return (link.generation && link.generation < generation) || (link.lanes && link.lanes < lanes);
 }
 
-gboolean pcie_describe_under_load(Arena *arena, const Card *card, GError **error)
+gboolean pcie_describe_under_load(Arena *arena, const CudaCard *card, GError **error)
 {
     /* A link that stayed low in the last run is not waited for again. */
     static PcieLink settled;

@@ -72,7 +72,7 @@ static void discover(Arena *arena, const Pb__RunnerRequest *request, Pb__Invento
         add_note(arena, inventory, request->device ? "a GPU is not offered" : "no GPU is offered",
                  &error);
     for (int ordinal = 0; ordinal < count; ordinal++) {
-        const Card *card = card_describe(arena, ordinal, &error);
+        const CudaCard *card = card_describe(arena, ordinal, &error);
         if (card)
             card_offer(arena, card, inventory);
         else
@@ -103,7 +103,7 @@ static gboolean find_sm_ids(GError **error)
 }
 
 /* Anew for each run, since the card's settings may have changed. */
-static const Card *find_card(Arena *arena, const char *uuid, GError **error)
+static const CudaCard *find_card(Arena *arena, const char *uuid, GError **error)
 {
     if (!driver_is_open) {
         /* The UUID came from discovery, under the variable's first value. Narrowing it keeps the
@@ -113,7 +113,7 @@ static const Card *find_card(Arena *arena, const char *uuid, GError **error)
         if (!driver_is_open)
             return NULL;
     }
-    const Card *card = card_describe(arena, 0, error);
+    const CudaCard *card = card_describe(arena, 0, error);
     if (!card || g_str_equal(card->device->uuid, uuid))
         return card;
     fail(error, ERROR_FAILED, "asked for %s, the driver gave %s", uuid, card->device->uuid);
@@ -121,7 +121,7 @@ static const Card *find_card(Arena *arena, const char *uuid, GError **error)
 }
 
 /* What all the runs of this process share. */
-static gboolean set_up_harness(const Card *card, GError **error)
+static gboolean set_up_harness(const CudaCard *card, GError **error)
 {
     if (!launch_open(error))
         return FALSE;
@@ -136,7 +136,7 @@ static gboolean open_card(Arena *arena, const Pb__RunnerRequest *request,
                           const BenchmarkEntry *entry, Pb__Run *run, GError **error)
 {
     gboolean is_first_run = !context_is_open();
-    const Card *card = find_card(arena, request->device, error);
+    const CudaCard *card = find_card(arena, request->device, error);
     if (!card || !context_open(card, request->share, error))
         return FALSE;
     if (is_first_run && !set_up_harness(card, error))

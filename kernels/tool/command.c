@@ -75,7 +75,7 @@ static gboolean check_exit(int status, GError **error)
 }
 
 /* Not for the end of the pipes, which a child of the command may hold open. */
-static gboolean await_exit(const Command *command, GPid pid, Reader *reader, GError **error)
+static gboolean await_exit(const ToolCommand *command, GPid pid, Reader *reader, GError **error)
 {
     gint64 started_us = g_get_monotonic_time();
     int status;
@@ -96,7 +96,7 @@ static void set_up_child(gpointer data)
 {
     enum { CANNOT_START = 126 };
     static const char COMPLAINT[] = "it cannot be confined\n";
-    const Command *command = data;
+    const ToolCommand *command = data;
     if (command->sandbox >= 0 && !sandbox_apply(command->sandbox)) {
         (void)!write(STDERR_FILENO, COMPLAINT, sizeof COMPLAINT - 1);
         _exit(CANNOT_START);
@@ -106,7 +106,7 @@ static void set_up_child(gpointer data)
     signal(SIGPIPE, SIG_DFL);
 }
 
-gboolean command_run(const Command *command, Printed *printed, GError **error)
+gboolean command_run(const ToolCommand *command, Printed *printed, GError **error)
 {
     *printed = (Printed){g_string_new(NULL), g_string_new(NULL)};
     Reader reader = {{{.events = POLLIN}, {.events = POLLIN}}, printed};

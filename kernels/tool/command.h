@@ -10,7 +10,7 @@ typedef struct {
     void (*on_wait)(gpointer data); /* many times a second */
     gpointer data;
     int sandbox; /* rules for sandbox_apply(), or -1 */
-} Command;
+} ToolCommand;
 
 typedef struct {
     GString *output;
@@ -22,4 +22,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Printed, printed_clear)
 
 /* Fails unless it exits with 0, in time and within the limit of output. Either way it fills in
  * `printed`, and leaves this process with no descendant. */
-gboolean command_run(const Command *command, Printed *printed, GError **error);
+gboolean command_run(const ToolCommand *command, Printed *printed, GError **error);

@@ -134,9 +134,9 @@ static void measure(Trial *trial)
     g_auto(Printed) printed;
     g_autoptr(GError) error = NULL;
     point.sensed_us = g_get_monotonic_time();
-    gboolean ok = command_run(
-        &(Command){argv, environment, task.folder, task.timeout_s, on_wait, trial, task.sandbox},
-        &printed, &error);
+    gboolean ok = command_run(&(ToolCommand){argv, environment, task.folder, task.timeout_s,
+                                             on_wait, trial, task.sandbox},
+                              &printed, &error);
     if (!task.cards.each[0].sensed)
         cards_read_sensors(&task.cards);
     if (!outputs_read(&point.outputs, printed.output, !ok, ok ? &error : NULL) && ok)

@@ -33,3 +33,9 @@ Observation made_up_figure(const Run *run, Series series, gint64 time_us, double
                          .high = NAN,
                          .telemetry = {NAN, NAN, NAN}};
 }
+
+double made_up_noise(GRand *random)
+{
+    double radius = sqrt(-2 * log1p(-g_rand_double(random)));
+    return radius * cos(2 * G_PI * g_rand_double(random));
+}

@@ -9,5 +9,7 @@ Series made_up_series(ObservationSource *source, int n, Better better);
 const Run *made_up_run(ObservationSource *source, Run draft);
 /* Not yet in any source. */
 Observation made_up_figure(const Run *run, Series series, gint64 time_us, double value);
+/* From the standard normal distribution. */
+double made_up_noise(GRand *random);
 
 extern const Filter NO_FILTER;

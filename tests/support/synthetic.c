@@ -8,15 +8,9 @@
 #include <math.h>
 #include <string.h>
 
-static double normal(GRand *random)
-{
-    double radius = sqrt(-2 * log1p(-g_rand_double(random)));
-    return radius * cos(2 * G_PI * g_rand_double(random));
-}
-
 static double noisy(GRand *random, double value)
 {
-    return value * (1 + SYNTHETIC_NOISE * normal(random));
+    return value * (1 + SYNTHETIC_NOISE * made_up_noise(random));
 }
 
 /* A run for each device from `first` up to `end`, at its number. */
@@ -34,7 +28,7 @@ static double *new_cards(GRand *random, int count, double lasting)
 {
     double *cards = g_new0(double, count);
     for (int i = 0; i < count; i++)
-        cards[i] = 100 * (1 + lasting * normal(random));
+        cards[i] = 100 * (1 + lasting * made_up_noise(random));
     return cards;
 }
 

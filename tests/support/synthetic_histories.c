@@ -13,16 +13,10 @@ const char *const SHAPES[] = {"flat", "step", "drift", "drop", "dip", NULL};
 
 static const double NOISE = 0.01;
 
-static double normal(GRand *random)
-{
-    double radius = sqrt(-2 * log1p(-g_rand_double(random)));
-    return radius * cos(2 * G_PI * g_rand_double(random));
-}
-
 /* `share` is the series' own, from 0 to 1. */
 static double next_noise(GRand *random, NoiseKind kind, double share, double previous)
 {
-    double ordinary = NOISE * normal(random), chance = g_rand_double(random);
+    double ordinary = NOISE * made_up_noise(random), chance = g_rand_double(random);
     switch (kind) {
     case NOISE_FLICKER:
         return (chance < 0.05 + 0.9 * share) / 32.0;
@@ -44,7 +38,7 @@ static double next_noise(GRand *random, NoiseKind kind, double share, double pre
 static double *draw_noise(GRand *random, HistoryCase history)
 {
     double *noise = g_new0(double, history.nights);
-    double share = g_rand_double(random), previous = NOISE * normal(random);
+    double share = g_rand_double(random), previous = NOISE * made_up_noise(random);
     for (int i = 0; i < history.nights; i++)
         noise[i] = previous = next_noise(random, history.noise, share, previous);
     if (history.noise == NOISE_TWO_SPIKES) {
@@ -94,7 +88,7 @@ static void add_series(ObservationSource *source, GRand *random, HistoryCase his
     double size = history.size * (history.shape == SHAPE_STEP && g_rand_boolean(random) ? -1 : 1);
     for (int night = 0; night < history.nights; night++) {
         for (int run = 0; run < (nightly ? 3 : 1); run++) {
-            double own = noise[night] + (nightly ? NOISE / 5 * normal(random) : 0);
+            double own = noise[night] + (nightly ? NOISE / 5 * made_up_noise(random) : 0);
             figure.time_us = times[night] + run * G_TIME_SPAN_MINUTE;
             figure.value = 32 * (1 + size * share_at(history, times, start, night)) * (1 + own);
             memory_source_append(source, &figure);
