@@ -1966,13 +1966,15 @@ components:
                 type: array
                 items:
                   type: object
-                  required: [name, kind, arch, method, sm_count, throttled]
+                  required: [name, model, kind, arch, method, sm_count, recorded, throttled]
                   properties:
                     name: {type: string}
+                    model: {type: string}
                     kind: {$ref: "#/components/schemas/Kind"}
                     arch: {type: [string, "null"]}
                     method: {type: string, enum: [gpufarm, other-version, gpu-benches, table, mt4g, published]}
                     sm_count: {type: [number, "null"]}
+                    recorded: {type: boolean, description: Its figures are shipped examples.}
                     throttled: {type: boolean}
               questions:
                 type: array
@@ -2852,7 +2854,7 @@ components:
           type: array
           items:
             type: object
-            required: [benchmark, version, params, metric, unit, value, id]
+            required: [benchmark, version, params, metric, unit, value, id, quoted]
             properties:
               benchmark: {type: string}
               version: {type: string}
@@ -2861,6 +2863,8 @@ components:
               unit: {type: string}
               value: {type: number}
               id: {type: [integer, "null"], description: "Null in files, and for a median."}
+              quoted: {type: boolean, description: "A figure follows from it that is in `text` or
+                `advice`, or that `comparison` may quote."}
         workings:
           description: How each figure in the sentences and the evidence follows from `cites`. In a
             formula, `c0` is the first one's value, `c0.warps` a parameter of it, and `sm_count` the

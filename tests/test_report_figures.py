@@ -95,6 +95,17 @@ def without_figures(text, answer):
     return text
 
 
+def assert_quoted(answer):
+    """A figure that only the sentences have marks all that it follows from."""
+    elsewhere = " ".join(
+        [answer["method"], *(f"{row['label']} {row['text']}" for row in answer["evidence"])]
+    )
+    for working in answer["workings"]:
+        if working["text"] not in elsewhere:
+            used = re.findall(r"\bc(\d+)", working["formula"])
+            assert all(answer["cites"][int(index)]["quoted"] for index in used), working
+
+
 def check_report(file, methods):
     """Returns how many figures were recomputed."""
     report, stored = gpufarm_json("report", "-", input=file), latest_figures(file)
@@ -112,6 +123,10 @@ def check_report(file, methods):
             assert says(working["text"], value) and working["text"] in prose, (working, value)
             values[working["text"]].append(value)
             count += 1
+        assert_quoted(answer)
+        for figure in answer["figures"]:
+            if figure["benchmark"] == "report.levels":
+                assert pytest.approx(figure["value"], rel=1e-5) in sum(values.values(), []), figure
         for row in answer["evidence"]:
             assert pytest.approx(row["value"], rel=1e-5) in values[row["text"]], row
         cells = [(row["label"], *row["cells"]) for row in question["table"]["rows"]]

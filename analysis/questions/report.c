@@ -23,11 +23,13 @@ static json_t *subject_to_json(const Subject *subject)
 {
     json_t *object = json_object();
     json_put_text(object, "name", subject->name);
+    json_put_text(object, "model", subject->run->model);
     json_put_text(object, "kind", device_kind_name(subject->run->kind));
     json_put_text(object, "arch", subject->run->arch);
     json_put_text(object, "method", subject->method ? subject->method->name : "gpufarm");
     double sms = field_number(fields_find(subject->run->properties, "sm_count"));
     json_put(object, "sm_count", isnan(sms) ? json_null() : json_real(sms));
+    json_put(object, "recorded", json_boolean(subject->run->recorded));
     json_put(object, "throttled", json_boolean(subject->flags & FLAG_THROTTLED));
     return object;
 }
@@ -44,7 +46,7 @@ static json_t *derived_to_json(const DerivedFigure *figure)
     return object;
 }
 
-static json_t *cite_to_json(const Observation *figure)
+static json_t *cite_to_json(const Observation *figure, gboolean quoted)
 {
     json_t *object = json_object();
     json_put_text(object, "benchmark", figure->point->benchmark);
@@ -55,6 +57,7 @@ static json_t *cite_to_json(const Observation *figure)
     json_put_text(object, "unit", figure->metric->unit);
     json_put(object, "value", json_real(figure->value));
     json_put(object, "id", figure->run->id && figure->id ? json_integer(figure->id) : json_null());
+    json_put(object, "quoted", json_boolean(quoted));
     return object;
 }
 
@@ -66,10 +69,13 @@ static void add_grounds(json_t *object, const Answer *answer)
         json_array_append_new(evidence, json_pack("{s:s,s:s,s:f}", "label", row->label, "text",
                                                   row->text, "value", figure_round(row->value)));
     }
+    g_autofree gboolean *quoted = answer_quoted_cites(answer);
     for (guint i = 0; i < answer->cites->len; i++)
-        json_array_append_new(cites, cite_to_json(answer->cites->pdata[i]));
+        json_array_append_new(cites, cite_to_json(answer->cites->pdata[i], quoted[i]));
     for (guint i = 0; i < answer->workings->len; i++) {
         const Working *working = &g_array_index(answer->workings, Working, i);
+        if (!working->text)
+            continue;
         json_array_append_new(
             workings, json_pack("{s:s,s:s}", "text", working->text, "formula", working->formula));
     }

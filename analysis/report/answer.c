@@ -45,6 +45,20 @@ void answer_free(Answer *answer)
     g_free(answer);
 }
 
+gboolean *answer_quoted_cites(const Answer *answer)
+{
+    gboolean *quoted = g_new0(gboolean, answer->cites->len);
+    for (guint i = 0; i < answer->workings->len; i++) {
+        const Working *working = &g_array_index(answer->workings, Working, i);
+        if (!working->quoted)
+            continue;
+        for (const char *name = strchr(working->formula, 'c'); name; name = strchr(name + 1, 'c'))
+            if (g_ascii_isdigit(name[1]))
+                quoted[g_ascii_strtoull(name + 1, NULL, 10)] = TRUE;
+    }
+    return quoted;
+}
+
 const Statement *statement_find(const GArray *statements, const char *label)
 {
     for (guint i = 0; i < statements->len; i++)

@@ -37,7 +37,8 @@ typedef struct {
 const Statement *statement_find(const GArray *statements, const char *label);
 
 typedef struct {
-    const char *text, *formula;
+    const char *text, *formula; /* no text where a sentence only says that two are tied */
+    gboolean quoted;            /* by the answer, the advice, or a comparison of subjects */
 } Working;
 
 typedef struct {
@@ -68,6 +69,9 @@ typedef void (*AskFunction)(Answer *answer);
 Answer *answer_new(const Subject *subject, AskFunction ask);
 void answer_free(Answer *answer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answer, answer_free)
+
+/* For each figure cited, whether a quoted working uses it. */
+gboolean *answer_quoted_cites(const Answer *answer);
 
 /* Looking up. `where` reads "loads=1 width=4", in base units, or "*" for all. */
 

@@ -158,10 +158,8 @@ static guint describe_levels(Answer *answer, const LatencyCurve *curve,
         found[kind] = figures;
         tabulate_level(answer, kind, figures);
         /* One flat stretch alone could be anything. */
-        if (levels->len < 2)
-            continue;
-        figures.cycles.value = level->latency;
-        derive_level(answer, kind, figures);
+        if (levels->len > 1)
+            derive_level(answer, kind, figures);
     }
     return levels->len;
 }

@@ -202,13 +202,10 @@ GArray *levels_find(const GArray *points)
     extend_over_dips(&curve, plateaus);
     for (guint i = 0; i < plateaus->len; i++) {
         Stretch plateau = g_array_index(plateaus, Stretch, i);
-        Level level = {exp(plateau.height),
-                       curve.points[plateau.first].x,
-                       curve.points[plateau.last].x,
+        Level level = {curve.points[plateau.first].x, curve.points[plateau.last].x,
                        logs[curve.count - 1] - plateau.height >= log(LEAST_STEP) &&
                            plateau.last + 1 < curve.count,
-                       curve.points[plateau.flat_first].x,
-                       curve.points[plateau.flat_last].x};
+                       curve.points[plateau.flat_first].x, curve.points[plateau.flat_last].x};
         g_array_append_val(levels, level);
     }
     return levels;

@@ -8,12 +8,11 @@ typedef struct {
 } CurvePoint;
 
 typedef struct {
-    double latency;
     double first, last; /* the footprints between which it was seen */
     /* Whether the curve goes on above it, so that `last` is the most that the level was seen to
      * hold. */
     gboolean outgrown;
-    double flat_first, flat_last; /* the part of it that `latency` is the median of */
+    double flat_first, flat_last; /* the part of it whose median is its latency */
 } Level;
 
 /* `points` are CurvePoints, in rising order of x. Returns Levels, fastest first. */

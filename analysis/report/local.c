@@ -23,11 +23,17 @@ static const Indexing UNROLLED = {"unrolled", "indices known at compile time", "
                       UNIFORM = {"uniform", "a run-time index", "Run-time index"},
                       BY_LANE = {"lane", "another index in each lane", "Index by lane"};
 
+static const Observation *figure_of(Answer *answer, Home home, double elements,
+                                    const Indexing *indexing)
+{
+    return highest_figure(answer, SERIES("local.array", "updates"),
+                          "home=%s elements=%.0f width=4 index=%s", HOMES[home].param, elements,
+                          indexing->param);
+}
+
 static Amount updates(Answer *answer, Home home, double elements, const Indexing *indexing)
 {
-    return measured(answer, SERIES("local.array", "updates"),
-                    "home=%s elements=%.0f width=4 index=%s", HOMES[home].param, elements,
-                    indexing->param);
+    return cite(answer, figure_of(answer, home, elements, indexing));
 }
 
 static gboolean can_hold(const Answer *answer, Home home, double elements)
@@ -68,10 +74,12 @@ static GArray *find_ranges(Answer *answer, const Indexing *indexing, guint *size
     GArray *ranges = g_array_new(FALSE, FALSE, sizeof(Range));
     *sizes_judged = 0;
     for (guint i = 0; i < sizes->len; i++) {
-        Range range = {.last = g_array_index(sizes, Step, i).x};
-        range.home = best_home(answer, range.last.value, indexing);
-        if (range.home == NO_HOME)
+        double elements = g_array_index(sizes, Step, i).x.value;
+        Home home = best_home(answer, elements, indexing);
+        if (home == NO_HOME)
             continue;
+        Range range = {home,
+                       cite_param(answer, figure_of(answer, home, elements, indexing), "elements")};
         ++*sizes_judged;
         if (ranges->len > 0 && g_array_index(ranges, Range, ranges->len - 1).home == range.home)
             g_array_set_size(ranges, ranges->len - 1);

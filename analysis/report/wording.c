@@ -90,9 +90,11 @@ const char *show_count(Answer *answer, Amount count, const char *noun)
 
 const char *speed(Answer *answer, Amount ratio)
 {
-    if (is_tie(ratio.value))
-        return "tied with";
-    return phrase(answer, "%s than", show(answer, ratio, AS_SPEED));
+    if (!is_tie(ratio.value))
+        return phrase(answer, "%s than", show(answer, ratio, AS_SPEED));
+    Working tie = {.formula = keep(answer, ratio.formula)};
+    g_array_append_val(answer->workings, tie);
+    return "tied with";
 }
 
 const char *by_speed(Answer *answer, Amount ratio, const char *faster, const char *tied,
@@ -120,6 +122,8 @@ static gboolean is_whole(Answer *answer)
 
 static gboolean append(Answer *answer, GString *paragraph, const char *sentence)
 {
+    for (guint i = answer->workings_used; i < answer->workings->len; i++)
+        g_array_index(answer->workings, Working, i).quoted = paragraph != answer->method;
     if (!is_whole(answer))
         return FALSE;
     g_string_append_printf(paragraph, "%s%s", paragraph->len && *sentence ? " " : "", sentence);
@@ -157,9 +161,10 @@ gboolean add_row(Answer *answer, Amount amount, Notation notation, const char *l
 void add_key_row(Answer *answer, Amount amount, Notation notation, const char *label,
                  const char *noun)
 {
-    if (add_row(answer, amount, notation, "%s", label))
-        g_array_index(answer->evidence, Statement, answer->evidence->len - 1).noun =
-            keep(answer, noun);
+    if (!add_row(answer, amount, notation, "%s", label))
+        return;
+    g_array_index(answer->evidence, Statement, answer->evidence->len - 1).noun = keep(answer, noun);
+    g_array_index(answer->workings, Working, answer->workings->len - 1).quoted = TRUE;
 }
 
 void add_size_row(Answer *answer, Amount size, Bracket bracket, const char *label, const char *noun)

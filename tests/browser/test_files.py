@@ -4,12 +4,14 @@ import json
 
 import pytest
 from recorded_cards import slow_dram
-from selenium.webdriver.support.select import Select
 
-from support.browser import MARKS
 from support.comparisons import AWKWARD, TAGS, WORDED, gated_files, tagged_file, worded_files
 from support.programs import ROOT, gpufarm, gpufarm_json
 from support.racks import Files, edited, healthy
+from support.report_plots import (
+    assert_cited_figures_are_all_that_is_drawn,
+    assert_quoted_figures_are_in_sight,
+)
 
 RECORDED = sorted(ROOT.glob("examples/recorded/*.jsonl"))
 
@@ -80,41 +82,11 @@ def test_a_gate_leads_and_users_text_stays_text(show, tmp_path):
     assert not page.all("b")
 
 
-def drawn_in(page, section):
-    """Whose each dot and bar is, and its value on the axis, over all the plots of each menu."""
-    for closed in section.find_elements("css selector", "details:not([open]) > summary"):
-        closed.click()
-    page.settle().settle()
-    for place in range(len(section.find_elements("tag name", "figure"))):
-
-        def figure():
-            return section.find_elements("tag name", "figure")[place]
-
-        for choice in range(len(figure().find_elements("tag name", "option")) or 1):
-            if choice:
-                Select(figure().find_element("tag name", "select")).select_by_index(choice)
-                page.settle()
-            for kind, axis in ("dot", "y"), ("bar", "x"):
-                for mark in page.script(MARKS, figure(), kind):
-                    yield mark["tip"].split("\n")[1], mark[axis]
-
-
-def assert_plots_have_the_cited_figures(page, report):
-    for question in report["questions"]:
-        drawn = sorted(drawn_in(page, page.one(f"#question-{question['number']}")))
-        cited = sorted(
-            (answer["subject"], cite["value"])
-            for answer in question["answers"]
-            for cite in answer["cites"]
-        )
-        assert [whose for whose, _ in drawn] == [whose for whose, _ in cited] != []
-        values = [value for _, value in cited]
-        assert [value for _, value in drawn] == pytest.approx(values, rel=1e-3, abs=1e-2)
-
-
 def test_a_report_plots_exactly_the_figures_that_it_cites(show):
     page = show(gpufarm("report", *RECORDED, "--format=html"))
-    assert_plots_have_the_cited_figures(page, gpufarm_json("report", *RECORDED))
+    for question in gpufarm_json("report", *RECORDED)["questions"]:
+        assert_quoted_figures_are_in_sight(page, question)
+        assert_cited_figures_are_all_that_is_drawn(page, question)
 
 
 def test_other_methods_are_plotted_as_such(show, tmp_path):
@@ -125,7 +97,8 @@ def test_other_methods_are_plotted_as_such(show, tmp_path):
     table.write_text("bytes cycles\n" + "".join(f"{size} {cycles}\n" for size, cycles in steps))
     files = [RECORDED[1], table, ROOT / "examples/published.csv"]
     page, report = show(gpufarm("report", *files, "--format=html")), gpufarm_json("report", *files)
-    assert_plots_have_the_cited_figures(page, {"questions": report["questions"][:1]})
+    assert_quoted_figures_are_in_sight(page, report["questions"][0])
+    assert_cited_figures_are_all_that_is_drawn(page, report["questions"][0])
     staircase = page.one("figure")
     assert all(name in staircase.text for name in ("NVIDIA H200", "card.txt (table)", "dashed"))
     assert "B200 (published)" in page.one("figure[aria-label='published.levels: cycles']").text

@@ -2,13 +2,14 @@
 
 import csv
 import io
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from support.programs import ROOT
+from support.report_plots import finest_levels
 
 H100, H200 = "NVIDIA H100 80GB HBM3", "NVIDIA H200"
 STAIRCASE = "Load latency by footprint"
@@ -26,7 +27,7 @@ def farm(new_module_farm):
 
 @pytest.fixture
 def page(browser, farm):
-    return browser.sign_in(farm)
+    return browser.sign_in(farm).open("compare")
 
 
 def figures(farm, group, benchmark, metric, by="model", **pins):
@@ -50,11 +51,10 @@ def test_the_staircase_has_the_apis_figures(page, farm, unit):
         rows = figures(farm, model, "latency.global", unit, operator="ca", sm="spread")
         assert len(rows) > 70
         assert_drawn(marks, model, rows, "footprint")
-    levels = {row["params"]["level"]: row for row in figures(farm, H100, "report.levels", unit)}
-    labels = [label.get_attribute("textContent") for label in page.all(".levels text")]
-    assert sorted(labels) == sorted(
-        f"{name}{round(row['value'])} {unit}" for name, row in levels.items()
-    )
+    levels = [row for model in (H100, H200) for row in finest_levels(farm, model, unit)]
+    labels = [label.text.split() for label in page.all(".levels text")]
+    assert [label[-1] for label in labels] == [f"{row['value']:#.3g}".rstrip(".") for row in levels]
+    assert labels[0][0] == "L1" and labels[-1][0] == "DRAM"
     assert f"latency ({unit})" in page.text and "log₂" in page.text
 
 
@@ -103,7 +103,7 @@ def test_an_imported_curve_is_marked_as_another_method(page, farm):
 def test_a_point_has_a_tooltip(page):
     dot = page.all(f"[aria-label='{STAIRCASE}'] [aria-label=dot] > *")[30]
     ActionChains(page.driver).move_to_element(dot).perform()
-    tip = page.one("[aria-label=tip] text").get_attribute("textContent")
+    tip = page.one(".tooltip").text
     assert "cycles" in tip and "footprint = " in tip and "1 device" in tip
 
 
@@ -120,35 +120,6 @@ def test_a_plot_downloads_as_svg_and_csv(page, farm):
         for line in table
         if line["model"] == H200
     } == {row["params"]["footprint"]: row["value"] for row in rows}
-
-
-def test_the_report_takes_one_request_and_has_a_column_for_each_model(page, farm):
-    page.requests()
-    page.click("Report")
-    asked = {urlsplit(url).path.rpartition("/")[2] for url in page.requests()}
-    assert "report" in asked and asked <= {"report", "facets", "benchmarks", "me"}
-    report = farm.json("report")
-    sections = page.all("section.question")
-    assert len(sections) == len(report["questions"]) == 11
-    for section, question in zip(sections, report["questions"]):
-        assert question["question"] in section.text and f"{H200} (recorded)" in section.text
-        assert section.find_elements("css selector", "[aria-label=dot] > *, [aria-label=bar] > *")
-    assert page.rows("Evidence 11")[0] == ["DRAM read", "3220 GB/s", "4625 GB/s"]
-    assert page.click(H100).rows("Evidence 11")[0] == ["DRAM read", "4625 GB/s"]
-
-
-def test_published_cards_can_be_set_beside_ours(browser, bare_farm):
-    bare_farm.cli("import", ROOT / "examples/recorded/h200.jsonl", ROOT / "examples/published.csv")
-    page = browser.sign_in(bare_farm)
-    assert "B200" not in page.text
-    page.click("Report").click("B200 (published)")
-    assert ["L2 latency", "282 cycles", "294 cycles"] in page.rows("Evidence 1")
-
-
-def test_a_card_of_the_fleet_has_its_own_report(page, farm):
-    [device] = farm.column("SELECT DISTINCT device FROM runs WHERE recorded AND model = %s", H200)
-    page.open(f"report?device={device}")
-    assert f"{H200} {device} (recorded)" in page.text and len(page.rows("Evidence 6")[0]) == 2
 
 
 def test_a_heat_map_has_a_cell_for_each_figure(page, farm):

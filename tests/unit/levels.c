@@ -1,5 +1,6 @@
 /* Level detection, on made-up curves whose levels are known. */
 #include "analysis/report/levels.h"
+#include "base/statistics.h"
 
 #include "base/units.h"
 
@@ -57,13 +58,25 @@ static GArray *sample(const Known *levels, double step, double width, double noi
     return curve;
 }
 
+static double latency_of(Level level, const GArray *curve)
+{
+    g_autofree double *flat = g_new(double, curve->len);
+    gsize count = 0;
+    for (guint i = 0; i < curve->len; i++) {
+        CurvePoint point = g_array_index(curve, CurvePoint, i);
+        if (point.x >= level.flat_first && point.x <= level.flat_last)
+            flat[count++] = point.y;
+    }
+    return median_of(flat, count);
+}
+
 static gboolean finds(const Known *known, const GArray *curve, double step, double tolerance)
 {
     g_autoptr(GArray) levels = levels_find(curve);
     gboolean right = levels->len == count_levels(known);
     for (guint i = 0; right && i < levels->len; i++) {
         Level level = g_array_index(levels, Level, i);
-        right = fabs(level.latency / known[i].latency - 1) <= tolerance &&
+        right = fabs(latency_of(level, curve) / known[i].latency - 1) <= tolerance &&
                 level.outgrown == (known[i].size > 0) &&
                 (!level.outgrown || fabs(log(level.last / known[i].size)) <= log(step * 1.2));
     }

@@ -4,7 +4,7 @@ import type { Catalogue } from "../catalogue";
 import { distinct, groupBy, pairs } from "../format";
 import { figure } from "../plots/figure";
 import { type Gain, gains } from "../plots/gains";
-import { modelLook } from "../plots/looks";
+import { modelLook, otherLook } from "../plots/looks";
 import { givenFigure, isRestated } from "../slices/given";
 import type { Valued } from "../slices/slice";
 import { disclosure, oneAtATime } from "../ui/controls";
@@ -107,12 +107,14 @@ function plot(rows: Ratio[], groups: string[], catalogue: Catalogue): Content {
     ]
       .filter(Boolean)
       .join(", ");
-  const names = distinct([...(models || versions ? [] : labels), ...valued.map(nameOf)]);
-  const plotted = valued.map((row) => ({
-    ...row,
-    group: nameOf(row),
-    look: modelLook(names.indexOf(nameOf(row))),
-  }));
+  // A group has the look that it has in the overview. Its other models and versions have their own.
+  const firsts = [...groupBy(valued, (row) => row.group).values()].map(([row]) => nameOf(row));
+  const others = distinct(valued.map(nameOf)).filter((name) => !firsts.includes(name));
+  const plotted = valued.map((row) => {
+    const place = others.indexOf(nameOf(row));
+    const look = place < 0 ? modelLook(groups.indexOf(row.group)) : otherLook(place);
+    return { ...row, group: nameOf(row), look };
+  });
   return givenFigure(plotted, "groups", catalogue);
 }
 

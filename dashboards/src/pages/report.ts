@@ -2,6 +2,7 @@ import { linkTo } from "../address";
 import { get } from "../api/client";
 import type { Report } from "../api/shapes";
 import { Catalogue } from "../catalogue";
+import { swatch } from "../plots/legend";
 import { questionsOf } from "../report/questions";
 import { textField, toggles, toolbar } from "../ui/controls";
 import { h } from "../ui/dom";
@@ -25,6 +26,7 @@ export const reportPage: Page = async ({ query }) => {
   const published = catalogue.groups("model", "published");
   const choices = known.map((value) => ({
     value,
+    mark: swatch(catalogue.look("model", value)),
     label: published.includes(value) ? `${value} (published)` : value,
   }));
   const controls = toolbar(

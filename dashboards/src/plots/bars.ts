@@ -21,20 +21,21 @@ export function bars(chart: Chart, width: number): SVGSVGElement {
   // Where each bar has its name beside it, a row's label stands above its bars.
   const named = curves.length > MOST_TOLD_BY_COLOUR;
   const lines = (label: string) => wrapped(label, named ? width / BOLD : width / 2 - MARKER_ROOM);
-  const labelHeight = LINE * Math.max(...rows.map((label) => lines(label).length));
+  const labelHeight = LINE * Math.max(...rows.map((label) => (label ? lines(label).length : 0)));
   const marginLeft = Math.min(
     widest(named ? curves : rows.flatMap(lines)) + MARKER_ROOM,
     width / 2,
   );
   const marginRight = Math.max(48, widest(points.map((point) => showY(point.y))) + 4);
   const ofBars = BAR * curves.length + 2;
-  const band = (named ? ofBars + labelHeight : Math.max(ofBars, labelHeight)) + 10;
+  const gap = 10 + (named ? labelHeight : Math.max(labelHeight - ofBars, 0));
+  const marginTop = named ? gap : 6 + gap / 2;
   const colour = (point: Point) => point.look.colour;
   return canvas(
     {
       width,
-      height: (named ? 44 : 56) + rows.length * band,
-      marginTop: named ? labelHeight + 8 : 12,
+      height: marginTop + rows.length * (ofBars + gap) - gap + 42,
+      marginTop,
       marginLeft,
       marginRight,
       x: {
@@ -46,7 +47,7 @@ export function bars(chart: Chart, width: number): SVGSVGElement {
         // On a scale from 0 to 0, a bar would fill the plot.
         domain: points.some(({ y, high }) => y || high) ? undefined : [0, 1],
         // Round numbers would not be round in another notation.
-        ticks: chart.showY ? [0] : Math.max(1, (width - marginLeft - marginRight) / TICK_ROOM),
+        ticks: chart.showY ? [0] : Math.max(1.5, (width - marginLeft - marginRight) / TICK_ROOM),
         tickFormat: number,
       },
       y: { axis: null, domain: curves, padding: 0.08 },
@@ -56,8 +57,8 @@ export function bars(chart: Chart, width: number): SVGSVGElement {
         axis: named ? null : "left",
         tickFormat: (label: string) => lines(label).join("\n"),
         tickPadding: MARKER_ROOM - 4,
-        paddingInner: 1 - ofBars / band,
-        paddingOuter: named ? 0 : 0.1,
+        paddingInner: rows.length > 1 ? gap / (ofBars + gap) : 0,
+        paddingOuter: 0,
       },
       color: { type: "identity" },
       marks: [

@@ -1,15 +1,16 @@
 import * as Plot from "@observablehq/plot";
-import { distinct } from "../format";
+import { distinct, number } from "../format";
 import { canvas } from "./canvas";
 import { type Chart, curvesOf, type Point } from "./chart";
 import { drawLevels, type LevelStrip, STRIP } from "./levels";
 import { quoteMarks } from "./quotes";
 import { xScale, yScale } from "./scales";
-import { BOLD, widest, wrapped } from "./text";
+import { BOLD, LINE, widest, wrapped } from "./text";
 import { tips } from "./tips";
 
 const PANEL_MIN_WIDTH = 230;
-const MARGIN = { marginLeft: 52, marginRight: 24 };
+const PANEL_HEIGHT = 150;
+const MARGIN_RIGHT = 24;
 /** The pixels along the x axis that each curve needs for a marker. */
 const MARKER_ROOM = 12;
 
@@ -26,7 +27,7 @@ function curveMarks(curve: Curve, rivals: Curve[], width: number, facets: Plot.M
   const spacing = width / curve.length;
   const every = Math.ceil((MARKER_ROOM * (rivals.length + 1)) / spacing);
   const offset = Math.floor((every * turn) / rivals.length) % curve.length;
-  const speck = spacing > MARKER_ROOM ? 1.7 : 0.8;
+  const speck = spacing > 2 * MARKER_ROOM ? 1.7 : 0.8;
   const place = { ...facets, x: "x", y: "y" };
   return {
     band: Plot.areaY(curve, {
@@ -62,7 +63,9 @@ export function curves(chart: Chart, width: number, levels: LevelStrip[] = []): 
   const leastWidth = Math.max(PANEL_MIN_WIDTH, BOLD * widest(panels) + 60);
   const across = Math.min(panels.length, Math.max(1, Math.floor(width / leastWidth)));
   const down = Math.ceil(panels.length / across);
-  const inner = width - MARGIN.marginLeft - MARGIN.marginRight;
+  const y = yScale(chart, points.some((point) => point.quoted) ? 0.1 : 0);
+  const marginLeft = Math.max(52, widest([...(y.domain ?? [])].map(number)) + 16);
+  const inner = width - marginLeft - MARGIN_RIGHT;
   const panelWidth = (inner / across) * (across > 1 ? 0.92 : 1) - 16;
   const facets = isSplit
     ? {
@@ -77,27 +80,30 @@ export function curves(chart: Chart, width: number, levels: LevelStrip[] = []): 
     return curveMarks(curve, rivals, panelWidth, facets);
   });
   const strips = isSplit ? [] : levels;
-  const headroom = 0.16 * Number(isSplit) + 0.1 * Number(points.some((point) => point.quoted));
+  const titleOf = (panel: string) => wrapped(panel, panelWidth / BOLD);
+  const gap = isSplit ? LINE * Math.max(...panels.map((panel) => titleOf(panel).length)) + 16 : 0;
+  const marginTop = 30 + STRIP * strips.length + Math.max(gap - 10, 0);
   const height = isSplit
-    ? (down > 1 ? 72 : 130) + 170 * down
-    : Math.min(Math.max(width * 0.42, 300), 420);
+    ? (PANEL_HEIGHT + gap) * down - gap + (down > 1 ? 0 : 60)
+    : Math.min(Math.max(width * 0.36, 230), 350);
   const plot = canvas(
     {
-      ...MARGIN,
       width,
-      height: height + STRIP * strips.length,
-      marginTop: 30 + STRIP * strips.length,
+      height: marginTop + height + 42,
+      marginTop,
+      marginLeft,
+      marginRight: MARGIN_RIGHT,
       x: {
         ...xScale(chart, panelWidth),
         labelAnchor: "center",
         labelArrow: "none",
         labelOffset: 38,
       },
-      y: yScale(chart, headroom),
+      y,
       r: { type: "identity" },
       color: { type: "identity" },
       fx: { axis: null, padding: 0.1 },
-      fy: { axis: null, padding: 0.12 },
+      fy: { axis: null, paddingOuter: 0, paddingInner: down > 1 ? gap / (PANEL_HEIGHT + gap) : 0 },
       marks: [
         marks.map(({ band }) => band),
         marks.map(({ line }) => line),
@@ -105,10 +111,10 @@ export function curves(chart: Chart, width: number, levels: LevelStrip[] = []): 
         quoteMarks(points, place),
         Plot.text(isSplit ? panels.map((panel) => ({ panel })) : [], {
           ...facets,
-          text: ({ panel }) => wrapped(panel, panelWidth / BOLD).join("\n"),
+          text: ({ panel }) => titleOf(panel).join("\n"),
           frameAnchor: "top-left",
-          dx: 6,
-          dy: 4,
+          lineAnchor: "bottom",
+          dy: -6,
           fontWeight: 600,
         }),
         tips(points, place),
@@ -117,10 +123,9 @@ export function curves(chart: Chart, width: number, levels: LevelStrip[] = []): 
     chart.legend,
   );
   if (strips.length) {
-    const [x, y] = [plot.scale("x"), plot.scale("y")] as [Plot.Scale, Plot.Scale];
-    const bottom = Math.min(...(y.range ?? [])) - 4;
-    const frame = { left: MARGIN.marginLeft, right: width - MARGIN.marginRight, bottom };
-    plot.append(drawLevels(strips, x.apply, frame));
+    const bottom = Math.min(...(plot.scale("y")?.range ?? [])) - 6;
+    const frame = { left: marginLeft, right: width - MARGIN_RIGHT, bottom };
+    plot.append(drawLevels(strips, (plot.scale("x") as Plot.Scale).apply, frame));
   }
   return plot;
 }

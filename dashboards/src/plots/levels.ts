@@ -26,17 +26,26 @@ export function levelsNote(strips: LevelStrip[] = []): string | undefined {
   return strips[0] && `The strips are the cache levels, with their latency in ${strips[0].unit}.`;
 }
 
+type Derived = { group: string; version?: string; params: Params; metric: string; value: number };
+
+/** Each sweep's levels are a version of their own. The finest sweep finds the largest sizes. */
+function ofFinestSweep(rows: Derived[]): Derived[] {
+  const reach = (own: Derived[]) =>
+    own.reduce((sum, { metric, value }) => sum + (metric === "size" ? Math.log(value) : 0), 0);
+  const sweeps = [...groupBy(rows, (row) => row.version ?? "").values()];
+  return sweeps.sort((a, b) => reach(b) - reach(a))[0] ?? [];
+}
+
 /** From the figures of `report.levels`. */
 export function levelsFrom(
-  rows: { group: string; params: Params; metric: string; value: number }[],
+  rows: Derived[],
   unit: string,
   lookOf: (group: string) => Look,
 ): LevelStrip[] {
   return [...groupBy(rows, (row) => row.group)].flatMap(([group, own]) => {
-    const levels = [...groupBy(own, (row) => String(row.params.level))]
+    const levels = [...groupBy(ofFinestSweep(own), (row) => String(row.params.level))]
       .flatMap(([name, figures]) => {
-        const figureOf = (metric: string) =>
-          figures.findLast((row) => row.metric === metric)?.value;
+        const figureOf = (metric: string) => figures.find((row) => row.metric === metric)?.value;
         const latency = figureOf(unit);
         return latency === undefined ? [] : { name, latency, upTo: figureOf("size") };
       })
@@ -45,25 +54,28 @@ export function levelsFrom(
   });
 }
 
-function drawLevel(level: Level, { group, look, unit }: LevelStrip, from: number, to: number) {
-  const { name, latency, upTo } = level;
-  // To the digits that the report's sentences have.
-  const value = latency.toFixed(Number(latency < 99.95) + Number(latency < 9.995));
-  const label = [`${name} ${value}`, value].find((text) => widest([text]) <= to - from);
-  const size = upTo ? `, up to ${bytes(upTo)}` : "";
-  return svg(
-    "g",
-    {},
-    svg("title", {}, `${group}: ${name} takes ${value} ${unit}${size}`),
-    svg("rect", {
-      x: from + 1,
-      width: Math.max(to - from - 2, 1),
-      height: STRIP - 3,
-      fill: look.colour,
-      "fill-opacity": 0.28,
-    }),
-    label && svg("text", { x: (from + to) / 2, y: 11.5, "font-size": 11 }, label),
-  );
+/** `ends` has the pixel at which the first level begins, and then those at which each ends. */
+function drawStrip({ group, look, unit, levels }: LevelStrip, ends: number[]): SVGElement[] {
+  const [boxes, labels]: [SVGElement[], SVGElement[]] = [[], []];
+  let taken = 0;
+  for (const [i, { name, latency, upTo }] of levels.entries()) {
+    const [from = 0, to = 0] = ends.slice(i);
+    // To the digits that the report's sentences have.
+    const value = latency.toFixed(Number(latency < 99.95) + Number(latency < 9.995));
+    const tip = `${group}: ${name} takes ${value} ${unit}${upTo ? `, up to ${bytes(upTo)}` : ""}`;
+    const size = { x: from + 1, width: Math.max(to - from - 2, 1), height: STRIP - 3 };
+    boxes.push(
+      svg("rect", { ...size, fill: look.colour, "fill-opacity": 0.28 }, svg("title", {}, tip)),
+    );
+
+    // The value of a narrow level reaches into its neighbours.
+    const label = widest([`${name} ${value}`]) + 4 < to - from ? `${name} ${value}` : value;
+    const [x, reach] = [(from + to) / 2, widest([label]) / 2];
+    if (x - reach < taken) continue;
+    labels.push(svg("text", { x, y: 11.5, "font-size": 11, "pointer-events": "none" }, label));
+    taken = x + reach;
+  }
+  return [...boxes, ...labels];
 }
 
 /** `place` turns a footprint to pixels, between `left` and `right`. The strips end at `bottom`. */
@@ -81,10 +93,7 @@ export function drawLevels(
         "data-colour": strip.look.colour,
       },
       svg("g", { transform: `translate(${left - 28},0)` }, swatch(strip.look)),
-      strip.levels.map((level, i) => {
-        const before = strip.levels[i - 1];
-        return drawLevel(level, strip, before ? endOf(before) : left, endOf(level));
-      }),
+      drawStrip(strip, [left, ...strip.levels.map(endOf)]),
     ),
   );
   return svg("g", { class: "levels" }, rows);

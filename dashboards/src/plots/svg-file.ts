@@ -1,7 +1,7 @@
 // A plot as a file that stands alone: with its title and note, black on white, and of one width.
 import { svg } from "../ui/dom";
 import { HALO } from "./chart";
-import { BOLD, FONT, FONT_SIZE, LINE, paragraph, wrapped } from "./text";
+import { BOLD, FONT, FONT_SIZE, IN_PROSE, LINE, paragraph, wrapped } from "./text";
 
 const WIDTH = 760;
 const PADDING = 16;
@@ -13,7 +13,7 @@ export function svgFile(title: string, note: string, draw: (width: number) => SV
   for (const haloed of plot.querySelectorAll(`[stroke="${HALO.stroke}"]`))
     haloed.setAttribute("stroke", "white");
   const heading = wrapped(title, (WIDTH * FONT_SIZE) / TITLE_SIZE / BOLD);
-  const small = note ? wrapped(note, WIDTH) : [];
+  const small = note ? wrapped(note, WIDTH, IN_PROSE) : [];
   const top = heading.length * TITLE_LINE + 8;
   const bottom = top + Number(plot.getAttribute("height"));
   const [width, height] = [WIDTH + 2 * PADDING, bottom + small.length * LINE + 2 * PADDING + 6];

@@ -7,7 +7,8 @@ export const LINE = 14;
 /** Bold text is at most this much wider. */
 export const BOLD = 1.12;
 /** From the best place to break a line to the worst. */
-const BREAKS = [/(?<=, )/, /(?<= )/, /(?:)/u];
+export const IN_PROSE = [/(?<= )/, /(?:)/u];
+const IN_LISTS = [/(?<=, )/, ...IN_PROSE];
 
 const ruler = new OffscreenCanvas(0, 0).getContext("2d") as OffscreenCanvasRenderingContext2D;
 ruler.font = `${FONT_SIZE}px ${FONT}`;
@@ -22,9 +23,9 @@ function pieces(text: string, width: number, [place, ...worse]: RegExp[]): strin
 }
 
 /** Breaks a text into lines that fit, and a list such as "a = 1, b = 2" after its commas. */
-export function wrapped(text: string, width: number): string[] {
+export function wrapped(text: string, width: number, breaks = IN_LISTS): string[] {
   const lines: string[] = [];
-  for (const piece of pieces(text, width, BREAKS)) {
+  for (const piece of pieces(text, width, breaks)) {
     const longer = lines.at(-1) + piece;
     if (lines.length && widest([longer.trimEnd()]) <= width) lines[lines.length - 1] = longer;
     else lines.push(piece);

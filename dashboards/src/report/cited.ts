@@ -4,73 +4,86 @@ import type { Catalogue } from "../catalogue";
 import { distinct, groupBy } from "../format";
 import { levelsFrom } from "../plots/levels";
 import type { Look } from "../plots/looks";
-import { givenFigure, isRestated } from "../slices/given";
-import { only, type Plotted } from "../slices/views";
+import { viewFigure } from "../slices/given";
+import { only, type Plotted, type View, varying, viewsOf } from "../slices/views";
 import { disclosure } from "../ui/controls";
 import { box, type Content } from "../ui/dom";
 
-const FEWEST_POINTS_IN_SIGHT = 3;
 const STAIRCASE = "latency.global";
+const MOST_RINGS = 8;
 
 function isStaircase({ benchmark, params }: Plotted, catalogue: Catalogue): boolean {
   return benchmark === STAIRCASE || (catalogue.isImported(benchmark) && "footprint" in params);
 }
 
 /** Other methods' figures share a plot with those that lie along the same parameter. */
-function plotOf(row: Plotted, catalogue: Catalogue): string {
+function familyOf(row: Plotted, catalogue: Catalogue): string {
   const along = catalogue.isImported(row.benchmark) ? Object.keys(row.params) : row.benchmark;
   return JSON.stringify([isStaircase(row, catalogue) ? STAIRCASE : along, row.metric, row.unit]);
 }
 
-function staircase(rows: Plotted[], answers: Answer[], catalogue: Catalogue): HTMLElement {
-  const looks = new Map(rows.map((row) => [row.group, row.look]));
-  const derived = answers
-    .filter(({ subject }) => looks.has(subject))
-    .flatMap(({ subject, figures }) => figures.map((figure) => ({ ...figure, group: subject })))
-    .filter(({ benchmark }) => benchmark === "report.levels");
-  const levels = levelsFrom(derived, (rows[0] as Plotted).metric, (one) => looks.get(one) as Look);
-  // The other parameters are each method's own, and would set its curve apart.
-  const isMixed = distinct(rows.map((row) => row.benchmark)).length > 1;
-  const curves = rows.map((row) => ({
+/** Beside the footprint, each method's parameters are its own, and would set its curve apart. */
+function overlaid(rows: Plotted[]): Plotted[] {
+  if (distinct(rows.map((row) => row.benchmark)).length === 1) return rows;
+  return rows.map((row) => ({
     ...row,
-    params: only(row.params, (name) => !isMixed || name === "footprint"),
-    look: { ...row.look, dashed: isMixed && row.benchmark !== STAIRCASE },
+    params: only(row.params, (name) => name === "footprint"),
+    look: { ...row.look, dashed: row.benchmark !== STAIRCASE },
   }));
-  return givenFigure(curves, "settings", catalogue, { levels });
 }
 
-/** Beyond `most`, and where they have too few points to tell much, plots are folded away. */
+/** A sentence may quote the median of a whole plateau, and rings on all of it would bury it. */
+function withFewRings(view: View): View {
+  const quoted = view.rows.filter((row) => row.quoted);
+  if ([...groupBy(quoted, (row) => row.group).values()].every((own) => own.length <= MOST_RINGS))
+    return view;
+  return { ...view, rows: view.rows.map((row) => ({ ...row, quoted: false })) as View["rows"] };
+}
+
+function levelsOf({ rows, x }: View, answers: Answer[]) {
+  const looks = new Map(rows.map((row) => [row.group, row.look]));
+  const derived = answers
+    .filter(({ subject }) => x && looks.has(subject))
+    .flatMap(({ subject, figures }) => figures.map((figure) => ({ ...figure, group: subject })))
+    .filter(({ benchmark }) => benchmark === "report.levels");
+  return levelsFrom(derived, rows[0].metric, (group) => looks.get(group) as Look);
+}
+
+/** `family` has the figures of this plot, and of the others that differ only in their parameters. */
+function plot(view: View, family: Plotted[], answers: Answer[], catalogue: Catalogue): Content {
+  const [first] = view.rows;
+  const [own, all] = [varying(view.rows), varying(family)];
+  const held = only(first.params, (name) => all.includes(name) && !own.includes(name));
+  return viewFigure(withFewRings(view), "settings", catalogue, {
+    levels: isStaircase(first, catalogue) ? levelsOf(view, answers) : [],
+    at: catalogue.showAll(first.benchmark, held),
+  });
+}
+
+/** Every plot with a figure that a sentence quotes is in sight. The others are folded away. */
 export function citedPlots(
   answers: Answer[],
   looks: Map<string, Look>,
   catalogue: Catalogue,
-  most: number,
 ): Content {
   const rows = answers.flatMap(({ subject, cites }) =>
     cites.map((cite) => ({ ...cite, group: subject, look: looks.get(subject) as Look })),
   );
-  const plots = [...groupBy(rows, (row) => plotOf(row, catalogue)).values()];
-  const isTelling = (alike: Plotted[]) =>
-    distinct(alike.map((row) => JSON.stringify(row.params))).length >= FEWEST_POINTS_IN_SIGHT &&
-    !isRestated(alike[0] as Plotted, catalogue);
-  const telling = plots.filter(isTelling);
-  // After the answer's own first plot, those that some subjects lack give way.
-  const subjects = (alike: Plotted[]) => distinct(alike.map((row) => row.group)).length;
-  const [first = plots[0], ...rest] = telling;
-  const inSight = first
-    ? [first, ...rest.sort((a, b) => subjects(b) - subjects(a))].slice(0, most)
-    : [];
-  const others = plots.filter((alike) => !inSight.includes(alike));
-  const draw = (some: Plotted[][]) =>
-    some.map((alike) =>
-      isStaircase(alike[0] as Plotted, catalogue)
-        ? staircase(alike, answers, catalogue)
-        : givenFigure(alike, "settings", catalogue),
+  const plots = [...groupBy(rows, (row) => familyOf(row, catalogue)).values()]
+    .map((family) => (isStaircase(family[0], catalogue) ? overlaid(family) : family))
+    .flatMap((family) =>
+      viewsOf(family).map((view) => ({
+        isQuoted: view.rows.some((row) => row.quoted),
+        draw: () => plot(view, family, answers, catalogue),
+      })),
     );
+  const others = plots.filter(({ isQuoted }) => !isQuoted);
   return box(
     "stack plots",
-    draw(inSight),
+    plots.map(({ isQuoted, draw }) => isQuoted && draw()),
     others.length > 0 &&
-      disclosure(`The other cited figures (${others.length})`, () => draw(others)),
+      disclosure(`Plots of the other evidence (${others.length})`, () =>
+        others.map(({ draw }) => draw()),
+      ),
   );
 }

@@ -2,11 +2,11 @@
 import type { Answer, Report } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
 import { distinct, groupBy } from "../format";
-import { type Look, modelLook } from "../plots/looks";
 import { box, type Content, h } from "../ui/dom";
 import { aside, withCode } from "../ui/notices";
 import { table } from "../ui/table";
 import { citedPlots } from "./cited";
+import { looksOf, withOwnLabelled } from "./subjects";
 
 const MOST_SUBJECTS_BESIDE_PLOTS = 3;
 /** A first sentence this short is the verdict: "Yes.", "The group." */
@@ -15,17 +15,6 @@ const VERDICT = /^[^.]{1,35}\.(?= |$)/;
 type Question = Report["questions"][0];
 /** What to show for a benchmark that has yet to be run. */
 export type Runner = (benchmark: string) => Content;
-
-/** The first subject of a model has that model's look, and no two have the same. */
-function looksOf({ subjects }: Report, catalogue: Catalogue): Map<string, Look> {
-  const models = catalogue.allGroups("model");
-  const taken: number[] = [];
-  for (const { name } of subjects) {
-    const own = models.findIndex((model) => name === model || name.startsWith(`${model} (`));
-    taken.push(own < 0 || taken.includes(own) ? Math.max(models.length - 1, ...taken) + 1 : own);
-  }
-  return new Map(subjects.map(({ name }, i) => [name, modelLook(taken[i] as number)]));
-}
 
 /** Each wording once, with the subjects that it is for. */
 function shared(answers: Answer[], textOf: (answer: Answer) => string): [string, string][] {
@@ -92,7 +81,8 @@ function evidenceOf({ number, table: { subjects, rows } }: Question, report: Rep
   return rows.length > 0 && table(`Evidence ${number}`, [labels, ...columns], [...archs, ...rows]);
 }
 
-export function questionsOf(report: Report, catalogue: Catalogue, runner: Runner): Content {
+export function questionsOf(reply: Report, catalogue: Catalogue, runner: Runner): Content {
+  const report = withOwnLabelled(reply);
   const looks = looksOf(report, catalogue);
   const throttled = report.subjects.filter((subject) => subject.throttled);
   const sections = report.questions
@@ -116,7 +106,7 @@ export function questionsOf(report: Report, catalogue: Catalogue, runner: Runner
           comparison && labelled("", "Side by side", h("p", {}, comparison)),
           remarks("How it was measured", "method", answers),
         ),
-        citedPlots(answers, looks, catalogue, isWide ? 3 : 4),
+        citedPlots(answers, looks, catalogue),
       );
     });
   return [
