@@ -24,7 +24,7 @@ def test_a_job_says_why_it_waits_and_what_failed_and_a_device_is_drained(
     farm.cli("submit", *sweep(1), "--spread=each")
     page.open("job?id=1").wait_for_text("as scripted")
     assert "is drained (a new fan)" in page.rows("Tasks")[1][-1]
-    page.click("Fleet").click("Resume host").click("Resume host", "dialog")
+    page.click("Fleet").click("Resume").click("Resume", "dialog")
     assert farm.wait_for_job(1)["measured"] == 1
 
 

@@ -16,6 +16,7 @@ SCROLLER = "document.querySelectorAll('.host .scroller')[arguments[0]]"
 def farm(bare_farm, context):
     for number in range(8):
         ScriptedAgent(context, bare_farm, f"SCRIPTED-{number}", f"gpu{number}", "W" * 27)
+    bare_farm.sql("UPDATE farm.agents SET online_until = now() + interval '1 h'")
     return bare_farm
 
 
@@ -57,12 +58,12 @@ def test_a_dialog_ends_with_its_page_and_an_update_keeps_the_readers_place(brows
 
     page.resize(390)
     page.open("fleet")
-    page.script(f"{SCROLLER}.querySelector('button').focus(); {SCROLLER}.scrollLeft = 60", 5)
-    page.script("scrollTo(0, 500)")
+    page.script(f"{SCROLLER}.querySelector('button').focus({{preventScroll: true}})", 5)
+    page.script(f"{SCROLLER}.scrollLeft = 60; scrollTo(0, 500)", 5)
     place = f"return [scrollY, {SCROLLER}.scrollLeft, document.activeElement.title]"
     before = page.script(place, 5)
-    farm.sql("UPDATE farm.devices SET driver = '580.1' WHERE uuid = 'SCRIPTED-7'")
-    page.wait_for_text("580.1")
+    farm.sql("UPDATE farm.devices SET model = 'Another' WHERE uuid = 'SCRIPTED-7'")
+    page.wait_for_text("Another")
     assert page.script(place, 5) == before == [500, 60, "Drain gpu5 SCRIPTED-5?"]
     assert page.open("overview").script("return scrollY") == 0
 
