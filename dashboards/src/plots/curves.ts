@@ -27,7 +27,8 @@ function curveMarks(curve: Curve, rivals: Curve[], width: number, facets: Plot.M
   const spacing = width / curve.length;
   const every = Math.ceil((MARKER_ROOM * (rivals.length + 1)) / spacing);
   const offset = Math.floor((every * turn) / rivals.length) % curve.length;
-  const speck = spacing > 2 * MARKER_ROOM ? 1.7 : 0.8;
+  const isSparse = spacing > 2 * MARKER_ROOM;
+  const isMarker = (i: number) => i % every === offset;
   const place = { ...facets, x: "x", y: "y" };
   return {
     band: Plot.areaY(curve, {
@@ -47,10 +48,13 @@ function curveMarks(curve: Curve, rivals: Curve[], width: number, facets: Plot.M
     dots: Plot.dot(curve, {
       ...place,
       symbol: shape,
-      r: (_, i) => (i % every === offset ? 2.7 * boldness : speck),
+      r: (_, i) => (isMarker(i) ? 2.7 * boldness : isSparse ? 1.7 : 0.8),
       sort: null,
       ariaLabel: "tip",
-      ...(dashed ? { stroke: colour, strokeWidth: 1 } : { fill: colour }),
+      // Dense specks would fill the gaps between dashes.
+      ...(dashed
+        ? { stroke: colour, strokeWidth: (_, i) => Number(isSparse || isMarker(i)) }
+        : { fill: colour }),
     }),
   };
 }

@@ -24,14 +24,16 @@ function labelOf(rings: Spot[]): string {
   return `${number(Math.min(...values))} to ${number(Math.max(...values))}`;
 }
 
-/** Above, below or beside the ring, in that order, as far as the frame allows. */
-function placesFor(text: string, { x, y }: Box, frame: Plot.Dimensions): Box[] {
+/** Above, below or beside the rings, in that order, as far as the frame allows. */
+function placesFor(text: string, rings: Box[], frame: Plot.Dimensions): Box[] {
+  const { x, y } = rings[0] as Box;
+  const heights = rings.map((ring) => ring.y);
   const size = { width: widest([text]), height: LINE - 2 };
   const [left, right] = [frame.marginLeft + size.width / 2, frame.width - size.width / 2];
   const [centred, aside] = [Math.max(left, Math.min(x, right)), RING + 2 + size.width / 2];
   return [
-    { x: centred, y: y - LINE },
-    { x: centred, y: y + LINE },
+    { x: centred, y: Math.min(...heights) - LINE },
+    { x: centred, y: Math.max(...heights) + LINE },
     { x: x + aside, y },
     { x: x - aside, y },
   ]
@@ -50,7 +52,7 @@ function placeLabels(spots: Spot[], frame: Plot.Dimensions): (Box & { text: stri
     const others = spots
       .filter(({ point }) => point.quoted || point.curve !== ring.point.curve)
       .filter((spot) => !together.includes(spot));
-    const place = placesFor(text, ring, frame).find(
+    const place = placesFor(text, together, frame).find(
       (box) => ![...labels, ...others].some((other) => overlap(box, other)),
     );
     if (place) labels.push({ ...place, text });
