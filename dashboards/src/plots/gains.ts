@@ -7,7 +7,7 @@ import { widest } from "./text";
 import { tips } from "./tips";
 
 const STRIP = 20;
-const TICK_ROOM = 70;
+const TICK_ROOM = 42;
 const FACTORS = [1.01, 1.02, 1.05, 1.1, 1.2, 1.5, 2, 3, 5, 10, 100, 1000];
 
 export interface Gain {
