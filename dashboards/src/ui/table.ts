@@ -16,6 +16,7 @@ export interface Column<Row> {
 function cell(tag: "th" | "td", numeric: boolean | undefined, content: Content): HTMLElement {
   const element = h(tag, { className: numeric ? "numeric" : "" }, content);
   element.classList.toggle("long", /\S{28}|.{44}/.test(element.textContent ?? ""));
+  element.classList.toggle("wordy", /(\S+ ){3}/.test(element.textContent ?? ""));
   return element;
 }
 
