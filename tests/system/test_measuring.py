@@ -55,6 +55,7 @@ def test_results_are_the_rows_of_the_view(measured):
     assert len(rows) == len(view) == 6
     for row, stored in zip(rows, view):
         row["time"] = datetime.fromisoformat(row["time"])
+        assert row.pop("index") is None  # only a GPU has one
         assert row == {column: stored[column] for column in COLUMNS}
     sizes = [row["params"]["footprint"] for row in rows if row["metric"] == "ns"]
     assert sizes == [4096, 8192, 16384]
