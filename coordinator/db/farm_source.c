@@ -257,8 +257,8 @@ static void farm_source_free(ObservationSource *source)
 ObservationSource *farm_source_new(Db *db)
 {
     static const SourceMethods METHODS = {
-        read_points, read_figures,    read_variety,  add_facts,   read_readings,
-        read_fleet, read_slot_cards,  read_job_states, read_baseline, read_kernel, farm_source_free};
+        read_points,     read_figures,    read_variety,  add_facts,   read_readings,   read_fleet,
+        read_slot_cards, read_job_states, read_baseline, read_kernel, farm_source_free};
     ObservationPool *pool = pool_new();
     FarmSource *farm = g_new(FarmSource, 1);
     *farm = (FarmSource){{&METHODS, pool}, db, observation_reader_new(db, pool)};

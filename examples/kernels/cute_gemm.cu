@@ -1,5 +1,6 @@
-// A matrix product with CuTe: C (m by n) = A (m by k) times the transpose of B (n by k), all by rows.
-// Tiles go through shared memory with cp.async, and from there to the tensor cores with ldmatrix.
+// A matrix product with CuTe: C (m by n) = A (m by k) times the transpose of B (n by k), all by
+// rows. Tiles go through shared memory with cp.async, and from there to the tensor cores with
+// ldmatrix.
 #include <cute/tensor.hpp>
 
 using namespace cute;
@@ -31,19 +32,23 @@ __global__ void __launch_bounds__(128)
     Tensor tiles_b = local_tile(matrix(b, n, k), tile, place, Step<X, _1, _1>{});
     Tensor tile_c = local_tile(matrix(c, m, n), tile, place, Step<_1, _1, X>{});
 
-    auto fetcher = make_tiled_copy(Copy_Atom<SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>, half_t>{},
-                                   Layout<Shape<_16, _8>, Stride<_8, _1>>{}, Layout<Shape<_1, _8>>{});
+    auto fetcher =
+        make_tiled_copy(Copy_Atom<SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>, half_t>{},
+                        Layout<Shape<_16, _8>, Stride<_8, _1>>{}, Layout<Shape<_1, _8>>{});
     auto my_fetch = fetcher.get_slice(threadIdx.x);
     int steps = k / TILE_K;
     auto fetch = [&](int step) {
         if (step < steps) {
-            copy(fetcher, my_fetch.partition_S(tiles_a)(_, _, _, step), my_fetch.partition_D(shared_a)(_, _, _, step % STAGES));
-            copy(fetcher, my_fetch.partition_S(tiles_b)(_, _, _, step), my_fetch.partition_D(shared_b)(_, _, _, step % STAGES));
+            copy(fetcher, my_fetch.partition_S(tiles_a)(_, _, _, step),
+                 my_fetch.partition_D(shared_a)(_, _, _, step % STAGES));
+            copy(fetcher, my_fetch.partition_S(tiles_b)(_, _, _, step),
+                 my_fetch.partition_D(shared_b)(_, _, _, step % STAGES));
         }
         cp_async_fence();
     };
 
-    auto mma = make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN{}, Layout<Shape<_2, _2>>{}, Tile<_32, _32, _16>{});
+    auto mma = make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN{}, Layout<Shape<_2, _2>>{},
+                              Tile<_32, _32, _16>{});
     auto my_mma = mma.get_slice(threadIdx.x);
     Tensor part_a = my_mma.partition_fragment_A(shared_a(_, _, 0));
     Tensor part_b = my_mma.partition_fragment_B(shared_b(_, _, 0));

@@ -6,15 +6,15 @@ On a machine with a GPU: python3 triton_softmax.py && gpufarm run softmax.yaml
 from pathlib import Path
 
 import numpy
-import torch
-import triton
-import triton.language as tl
+import torch  # type: ignore
+import triton  # type: ignore
+import triton.language as tl  # type: ignore
 
 ROWS, COLUMNS = 4096, 4000
 
 
-@triton.jit
-def softmax(out, scores, columns, BLOCK: tl.constexpr):
+@triton.jit  # type: ignore
+def softmax(out: tl.tensor, scores: tl.tensor, columns: tl.tensor, BLOCK: tl.constexpr) -> None:
     places = tl.program_id(0) * columns + tl.arange(0, BLOCK)
     inside = tl.arange(0, BLOCK) < columns
     row = tl.load(scores + places, mask=inside, other=-float("inf"))
