@@ -134,12 +134,12 @@ static gboolean serve(const Options *options, GError **error)
 
     g_unix_signal_add(SIGTERM, on_stop_signal, NULL);
     g_unix_signal_add(SIGINT, on_stop_signal, NULL);
-    G_GNUC_UNUSED g_autoptr(Outbox) outbox = options->alerts ? outbox_start(url) : NULL;
+    g_autoptr(Outbox) outbox G_GNUC_UNUSED = options->alerts ? outbox_start(url) : NULL;
     g_autoptr(Fleet) fleet = fleet_start(&options->fleet, &farm_key, url, error);
     g_autoptr(Api) api = fleet ? api_start(&options->api, url, error) : NULL;
     if (!api)
         return FALSE;
-    G_GNUC_UNUSED g_autoptr(Judge) judge =
+    g_autoptr(Judge) judge G_GNUC_UNUSED =
         options->alerts ? judge_start(url, options->fleet.lease_s) : NULL;
     g_message("gpufarm %s" LOG_SERVING "%s, API on %s", GPUFARM_VERSION, options->fleet.address,
               options->api.listener.address);
