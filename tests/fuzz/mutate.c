@@ -38,6 +38,13 @@ static void mutate_value(Arena *arena, GRand *random, const ProtobufCFieldDescri
         g_strlcpy(text, *pointer ? *pointer : "x", MAX_TEXT_BYTES);
         text[LLVMFuzzerMutate((uint8_t *)text, MAX(strlen(text), 1), MAX_TEXT_BYTES)] = '\0';
         *pointer = text;
+    } else if (field->type == PROTOBUF_C_TYPE_BYTES) {
+        ProtobufCBinaryData *bytes = value;
+        uint8_t *data = arena_alloc(arena, MAX_TEXT_BYTES);
+        size_t size = MIN(bytes->len, MAX_TEXT_BYTES);
+        if (size > 0)
+            memcpy(data, bytes->data, size);
+        *bytes = (ProtobufCBinaryData){LLVMFuzzerMutate(data, MAX(size, 1), MAX_TEXT_BYTES), data};
     } else if (g_rand_boolean(random)) {
         LLVMFuzzerMutate(value, wire_value_size(field), wire_value_size(field));
     } else if (field->type == PROTOBUF_C_TYPE_DOUBLE) {
