@@ -4,8 +4,9 @@ import math
 
 import pytest
 
+from support.examples import import_examples
 from support.histories import Cards
-from support.programs import ROOT, catalogue
+from support.programs import catalogue
 from support.result_files import result, run, store
 
 H100, H200 = "NVIDIA H100 80GB HBM3", "NVIDIA H200"
@@ -15,11 +16,7 @@ IMPORTED = "Imported card"
 
 @pytest.fixture(scope="module")
 def farm(new_module_farm):
-    farm = new_module_farm("--no-agent")
-    farm.cli("import", "--recorded", *sorted(ROOT.glob("examples/recorded/*.jsonl")))
-    peer = ROOT / "tests/fuzz/seeds/files/gpu-benches.txt"
-    farm.cli("import", peer, "--model", IMPORTED, "--host=lab", "--time=2026-01-01")
-    return farm
+    return import_examples(new_module_farm("--no-agent"), IMPORTED)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from support.programs import ROOT
+from support.examples import import_examples
 from support.report_plots import finest_levels
 
 H100, H200 = "NVIDIA H100 80GB HBM3", "NVIDIA H200"
@@ -18,11 +18,7 @@ PAGES = "compare report explore history fleet jobs submit".split()
 
 @pytest.fixture(scope="module")
 def farm(new_module_farm):
-    farm = new_module_farm("--no-agent")
-    farm.cli("import", "--recorded", *sorted(ROOT.glob("examples/recorded/*.jsonl")))
-    peer = ROOT / "tests/fuzz/seeds/files/gpu-benches.txt"
-    farm.cli("import", peer, "--model", H200, "--host=lab", "--time=2026-01-01")
-    return farm
+    return import_examples(new_module_farm("--no-agent"), H200)
 
 
 @pytest.fixture

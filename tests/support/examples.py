@@ -1,0 +1,11 @@
+"""A farm with something to plot."""
+
+from support.programs import ROOT
+
+
+def import_examples(farm, peer_model):
+    """The shipped examples, and another tool's latency curve for that model."""
+    farm.cli("import", "--recorded", *sorted(ROOT.glob("examples/recorded/*.jsonl")))
+    peer = ROOT / "tests/fuzz/seeds/files/gpu-benches.txt"
+    farm.cli("import", peer, "--model", peer_model, "--host=lab", "--time=2026-01-01")
+    return farm
