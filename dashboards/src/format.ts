@@ -36,12 +36,6 @@ export function moment(time: string): string {
   return `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
 }
 
-/** A UUID is cut short, but no other kind of name, so that the filter `device` takes it back. */
-export function deviceName({ host, device }: { host?: string | null; device: string }): string {
-  const start = /^((?:[a-z]+-)?[0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.exec(device)?.[1];
-  return `${host ?? ""} ${start ?? device}`.trim();
-}
-
 export function pairs(
   params: Params,
   show: (name: string, value: Value) => string = (_, value) => String(value),

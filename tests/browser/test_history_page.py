@@ -124,14 +124,31 @@ def test_a_result_has_the_properties_and_readings_of_its_card(page, farm):
 
 def test_a_card_is_found_by_each_of_its_names(page, farm):
     page.open("history?benchmark=bandwidth.dram&at.operation=copy&metric=bandwidth&host=gpu101")
-    printed = next(row[1] for row in page.rows("Results") if "920e" in row[1])
+    printed = sorted(row[1] for row in page.rows("Results"))
+    assert printed == ["gpu101 GPU 3", "gpu101 GPU 4"]
+    assert all(name in page.one(".legend").text for name in printed)
     point = "--benchmark=bandwidth.dram", "--metric=bandwidth", "--param=operation=copy"
     [stored] = farm.json("results", *point, "--device", FIRST)
-    for name in printed, printed.split()[1], "gpu101:3", "SN920e1111":
+    for name in printed[0], "gpu101 GPU-920e1111", "GPU-920e1111", "gpu101:3", "SN920e1111":
         [mark] = plotted(page.enter("device", name))
         assert mark["y"] == pytest.approx(stored["value"], rel=1e-4), name
     printed = page.open("history?benchmark=made.excluded").rows("Results")[0][1]
     assert len(plotted(page.enter("device", printed))) == 1
+
+
+def test_cards_that_have_had_one_place_go_by_their_uuids(browser, bare_farm):
+    store(bare_farm, *fitted(FIRST, 3), *fitted(SECOND, 3, day=1))
+    page = browser.sign_in(bare_farm, view="history?benchmark=bandwidth.dram")
+    names = ["gpu101 GPU-77ab2222", "gpu101 GPU-920e1111"]
+    assert [row[1] for row in page.rows("Results")] == names
+    assert [one.text for one in page.all(".legend [data-colour]")] == names
+
+
+def test_the_report_takes_each_name_that_its_field_asks_for(page):
+    field = page.open("report").one("[name=device]")
+    assert field.get_attribute("placeholder") == "host:index, serial or UUID"
+    for name in "gpu101:3", "SN920e1111", FIRST:
+        assert FIRST in page.open("report").enter("device", name).one(".answer h3").text, name
 
 
 def test_excluded_figures_are_drawn_and_flatten_no_others(page):

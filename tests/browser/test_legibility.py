@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from urllib.parse import quote
 from xml.etree import ElementTree
 
@@ -52,7 +53,13 @@ def page(browser, farm):
     return browser.sign_in(farm).open("compare?overlay=table.latency")
 
 
-def test_no_model_has_anothers_look_and_each_keeps_its_own(browser, bare_farm):
+def luminance(colour):
+    channels = (int(part) / 255 for part in re.findall(r"\d+", colour))
+    linear = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
+    return sum(weight * c for weight, c in zip((0.2126, 0.7152, 0.0722), linear))
+
+
+def test_no_model_has_anothers_look_or_a_dim_one_and_each_keeps_its_own(browser, bare_farm):
     def looks(view):
         return browser.open(view).script(LOOKS)
 
@@ -67,6 +74,15 @@ def test_no_model_has_anothers_look_and_each_keeps_its_own(browser, bare_farm):
     assert sorted(everyone) == MANY and len(set(colours)) == len(MANY)
     assert len(set(shapes[:12])) == 12
     assert looks(f"history?model={quote(MANY[7])}") == {MANY[7]: everyone[MANY[7]]}
+
+    browser.prefer("dark")
+    for by in "model", "device":
+        marks = browser.open(f"explore?by={by}").marks("made.up: rate by n")
+        surface = browser.script(
+            "return getComputedStyle(document.querySelector('figure')).backgroundColor"
+        )
+        dimmest = min(luminance(mark["colour"]) for mark in marks)
+        assert (dimmest + 0.05) / (luminance(surface) + 0.05) >= 3, by  # as WCAG asks of graphics
 
 
 def test_markers_leave_the_lines_in_sight(page):

@@ -14,16 +14,18 @@ from support.scripted_rig import gpu, sweep
 def test_a_job_says_why_it_waits_and_what_failed_and_a_device_is_drained(
     browser, new_farm, new_rig
 ):
-    farm = new_farm(env=new_rig(gpu(["failed"]), gpu()).env)
+    farm = new_farm("--host=h", env=new_rig(gpu(["failed"]), gpu()).env)
     farm.wait_for_devices(2)
     page = browser.sign_in(farm).open("fleet?find=SCRIPTED-1").click("Drain")
     page.type("reason", "a new fan")
     page.click("Drain", "dialog").wait_for_text("drained a new fan")
     assert [device["state"] for device in farm.json("devices")] == ["idle", "drained"]
 
+    farm.sql("UPDATE farm.devices SET gpu_index = right(uuid, 1)::integer")
     farm.cli("submit", *sweep(1), "--spread=each")
     page.open("job?id=1").wait_for_text("as scripted")
     assert "is drained (a new fan)" in page.rows("Tasks")[1][-1]
+    assert [row[1].split(",")[0] for row in page.rows("Tasks")] == ["h GPU 0", "h GPU 1"]
     page.click("Fleet").click("Resume").click("Resume", "dialog")
     assert farm.wait_for_job(1)["measured"] == 1
 

@@ -1,13 +1,14 @@
 // From the API's figures to History's plot.
 import type { Change, Figure, Params } from "../api/shapes";
 import { type Catalogue, isUsersKernel } from "../catalogue";
-import { byValue, deviceName, distinct, moment, pairs, quantity } from "../format";
+import { byValue, distinct, moment, pairs, quantity } from "../format";
 import type { Legend } from "../plots/canvas";
 import { figure } from "../plots/figure";
 import { type Look, otherLook } from "../plots/looks";
 import { type Moment, type Timeline, timeline } from "../plots/timeline";
 import { axisLabel } from "../slices/chart";
 import { only } from "../slices/views";
+import { cardName } from "../ui/cards";
 
 const NAMED_DEVICES = 7;
 const CSV_COLUMNS = [
@@ -47,7 +48,7 @@ function tipOf(one: Figure, series: string): string {
   return [
     quantity(one.value, one.unit),
     moment(one.time),
-    deviceName(one),
+    cardName(one),
     series,
     isUsersKernel(one.benchmark) && `version ${one.version}${since(one.previous_version)}`,
     pairs(one.tags),
@@ -78,7 +79,7 @@ function momentsOf(figures: Figures, pins: Params, catalogue: Catalogue) {
       : catalogue.look("model", one.model);
     const { shape } = allSeries.length > 1 ? otherLook(allSeries.indexOf(series)) : own;
     const look = { ...own, shape };
-    looks.set((byDevice ? deviceName(one) : one.model) + (remarks && ` (${remarks})`), look);
+    looks.set((byDevice ? cardName(one) : one.model) + (remarks && ` (${remarks})`), look);
     return {
       figure: one,
       line: `${one.device} ${series}`,

@@ -2,8 +2,8 @@
 import { linkHere } from "../address";
 import type { Change, Changes, Figure } from "../api/shapes";
 import { isUsersKernel } from "../catalogue";
-import { deviceName, interval, moment, number, pairs, percentChange, quantity } from "../format";
-import { cardLink } from "../ui/cards";
+import { interval, moment, number, pairs, percentChange, quantity } from "../format";
+import { cardLink, cardName } from "../ui/cards";
 import { type Content, h } from "../ui/dom";
 import { aside, badge, card } from "../ui/notices";
 import { type Column, pagedTable } from "../ui/table";
@@ -13,9 +13,8 @@ const PAGE_ROWS = 10;
 /** Links to the card's page, and to this history of that card alone. */
 function deviceCell(row: Figure | Change): Content {
   const href = linkHere({ device: row.device, result: null });
-  const name = deviceName(row);
-  const only = h("a", { href, className: "only", ariaLabel: `Only ${name}` });
-  return h("span", { className: "point" }, cardLink(row, name), only);
+  const only = h("a", { href, className: "only", ariaLabel: `Only ${cardName(row)}` });
+  return h("span", { className: "point" }, cardLink(row), only);
 }
 
 function whatHappened({ kind, until, healed_time, suspect }: Change): string {

@@ -33,7 +33,7 @@ function subjects({ device, devices, host, index }: Alert): Content {
   if (host) return h("a", { href: linkTo("fleet", { find: `${host}:` }) }, `The cards of ${host}`);
   const more = devices.length - LINKED_CARDS;
   return [
-    devices.slice(0, LINKED_CARDS).map((device) => cardLink({ device }, device.slice(0, 12))),
+    devices.slice(0, LINKED_CARDS).map((device) => cardLink({ device })),
     more > 0 && aside(`and ${number(more)} more`),
   ];
 }

@@ -7,6 +7,7 @@ import { deviceSections } from "../file/device";
 import { cardLink, cardName } from "../ui/cards";
 import { box, type Content, fill, h } from "../ui/dom";
 import { badge, emptyState } from "../ui/notices";
+import { notePlace } from "../ui/place";
 import { follow, may, type Page } from "../view";
 import { alertsCard } from "./alerts";
 import { deviceActions } from "./drain";
@@ -43,11 +44,14 @@ export const cardPage: Page = async (view) => {
   let device = id;
   await follow<DeviceFile>(view, REFRESH_S, ["device", { device: id }], (file) => {
     device = file.card.device;
+    // `fill` would note it too late: by then `alerts` has moved into the new sections.
+    const findPlace = notePlace(whole);
     fill(
       whole,
       heading(file, may(view, "admin")),
       deviceSections(file, catalogue, alerts, cardLink),
     );
+    findPlace();
   });
   fill(alerts, await alertsCard(view, device));
   return whole;

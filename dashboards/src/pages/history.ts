@@ -9,6 +9,7 @@ import { changesCard, resultsCard } from "../history/tables";
 import { chooseMetric, choosePins, nothingToDraw } from "../slices/choice";
 import { type Filters, filterBar, filtersOf } from "../slices/filters";
 import { fetchSeries, holds, narrowed, pinArguments } from "../slices/slice";
+import { namesakes } from "../ui/cards";
 import { toolbar } from "../ui/controls";
 import { type Content, h } from "../ui/dom";
 import { aside, nothingMeasured, orProblem } from "../ui/notices";
@@ -52,8 +53,12 @@ async function fetchHistory({ benchmark, metric, pins }: Shown, filters: Filters
   const isShown = (row: Pick<Figure, "benchmark" | "metric" | "params">) =>
     row.benchmark === benchmark && row.metric === metric && holds(row.params, pins);
   const rows = found.rows.filter(isShown).map((row) => (each ? { ...row, devices: 1 } : row));
+  const figures = history.rows.filter(isShown);
+  // Without its index, a card goes by its UUID.
+  const ambiguous = namesakes([...figures, ...rows]);
+  for (const row of [...figures, ...rows]) if (ambiguous.has(row.device)) row.index = null;
   return {
-    figures: history.rows.filter(isShown).sort((a, b) => Date.parse(a.time) - Date.parse(b.time)),
+    figures: figures.sort((a, b) => Date.parse(a.time) - Date.parse(b.time)),
     devicesLeftOut: history.devices_left_out,
     changes: { ...found, rows },
   };

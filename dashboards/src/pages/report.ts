@@ -31,7 +31,7 @@ export const reportPage: Page = async ({ query }) => {
   }));
   const controls = toolbar(
     toggles("Show", "model", choices, models, { device: null }),
-    textField("One card", "device", query, "its UUID", { model: null }),
+    textField("One card", "device", query, "host:index, serial or UUID", { model: null }),
   );
   if (!models.length && !device)
     return [controls, emptyState("Nothing is picked", "Pick what to show, above.")];
@@ -42,7 +42,7 @@ export const reportPage: Page = async ({ query }) => {
       controls,
       emptyState(
         "Nothing that the report needs has been measured here",
-        device && "Check the card's UUID on the Fleet page. ",
+        device && "Check the card's name on the Fleet page. ",
         submitLink("full", "The full suite"),
         " answers every question.",
       ),

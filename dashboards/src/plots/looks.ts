@@ -17,11 +17,11 @@ export interface Look {
 
 // Models begin with Okabe and Ito's colours, and all else with Paul Tol's, so that neither is taken
 // for the other. Each later colour is the one farthest from those before it, under every kind of
-// colour blindness, of those that show on both white and black.
+// colour blindness, of those that show on white and have a contrast of 3:1 in the dark theme.
 const MODEL_COLOURS =
-  "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #665566 #bbbbaa #5522ff #994433 #8877ff #88bb77";
+  "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #9933ff #99bb66 #9977ff #aa5533 #ddaaaa #ee3366";
 const OTHER_COLOURS =
-  "#aa4499 #44aa99 #999933 #226644 #ff88ff #6611ff #ccbb88 #dd2266 #aa66ff #667700 #99cc00 #ff6699";
+  "#aa4499 #44aa99 #999933 #9922ff #aabbee #cc77ff #886644 #ffaa22 #ccaa77 #7755dd #ff4488 #557766";
 const GOLDEN_ANGLE = 137.508;
 
 function polygon(...corners: [number, number][]): SymbolType {
@@ -55,7 +55,7 @@ function nth(colours: string, firstHue: number, index: number): Look {
   const place = Math.max(index, 0);
   const hue = ((firstHue + place * GOLDEN_ANGLE) % 360).toFixed(1);
   return {
-    colour: colours.split(" ")[place] ?? `hsl(${hue}, 60%, ${place % 2 ? 42 : 58}%)`,
+    colour: colours.split(" ")[place] ?? `hsl(${hue}, ${place % 2 ? 25 : 45}%, 58%)`,
     shape: SHAPES[place % SHAPES.length] as SymbolType,
   };
 }

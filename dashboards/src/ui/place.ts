@@ -1,4 +1,6 @@
 // The reader's place in a part of the page, carried over to what replaces that part.
+import { noteSelection } from "./selection";
+
 const CONTROLS = "a, button, input, select, summary, textarea, .scroller";
 
 function identity(element: Element): string {
@@ -66,6 +68,7 @@ export function notePlace(parent: Element): () => void {
     carry(parent, ".plot, .later", room),
     carry(parent, ".scroller, pre, textarea", scrolled),
     carry(parent, CONTROLS, focused),
+    noteSelection(parent),
   ];
   const [left, top] = [scrollX, scrollY];
   return () => {
