@@ -1480,7 +1480,8 @@ components:
             properties:
               rows: {type: array, items: {$ref: "#/components/schemas/Device"}}
     Resumed:
-      description: How many were resumed. Only `device` and `slot` resume one that was drained alone.
+      description: How many were resumed. Only `device` and `slot` resume a device that was drained by
+        name. A host that was drained by name takes those, or its name in `host`.
       content:
         application/json:
           schema:

@@ -129,7 +129,9 @@ const Command resume_command = {
     .name = "resume",
     .operands = "[HOST|DEVICE...]",
     .summary = "Let drained devices work again",
-    .details = "A device that was drained by name stays so when its host is resumed.",
+    .details =
+        "What was drained by name stays so when something wider is resumed: a device with its\n"
+        "host, or a host with a label, a pattern or a range. --device '*' ends every drain.",
     .example = "gpufarm resume 'gpu[001-008]'",
     .options = OPTION_GROUPS(SELECTOR_OPTIONS, DIR_OPTION),
     .run = resume,

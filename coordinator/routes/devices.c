@@ -34,15 +34,19 @@ static char *read_required_selector(const Call *call, GError **error)
     return NULL;
 }
 
-typedef enum { BY_GROUP, BY_DEVICE_PATTERN, BY_DEVICE_NAME } Choice;
-
-static Choice read_choice(const Call *call)
+/* Whether the argument is given, and has no pattern or range among its values. */
+static gboolean has_only_names(const Call *call, const char *key)
 {
-    g_autofree char *devices = g_strjoinv(" ", (GStrv)argument_values(call->arguments, "device"));
-    g_autofree char *slots = g_strjoinv(" ", (GStrv)argument_values(call->arguments, "slot"));
-    if (!*devices && !*slots)
-        return BY_GROUP;
-    return strpbrk(devices, "*?") || strpbrk(slots, "*?") ? BY_DEVICE_PATTERN : BY_DEVICE_NAME;
+    g_autofree char *values = g_strjoinv(" ", (GStrv)argument_values(call->arguments, key));
+    return *values && !strpbrk(values, "*?[");
+}
+
+/* A value of farm.drain_scope. */
+static const char *read_scope(const Call *call)
+{
+    if (has_only_names(call, "device") || has_only_names(call, "slot"))
+        return "device";
+    return has_only_names(call, "host") ? "host" : "group";
 }
 
 /* The query's column `count` tells how many the selector, its first argument, has matched. */
@@ -64,8 +68,7 @@ json_t *handle_drain(const Call *call, GError **error)
     g_autofree char *selector = read_required_selector(call, error);
     if (!selector)
         return NULL;
-    gboolean is_alone = read_choice(call) == BY_DEVICE_NAME;
-    return change_devices(call, "drain_devices", DB_ARGS(selector, reason, DB_BOOLEAN(is_alone)),
+    return change_devices(call, "drain_devices", DB_ARGS(selector, reason, read_scope(call)),
                           "devices", "known device", error);
 }
 
@@ -74,9 +77,12 @@ json_t *handle_resume(const Call *call, GError **error)
     g_autofree char *selector = read_required_selector(call, error);
     if (!selector)
         return NULL;
-    gboolean ends_own_drains = read_choice(call) != BY_GROUP;
-    return change_devices(call, "resume_devices", DB_ARGS(selector, DB_BOOLEAN(ends_own_drains)),
-                          "matched", "known device", error);
+    /* A pattern of devices will do too, so that --device '*' ends every drain. */
+    gboolean picks_devices =
+        argument_text(call->arguments, "device") || argument_text(call->arguments, "slot");
+    const char *scope = picks_devices ? "device" : read_scope(call);
+    return change_devices(call, "resume_devices", DB_ARGS(selector, scope), "matched",
+                          "known device", error);
 }
 
 json_t *handle_forget(const Call *call, GError **error)

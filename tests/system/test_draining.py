@@ -1,7 +1,8 @@
-"""A device's own drain beside its host's, and what a drain must not hide."""
+"""A device's or a host's own drain beside a wider one, and what a drain must not hide."""
 
 import pytest
 
+from support.scripted_agent import ScriptedAgent
 from support.scripted_rig import gpu
 
 
@@ -36,6 +37,27 @@ def test_a_device_of_a_drained_host_can_get_a_reason_of_its_own(farm):
     assert reasons(farm) == ["loud fan", None]
     farm.cli("resume", "--device=*")
     assert reasons(farm) == [None, None]
+
+
+def test_a_hosts_own_drain_outlasts_that_of_its_rack(context, bare_farm):
+    farm = bare_farm
+    for number in 1, 2, 3:
+        ScriptedAgent(context, farm, f"GPU-{number}", f"gpu{number}").hello(labels={"rack": "a"})
+    farm.cli("drain", "gpu1", "--reason=bad DIMM")
+    for rack in "--label=rack=a", "gpu*", "gpu[1-3]", "--kind=gpu":
+        farm.cli("drain", rack, "--reason=power work")
+        assert reasons(farm) == ["bad DIMM", "power work", "power work"]
+        resumed = farm.cli("resume", rack)
+        assert resumed.stdout == "Resumed 2 devices.\n" and "drained (bad DIMM)" in resumed.stderr
+        assert reasons(farm) == ["bad DIMM", None, None]
+
+    farm.cli("drain", "gpu*", "--reason=power work")
+    farm.cli("drain", "gpu2", "--reason=loud fan")
+    farm.cli("resume", "gpu1", "gpu3")
+    farm.cli("resume", "gpu*")
+    assert reasons(farm) == [None, "loud fan", None]
+    farm.cli("resume", "--device=*")
+    assert reasons(farm) == [None] * 3
 
 
 def test_a_drain_hides_no_other_trouble_and_resume_ends_no_quarantine(new_farm, new_rig):
