@@ -2214,12 +2214,15 @@ components:
                 type: array
                 items:
                   type: object
-                  required: [device, host, model, obstacle]
+                  required: [device, host, model, obstacle, obstacle_lasts]
                   properties:
                     device: {type: string}
                     host: {type: string}
                     model: {type: string}
                     obstacle: {type: [string, "null"]}
+                    obstacle_lasts:
+                      type: boolean
+                      description: Waiting will not help, as when its agent does not allow kernels.
     Job:
       type: object
       required: [id, name, state, submitted, ended, owner, spread, targets, priority, deadline,

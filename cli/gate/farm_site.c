@@ -18,20 +18,20 @@ typedef struct {
     RunFile *file; /* NULL without -o */
 } FarmSite;
 
-/* A busy card is worth waiting for, but one that is closed to users' code stays so. */
-static gboolean check_open(const json_t *experiment, GError **error)
+/* Fails if none of its cards is worth waiting for. */
+static gboolean check_can_run(const json_t *experiment, GError **error)
 {
-    const char *obstacle = NULL;
-    const json_t *device;
+    const json_t *devices = json_object_get(experiment, "devices"), *device;
     gsize i;
-    json_array_foreach (json_object_get(experiment, "devices"), i, device) {
-        obstacle = json_string_value(json_object_get(device, "obstacle"));
-        if (!obstacle || !g_str_has_prefix(obstacle, "closed to"))
+    json_array_foreach (devices, i, device)
+        if (!json_is_true(json_object_get(device, "obstacle_lasts")))
             return TRUE;
-    }
-    return !obstacle ||
+    const json_t *first = json_array_get(devices, 0);
+    return !first ||
            fail(error, ERROR_FAILED,
-                "the farm's cards are %s. Add --local to measure on this machine", obstacle);
+                "no card of the farm can run %s: %s is %s. Add --local to measure on this machine",
+                json_text_at(experiment, "benchmark"), json_text_at(first, "host"),
+                json_text_at(first, "obstacle"));
 }
 
 static gboolean validate(Site *site, const Turn *turn, GError **error)
@@ -45,7 +45,7 @@ static gboolean validate(Site *site, const Turn *turn, GError **error)
     const json_t *experiment;
     gsize i;
     json_array_foreach (json_object_get(plan, "experiments"), i, experiment)
-        if (!check_open(experiment, error))
+        if (!check_can_run(experiment, error))
             return FALSE;
     return TRUE;
 }

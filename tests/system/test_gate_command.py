@@ -182,6 +182,9 @@ def test_a_farm_that_is_closed_to_kernels_keeps_nobody_waiting(rig, spec, new_fa
     farm, base = new_farm(env=rig.env), spec("base")
     said = farm.cli("gate", base, base, status=1).stderr
     assert "--allow-kernels" in said and "--local" in said and farm.json("jobs") == []
+    # An obstacle that will pass hides none that will not.
+    farm.cli("drain", "--kind=gpu", "--reason=test")
+    assert farm.cli("gate", base, base, status=1).stderr == said
 
 
 def test_the_recipe_for_ci(rig, spec, tmp_path):

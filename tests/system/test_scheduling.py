@@ -255,3 +255,15 @@ def test_a_job_of_too_many_tasks_is_refused(farm, fleet):
     )
     said = farm.cli("submit", *sweep(1), "--spread=each", "--repeats=1000", status=2).stderr
     assert "1004000 tasks; the limit is 1000000" in said
+
+
+def test_a_plan_says_which_obstacles_outlast_any_wait(farm, fleet):
+    fleet[0].hello(version="another")
+    farm.cli("drain", "gpu009", "--reason=test")
+    fleet[2].hello(version="another")
+    fleet[2].ask(goodbye={})
+    _, plan = farm.http("POST", "/api/v1/jobs?source=latency.global&spread=each&dry_run=true")
+    devices = sorted(plan["experiments"][0]["devices"], key=lambda one: one["host"].lower())
+    assert devices[0]["obstacle"].startswith("without version")
+    assert [device["obstacle"] for device in devices[1:]] == ["drained", "offline", None]
+    assert [device["obstacle_lasts"] for device in devices] == [True, False, False, False]

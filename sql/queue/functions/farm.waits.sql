@@ -15,7 +15,8 @@ LANGUAGE sql STABLE AS $$
              FROM (SELECT obstacle, max(able_until) AS latest,
                           min(concat(host, ' is ' || obstacle, ' (' || reason || ')')) AS example,
                           concat(', and likewise ' || nullif(count(*) - 1, 0) || ' more') AS others
-                   FROM (SELECT d.host, d.reason, coalesce(farm.obstacle_to(e.needs, d), cards.obstacle) AS obstacle,
+                   FROM (SELECT d.host, d.reason,
+                                coalesce(d.obstacle, farm.unmet_need(e.needs, d), cards.obstacle) AS obstacle,
                                 CASE WHEN d.benchmarks @> e.needs THEN least(d.able_until, cards.able_until) END
                                     AS able_until
                          FROM farm.candidates(waiting.queue, e.kind, j) d

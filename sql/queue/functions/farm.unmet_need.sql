@@ -1,7 +1,7 @@
--- What keeps a device from an experiment with these needs, if anything does.
-CREATE OR REPLACE FUNCTION farm.obstacle_to(needs jsonb, d farm.fleet_devices) RETURNS text
+-- Why a device's agent cannot do an experiment with these needs, or NULL. It stays so until the agent restarts.
+CREATE OR REPLACE FUNCTION farm.unmet_need(needs jsonb, d farm.fleet_devices) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT coalesce(d.obstacle, CASE
+    SELECT CASE
         WHEN d.benchmarks @> needs THEN NULL
         WHEN needs ? 'kernel' AND NOT d.benchmarks ? 'kernel'
             THEN 'closed to users'' kernels, which take --allow-kernels, NVRTC and Landlock'
@@ -10,5 +10,5 @@ LANGUAGE sql IMMUTABLE AS $$
         ELSE (SELECT CASE WHEN key NOT LIKE 'tool.%' THEN format('without version %s of %s', value, key)
                           WHEN d.benchmarks ? key THEN format('set to run %s with other cards or parameters', key)
                           ELSE format('without %s, which takes --tool', key) END
-              FROM jsonb_each_text(needs)) END);
+              FROM jsonb_each_text(needs)) END;
 $$;
