@@ -19,7 +19,7 @@ from support.alerting import (
     settle,
 )
 from support.histories import Cards
-from support.programs import wait_until
+from support.programs import ROOT, wait_until
 from support.racks import edited, without_figures
 from support.replayed_host import ReplayedHost
 from support.result_files import store
@@ -336,6 +336,32 @@ def test_a_card_that_cannot_be_judged_holds_up_no_other(farm):
     rows = judged(farm, "odd", *(card("odd", index, readings=REMAP_FAILED) for index in range(3)))
     assert sorted(row["index"] for row in rows) == [0, 2]
     assert "cannot judge GPU-odd-1" in farm.log("coordinator")
+
+
+def test_slow_commits_are_no_lull_in_which_to_judge(context, bare_farm):
+    farm = bare_farm
+    ScriptedAgent(context, farm, "GPU-done", "done")
+    busy = ScriptedAgent(context, farm, "GPU-busy", "busy")
+    farm.cli("submit", *sweep(1), "--host=busy")
+    assignment = busy.claim()
+    query = (ROOT / "sql/alerts/queries/list_unjudged.sql").read_text()
+
+    def due(last_result_ago, is_rested=False):
+        # One transaction, in which the clock stands still.
+        rows = farm.sql(
+            "DELETE FROM farm.unjudged; INSERT INTO farm.unjudged (device_id, at)"
+            "    SELECT id, now() - %s::interval FROM farm.devices WHERE uuid = 'GPU-done';"
+            f"PREPARE due AS {query} EXECUTE due(64, %s)",
+            last_result_ago,
+            is_rested,
+        )
+        return [row["device"] for row in rows]
+
+    assert due("5 s") == []
+    assert due("5 s", is_rested=True) == due("11 s") == ["GPU-done"]
+    busy.report(assignment, end="FINISHED")
+    assert due("5 s") == ["GPU-done"]
+    assert due("0.1 s") == []
 
 
 def test_an_ack_holds_until_its_time_or_something_worse(farm):
