@@ -66,8 +66,9 @@ Identity *identity_open(const char *state_dir, const char *join_token_file, GErr
 {
     g_autoptr(Identity) identity = g_new0(Identity, 1);
     identity->path = g_build_filename(state_dir, "identity", NULL);
-    gboolean ok = load_or_create(identity, error) && take_token(identity, join_token_file, error);
-    return ok ? g_steal_pointer(&identity) : NULL;
+    if (!load_or_create(identity, error))
+        return NULL;
+    return take_token(identity, join_token_file, error) ? g_steal_pointer(&identity) : NULL;
 }
 
 Identity *identity_peek(const char *state_dir, const char *join_token_file, GError **error)

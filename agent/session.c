@@ -1,6 +1,6 @@
-/* Whenever the link is free, speak() sends the most pressing request. What is pressing follows from
- * the spool and a few flags, which a new connection sets again, so a lost request needs no
- * handling. */
+/* Whenever the link is free, send_next_request() sends the most pressing request. What is pressing
+ * follows from the spool and a few flags, which a new connection sets again, so a lost request
+ * needs no handling. */
 #include "agent/session.h"
 
 #include "base/error.h"

@@ -1,6 +1,7 @@
 /* A file is named SEQUENCE-ATTEMPT.report and holds one Report, as protobuf. */
 #include "agent/spool.h"
 
+#include "base/compare.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/wire.h"
@@ -57,8 +58,7 @@ static void entry_free(gpointer data)
 
 static int compare_entries(gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
 {
-    guint64 left = ((const Entry *)a)->sequence, right = ((const Entry *)b)->sequence;
-    return (left > right) - (left < right);
+    return COMPARE(((const Entry *)a)->sequence, ((const Entry *)b)->sequence);
 }
 
 static void add_entry(Spool *spool, Folder *folder, const char *name)
@@ -95,9 +95,11 @@ Spool *spool_open(const char *state_dir, gint64 limit_bytes, GError **error)
 {
     g_autoptr(Spool) spool = g_new0(Spool, 1);
     spool->limit_bytes = limit_bytes;
-    gboolean ok = open_folder(spool, &spool->waiting, state_dir, WAITING, error) &&
-                  open_folder(spool, &spool->rejected, state_dir, REJECTED, error);
-    return ok ? g_steal_pointer(&spool) : NULL;
+    if (!open_folder(spool, &spool->waiting, state_dir, WAITING, error))
+        return NULL;
+    if (!open_folder(spool, &spool->rejected, state_dir, REJECTED, error))
+        return NULL;
+    return g_steal_pointer(&spool);
 }
 
 static guint count_reports(const char *state_dir, const char *name)

@@ -99,21 +99,17 @@ gboolean argument_flag(const Arguments *arguments, const char *name, gboolean *v
     return index >= 0 || fail_in(error, "%s", name);
 }
 
-gboolean parse_integer(const char *name, const char *text, gint64 min, gint64 max, gint64 *value,
-                       GError **error)
+gboolean argument_parse_integer(const char *name, const char *text, gint64 min, gint64 max,
+                                gint64 *value, GError **error)
 {
-    return g_ascii_string_to_signed(text, 10, min, max, value, NULL) ||
-           fail(error, ERROR_INPUT,
-                "%s: '%.80s' should be a whole number from %" G_GINT64_FORMAT
-                " to %" G_GINT64_FORMAT,
-                name, text, min, max);
+    return integer_parse(text, min, max, value, error) || fail_in(error, "%s", name);
 }
 
 gboolean argument_integer(const Arguments *arguments, const char *name, gint64 min, gint64 max,
                           gint64 *value, GError **error)
 {
     const char *text = argument_text(arguments, name);
-    return !text || parse_integer(name, text, min, max, value, error);
+    return !text || argument_parse_integer(name, text, min, max, value, error);
 }
 
 /* A bare 3 or 0.03 could mean either, so the sign is required. */

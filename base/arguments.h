@@ -37,5 +37,5 @@ gboolean argument_time(const Arguments *arguments, const char *name, GDateTime *
                        gint64 *value_us, GError **error);
 
 /* For one of a name's several values. `value` may be NULL, to check the text alone. */
-gboolean parse_integer(const char *name, const char *text, gint64 min, gint64 max, gint64 *value,
-                       GError **error);
+gboolean argument_parse_integer(const char *name, const char *text, gint64 min, gint64 max,
+                                gint64 *value, GError **error);

@@ -20,6 +20,14 @@ gboolean write_private_file(const char *path, const void *data, gssize size, GEr
                                     0600, error);
 }
 
+gboolean write_file(const char *path, const void *data, gsize size, GError **error)
+{
+    g_autoptr(FILE) file = fopen(path, "we");
+    if (!file || (size > 0 && fwrite(data, size, 1, file) != 1))
+        return fail_errno(error, "cannot write %s", path);
+    return flush_file(file, path, error);
+}
+
 FILE *open_input(const char *path, GError **error)
 {
     gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);

@@ -14,6 +14,9 @@ void remove_tree(const char *path);
 /* Replaces the file at once, with mode 0600, and returns when it is on disk. */
 gboolean write_private_file(const char *path, const void *data, gssize size, GError **error);
 
+/* In place, so that it may also be a pipe or a device. */
+gboolean write_file(const char *path, const void *data, gsize size, GError **error);
+
 /* A file that the user named, or standard input for "-". */
 FILE *open_input(const char *path, GError **error);
 

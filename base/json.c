@@ -21,6 +21,11 @@ double json_number_at(const json_t *object, const char *key)
     return json_number_value(json_object_get(object, key));
 }
 
+gboolean json_true_at(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
 static void append_escape(GString *text, gunichar character)
 {
     static const char PLAIN[] = "\"\\\n\r\t", ESCAPED[] = "\"\\nrt";

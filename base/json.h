@@ -6,10 +6,11 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
-/* A member of an object; NULL or 0 when it is absent or of another type. */
+/* A member of an object; NULL, 0 or FALSE when it is absent or of another type. */
 const char *json_text_at(const json_t *object, const char *key);
 gint64 json_integer_at(const json_t *object, const char *key);
 double json_number_at(const json_t *object, const char *key);
+gboolean json_true_at(const json_t *object, const char *key);
 
 /* Compact, with exact numbers, and safe to show on a terminal. Free with g_free(). */
 char *json_to_text(const json_t *value);

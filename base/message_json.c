@@ -50,7 +50,7 @@ json_t *fields_to_json(Pb__Field *const *fields, gsize count)
     json_t *object = json_object();
     for (gsize i = 0; i < count; i++)
         if (fields[i]->value_case != PB__FIELD__VALUE__NOT_SET)
-            json_object_set_new(object, fields[i]->name, field_to_json(fields[i]));
+            json_put(object, fields[i]->name, field_to_json(fields[i]));
     return object;
 }
 
@@ -93,10 +93,9 @@ json_t *message_to_json(const ProtobufCMessage *message)
         const void *values;
         gsize count = wire_values(message, field, &values);
         if (count > 0)
-            json_object_set_new(object, field->name,
-                                field->label == PROTOBUF_C_LABEL_REPEATED
-                                    ? list_to_json(field, values, count)
-                                    : value_to_json(field, values));
+            json_put(object, field->name,
+                     field->label == PROTOBUF_C_LABEL_REPEATED ? list_to_json(field, values, count)
+                                                               : value_to_json(field, values));
     }
     return object;
 }

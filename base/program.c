@@ -34,3 +34,9 @@ int program_exit_status(const GError *error)
     fprintf(stderr, "%s: %s\n", g_get_prgname(), message);
     return error_exit_status(error);
 }
+
+const char *nonempty_variable(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value && *value ? value : NULL;
+}

@@ -4,6 +4,7 @@
 #include "base/command_line.h"
 #include "base/config_file.h"
 #include "base/error.h"
+#include "base/program.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -98,9 +99,9 @@ static gboolean add_flags(Sources *sources, const Syntax *syntax, char **argv, G
 static void add_environment(Sources *sources)
 {
     for (const Setting *setting = sources->table; setting->option.name; setting++) {
-        const char *variable = variable_name(sources->arena, setting), *text = g_getenv(variable);
-        /* Compose and shells pass on a variable that nobody has set as an empty one. */
-        if (text && *text && !(setting->traits & SETTING_FLAG_ONLY))
+        const char *variable = variable_name(sources->arena, setting);
+        const char *text = nonempty_variable(variable);
+        if (text && !(setting->traits & SETTING_FLAG_ONLY))
             add_value(sources, (Value){setting, FROM_ENVIRONMENT, text, variable});
     }
 }
@@ -214,9 +215,8 @@ gboolean setting_read_switch(const Setting *setting, const char *text, GError **
 gboolean setting_read_count(const Setting *setting, const char *text, GError **error)
 {
     gint64 count;
-    if (!g_ascii_string_to_signed(text, 10, 1, setting->most, &count, NULL))
-        return fail(error, ERROR_INPUT, "'%.80s' should be a whole number from 1 to %d", text,
-                    setting->most);
+    if (!integer_parse(text, 1, setting->most, &count, error))
+        return FALSE;
     *(int *)setting->target = (int)count;
     return TRUE;
 }

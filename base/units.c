@@ -32,6 +32,15 @@ static gboolean parse_byte_unit(const char *text, const char *suffix, gint64 *si
                 text);
 }
 
+gboolean integer_parse(const char *text, gint64 min, gint64 max, gint64 *value, GError **error)
+{
+    if (g_ascii_string_to_signed(text, 10, min, max, value, NULL))
+        return TRUE;
+    return fail(error, ERROR_INPUT,
+                "'%.80s' should be a whole number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT,
+                text, min, max);
+}
+
 gboolean quantity_parse(const char *text, Unit unit, gint64 *value, GError **error)
 {
     const char *digits = text + (*text == '-');
@@ -142,13 +151,23 @@ char *fixed_format(double value, int decimals)
     return fabs(value) < 1e15 ? g_strdup_printf("%.*f", decimals, value) : figure_format(value);
 }
 
+static double round_as_printed(double value, const char *format)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, value), NULL);
+}
+
 double figure_round(double value)
 {
     SixDigits rounded;
     if (round_quickly(value, &rounded))
         return six_digits_value(rounded);
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.6g", value), NULL);
+    return round_as_printed(value, "%.6g");
+}
+
+double round_to_15_digits(double value)
+{
+    return round_as_printed(value, "%.15g");
 }
 
 static const struct {

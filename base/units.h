@@ -9,6 +9,8 @@
 
 typedef enum { UNIT_COUNT, UNIT_BYTES } Unit;
 
+gboolean integer_parse(const char *text, gint64 min, gint64 max, gint64 *value, GError **error);
+
 /* "64", or for bytes also "64KiB" and "1.5 GiB". "64KB" is refused: it has two meanings. */
 gboolean quantity_parse(const char *text, Unit unit, gint64 *value, GError **error);
 
@@ -31,6 +33,8 @@ char *figure_format(double value);
 char *fixed_format(double value, int decimals);
 /* Six significant digits: finer than any measurement here, and exact in PostgreSQL's `real`. */
 double figure_round(double value);
+/* Fifteen, which is all that a spreadsheet keeps. The largest doubles become infinite. */
+double round_to_15_digits(double value);
 
 /* "90s", "15m", "1.5h", "7d" or "2w", to the second. */
 gboolean duration_parse(const char *text, gint64 *seconds, GError **error);

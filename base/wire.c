@@ -46,6 +46,12 @@ GBytes *wire_pack_frame(const ProtobufCMessage *message)
     return pack_after_header(message, WIRE_FRAME_HEADER_BYTES);
 }
 
+char *wire_hash(const ProtobufCMessage *message)
+{
+    g_autoptr(GBytes) packed = wire_pack(message);
+    return g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, packed);
+}
+
 gsize wire_frame_length(const guint8 *header)
 {
     guint32 length;

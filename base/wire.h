@@ -29,6 +29,9 @@ GBytes *wire_pack_frame(const ProtobufCMessage *message);
 /* The length that the first WIRE_FRAME_HEADER_BYTES of a frame announce. */
 gsize wire_frame_length(const guint8 *header);
 
+/* The SHA-256 of its packed form. */
+char *wire_hash(const ProtobufCMessage *message);
+
 /* For a child's standard input: a file in memory, since a large request would fill a pipe and block
  * the parent. -1 on failure. */
 int wire_request_file(const ProtobufCMessage *request, GError **error);

@@ -60,6 +60,9 @@ typedef struct {
     const Pb__Tool *tool;        /* if it runs a command */
 } Benchmark;
 
+/* The version of a kernel or a tool is the start of a hash. */
+enum { HASHED_VERSION_DIGITS = 12 };
+
 #define ON_GPU PB__DEVICE__KIND__GPU
 #define ON_HOST PB__DEVICE__KIND__HOST
 #define PARAMS(...) ((const Param[]){__VA_ARGS__, {0}})

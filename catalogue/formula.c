@@ -346,3 +346,13 @@ gboolean formula_uses_index(const Formula *formula)
             return TRUE;
     return FALSE;
 }
+
+gboolean formula_mentions(const char *text, const char *name)
+{
+    gsize length = strlen(name);
+    for (const char *at = text; at && *at; at++)
+        if (g_ascii_strncasecmp(at, name, length) == 0 && !is_name_letter(at[length]) &&
+            (at == text || !is_name_letter(at[-1])))
+            return TRUE;
+    return FALSE;
+}

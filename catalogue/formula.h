@@ -23,3 +23,6 @@ gboolean formula_evaluate(const char *text, Names *names, double *value, GError 
 /* For a formula that may also name `i`, the index that formula_run() takes. */
 gboolean formula_parse_indexed(const char *text, Names *names, Formula *formula, GError **error);
 gboolean formula_uses_index(const Formula *formula);
+
+/* Whether the name occurs in it, in any letter case. `text` may be NULL. */
+gboolean formula_mentions(const char *text, const char *name);

@@ -125,11 +125,7 @@ static gboolean write_header(const char *folder, const char *name, const char *t
         return fail(error, ERROR_INPUT, "'%.200s' is no path within the folder", name);
     if (!make_private_dir(parent, error))
         return FALSE;
-    g_autoptr(FILE) file = fopen(path, "we");
-    if (!file)
-        return fail_errno(error, "cannot write %s", path);
-    fputs(text, file);
-    return flush_file(file, path, error);
+    return write_file(path, text, strlen(text), error);
 }
 
 gboolean include_folder_unpack(GBytes *packed, const char *folder, GError **error)

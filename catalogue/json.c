@@ -13,8 +13,8 @@ static json_t *param_to_json(const Param *param)
     for (const char *const *choice = param->choices; choice && *choice; choice++)
         json_array_append_new(json_member(json, "choices", json_array), json_string(*choice));
     if (!param->choices) {
-        json_object_set_new(json, "min", json_integer(param->min));
-        json_object_set_new(json, "max", json_integer(param->max));
+        json_put(json, "min", json_integer(param->min));
+        json_put(json, "max", json_integer(param->max));
     }
     return json;
 }
@@ -44,9 +44,8 @@ static json_t *health_to_json(const Benchmark *benchmark, const HealthFigures *f
     json_t *params = json_object();
     g_autoptr(GString) where = g_string_new(NULL);
     for (const ParamValues *named = figures->where; named->param; named++) {
-        json_object_set_new(
-            params, named->param,
-            values_to_json(benchmark_param(benchmark, named->param), named->values));
+        json_put(params, named->param,
+                 values_to_json(benchmark_param(benchmark, named->param), named->values));
         g_string_append_printf(where, "%s%s=%s", where->len ? " " : "", named->param,
                                named->values);
     }

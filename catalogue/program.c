@@ -59,6 +59,5 @@ char *program_hash(const Pb__Tool *program)
     Pb__Tool unswept = *program;
     unswept.n_params = 0;
     unswept.has_timeout_s = FALSE;
-    g_autoptr(GBytes) packed = wire_pack(&unswept.base);
-    return g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, packed);
+    return wire_hash(&unswept.base);
 }

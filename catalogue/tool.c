@@ -6,7 +6,6 @@
 #include "catalogue/sweep.h"
 #include "catalogue/user_kernel.h"
 
-enum { VERSION_DIGITS = 12 };
 static const char *const CARD_PLACEHOLDERS[] = {"cards", "uuids", NULL};
 static const Metric TOOL_METRICS[] = {{TOOL_METRIC, "count", NEITHER}, {0}};
 
@@ -98,12 +97,11 @@ Benchmark *tool_benchmark(Arena *arena, const Pb__Tool *tool, GError **error)
             return NULL;
         params[i] = param_of(arena, tool->params[i]);
     }
-    g_autoptr(GBytes) packed = wire_pack(&tool_interface(arena, tool)->base);
-    g_autofree char *hash = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, packed);
+    g_autofree char *hash = wire_hash(&tool_interface(arena, tool)->base);
     Benchmark *benchmark = arena_alloc(arena, sizeof *benchmark);
     *benchmark = (Benchmark){
         .name = arena_adopt(arena, g_strconcat(TOOL_PREFIX, tool->name, NULL)),
-        .version = arena_adopt(arena, g_strndup(hash, VERSION_DIGITS)),
+        .version = arena_adopt(arena, g_strndup(hash, HASHED_VERSION_DIGITS)),
         .kind = tool->all_cards ? ON_HOST : ON_GPU,
         .exclusive = tool->all_cards,
         .params = params,

@@ -1,25 +1,11 @@
 #include "catalogue/tuning.h"
 
+#include "catalogue/formula.h"
 #include "catalogue/kernel_args.h"
 
 #include <string.h>
 
-static gboolean is_name_character(char character)
-{
-    return g_ascii_isalnum(character) || character == '_';
-}
-
-gboolean formula_names(const char *formula, const char *name)
-{
-    gsize length = strlen(name);
-    for (const char *at = formula; at && *at; at++)
-        if (g_ascii_strncasecmp(at, name, length) == 0 && !is_name_character(at[length]) &&
-            (at == formula || !is_name_character(at[-1])))
-            return TRUE;
-    return FALSE;
-}
-
-static gboolean is_launch_size(const char *name)
+gboolean is_launch_size(const char *name)
 {
     return g_strv_contains((const char *[]){"block", "cluster", "grid", NULL}, name);
 }
@@ -30,18 +16,19 @@ static gboolean changes_work(const Pb__Kernel *kernel, const char *name)
     g_autoptr(GPtrArray) args = kernel_list_args(kernel);
     for (guint i = 0; i < args->len; i++) {
         const Pb__Kernel__Arg *arg = args->pdata[i];
-        if (formula_names(arg->count, name) || formula_names(arg->value, name) ||
-            formula_names(arg->below, name))
+        if (formula_mentions(arg->count, name) || formula_mentions(arg->value, name) ||
+            formula_mentions(arg->below, name))
             return TRUE;
     }
-    return formula_names(kernel->bytes, name) || formula_names(kernel->operations, name);
+    return formula_mentions(kernel->bytes, name) || formula_mentions(kernel->operations, name);
 }
 
 static gboolean names_plain_param(const Pb__Kernel *kernel, const char *formula)
 {
     for (gsize i = 0; i < kernel->n_params; i++) {
         const Pb__Kernel__Param *param = kernel->params[i];
-        if (!param->defined && !is_launch_size(param->name) && formula_names(formula, param->name))
+        if (!param->defined && !is_launch_size(param->name) &&
+            formula_mentions(formula, param->name))
             return TRUE;
     }
     return FALSE;
@@ -59,7 +46,7 @@ static gboolean gives_count(const Pb__Kernel *kernel, const char *name)
         const Pb__Kernel__Arg *arg = args->pdata[i];
         if (has_input && arg->role != PB__KERNEL__ARG__ROLE__INPUT)
             continue;
-        if (formula_names(arg->count, name) && !names_plain_param(kernel, arg->count))
+        if (formula_mentions(arg->count, name) && !names_plain_param(kernel, arg->count))
             return TRUE;
     }
     return FALSE;

@@ -11,8 +11,8 @@
 #define DROPPED_FACT "dropped"
 #define BUDGET_SPENT "the budget ran out before its turn"
 
-/* In any letter case. */
-gboolean formula_names(const char *formula, const char *name);
+/* block, cluster or grid. */
+gboolean is_launch_size(const char *name);
 
 /* As its spec says, or else as its formulas suggest. */
 gboolean kernel_param_is_size(const Pb__Kernel *kernel, const char *name);

@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-enum { VERSION_DIGITS = 12 };
-
 const Metric KERNEL_METRICS[] = {
     {"time", "us", LOWER},         {"cold_time", "us", LOWER},
     {"bandwidth", "GB/s", HIGHER}, {"cold_bandwidth", "GB/s", HIGHER},
@@ -152,8 +150,7 @@ gboolean kernel_check(const Pb__Kernel *kernel, GError **error)
 
 char *kernel_hash(const Pb__Kernel *kernel)
 {
-    g_autoptr(GBytes) packed = wire_pack(&kernel->base);
-    return g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, packed);
+    return wire_hash(&kernel->base);
 }
 
 Benchmark *kernel_benchmark(Arena *arena, const Pb__Kernel *kernel)
@@ -166,7 +163,7 @@ Benchmark *kernel_benchmark(Arena *arena, const Pb__Kernel *kernel)
     Benchmark *benchmark = arena_alloc(arena, sizeof *benchmark);
     *benchmark = (Benchmark){
         .name = arena_adopt(arena, g_strconcat(KERNEL_OFFER ".", kernel->name, NULL)),
-        .version = arena_adopt(arena, g_strndup(hash, VERSION_DIGITS)),
+        .version = arena_adopt(arena, g_strndup(hash, HASHED_VERSION_DIGITS)),
         .kind = ON_GPU,
         .min_arch = (int)kernel->min_arch,
         .metrics = KERNEL_METRICS,

@@ -63,9 +63,9 @@ json_t *action_post_spec(Client *client, const Invocation *invocation, const cha
     return action_post_spec_text(client, &given, invocation->forwarded, path, error);
 }
 
-static gboolean is_id(const char *text)
+gboolean operand_is_id(const char *operand)
 {
-    return g_ascii_isdigit(*text) && g_ascii_string_to_signed(text, 10, 0, G_MAXINT64, NULL, NULL);
+    return g_ascii_string_to_unsigned(operand, 10, 0, G_MAXINT64, NULL, NULL);
 }
 
 static char *find_id(Client *client, const Collection *collection, const char *name, GError **error)
@@ -101,7 +101,7 @@ json_t *action_on_row(const Invocation *invocation, const Collection *collection
     if (!client)
         return NULL;
     g_autofree char *id =
-        is_id(operand) ? g_strdup(operand) : find_id(client, collection, operand, error);
+        operand_is_id(operand) ? g_strdup(operand) : find_id(client, collection, operand, error);
     g_autofree char *path = id ? g_strjoin("/", collection->path, id, verb, NULL) : NULL;
     return path ? client_post(client, path, invocation->forwarded, NULL, error) : NULL;
 }
@@ -135,7 +135,7 @@ void warn_of_unknown_hosts(Client *client, const char *const *hosts)
 
 char *job_path(const char *operand, const char *suffix, GError **error)
 {
-    if (is_id(operand))
+    if (operand_is_id(operand))
         return g_strconcat(JOBS_PATH "/", operand, suffix, NULL);
     fail(error, ERROR_INPUT, "'%s' is not a job's number; `gpufarm jobs` lists them", operand);
     return NULL;

@@ -14,6 +14,8 @@ json_t *action_post_spec(Client *client, const Invocation *invocation, const cha
 json_t *action_post_spec_text(Client *client, const SpecText *given, const Arguments *options,
                               const char *path, GError **error);
 
+gboolean operand_is_id(const char *operand);
+
 /* Rows of a listing that go by an id and a name. */
 typedef struct {
     const char *path, *noun;

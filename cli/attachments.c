@@ -82,7 +82,7 @@ static gboolean upload(Client *client, const char *hash, const char *path, GErro
     g_autoptr(Arguments) query = arguments_new();
     arguments_set(query, "sha256", hash);
     g_autoptr(json_t) kept = client_post(client, "/api/v1/files/keep", query, NULL, error);
-    if (!kept || json_is_true(json_object_get(kept, "stored")))
+    if (!kept || json_true_at(kept, "stored"))
         return kept != NULL;
     g_autoptr(FILE) file = open_input(path, error);
     g_autoptr(json_t) stored =

@@ -3,6 +3,7 @@
 #include "base/ca_bundle.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/program.h"
 #include "cli/api_url.h"
 #include "cli/private/service.h"
 
@@ -51,12 +52,6 @@ void client_watch(Client *client, ClientWatcher watcher, gpointer data)
 {
     client->watcher = watcher;
     client->watcher_data = data;
-}
-
-static const char *nonempty_variable(const char *name)
-{
-    const char *value = g_getenv(name);
-    return value && *value ? value : NULL;
 }
 
 static Client *open_url(const char *text, GError **error)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/program.h"
 #include "cli/client.h"
 #include "cli/output/terminal.h"
 
@@ -23,18 +24,18 @@ struct Courier {
 /* Each farm has its own, so that none is sent another's results. */
 static char *name_spool(const char *farm)
 {
-    const char *state = g_getenv("XDG_STATE_HOME");
+    const char *state = nonempty_variable("XDG_STATE_HOME");
     g_autofree char *usual = g_build_filename(g_get_home_dir(), ".local/state", NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, farm ? farm : "", -1);
-    return g_strdup_printf("%s/gpufarm-checks/%.12s", state && *state ? state : usual, hash);
+    return g_strdup_printf("%s/gpufarm-checks/%.12s", state ? state : usual, hash);
 }
 
 Courier *courier_open(const Invocation *invocation)
 {
-    const char *url = g_getenv("GPUFARM_URL"), *output = option_text(invocation, "output");
+    const char *url = nonempty_variable("GPUFARM_URL"), *output = option_text(invocation, "output");
     g_autoptr(GError) trouble = NULL;
     g_autoptr(Client) client = client_open(invocation, &trouble);
-    if (!client && !(url && *url) && !option_given(invocation, "dir"))
+    if (!client && !url && !option_given(invocation, "dir"))
         return NULL;
     Courier *courier = g_new(Courier, 1);
     *courier =

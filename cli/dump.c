@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/program.h"
 #include "cli/dump_tool.h"
 
 #include <fcntl.h>
@@ -13,11 +14,10 @@
 
 gboolean dump_find_database(const Invocation *invocation, const char **url, GError **error)
 {
-    const char *database = g_getenv("GPUFARM_DATABASE_URL"), *api = g_getenv("GPUFARM_URL");
     gboolean has_dir = option_given(invocation, "dir");
-    *url = !has_dir && database && *database ? database : NULL;
+    *url = has_dir ? NULL : nonempty_variable("GPUFARM_DATABASE_URL");
     /* The default folder may hold another farm than the one that the user is working with. */
-    return has_dir || *url || !api || !*api ||
+    return has_dir || *url || !nonempty_variable("GPUFARM_URL") ||
            fail(error, ERROR_INPUT,
                 "GPUFARM_URL is set, but this needs the database: set GPUFARM_DATABASE_URL, or "
                 "give --dir");

@@ -107,12 +107,12 @@ gboolean dump_tool_start(DumpTool *tool, const char *url, const char *const *opt
     g_auto(GStrv) argv = g_strv_builder_end(builder);
 
     /* Not a pipe, which would stop the program once it is full. */
-    tool->complaints = memfd_create("complaints", MFD_CLOEXEC);
-    if (tool->complaints < 0)
+    tool->stderr_file = memfd_create("complaints", MFD_CLOEXEC);
+    if (tool->stderr_file < 0)
         return fail_errno(error, "cannot run %s", tool->path);
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | (output < 0 ? G_SPAWN_STDOUT_TO_DEV_NULL : 0);
     return g_spawn_async_with_fds(NULL, argv, environment, flags, NULL, NULL, &tool->pid, input,
-                                  output, tool->complaints, error);
+                                  output, tool->stderr_file, error);
 }
 
 gboolean dump_tool_wait(DumpTool *tool, GError **error)
@@ -120,8 +120,8 @@ gboolean dump_tool_wait(DumpTool *tool, GError **error)
     int status = -1;
     waitpid(tool->pid, &status, 0);
     char said[2048] = "";
-    gboolean said_why = pread(tool->complaints, said, sizeof said - 1, 0) > 0;
-    close(tool->complaints);
+    gboolean said_why = pread(tool->stderr_file, said, sizeof said - 1, 0) > 0;
+    close(tool->stderr_file);
     if (status == 0)
         return TRUE;
     if (!said_why)

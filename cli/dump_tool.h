@@ -7,7 +7,7 @@ typedef struct {
     char *path;
     int version; /* the major one */
     GPid pid;
-    int complaints; /* a file with its standard error */
+    int stderr_file;
 } DumpTool;
 
 void dump_tool_clear(DumpTool *tool);

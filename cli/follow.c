@@ -3,12 +3,19 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "cli/action.h"
+#include "cli/new_job.h"
 #include "cli/output/job_status.h"
 #include "cli/output/progress.h"
 #include "cli/output/rows.h"
 #include "cli/output/terminal.h"
 
 enum { SHORTEST_PAUSE_US = 50000, LONGEST_PAUSE_US = 2000000, MOST_FAILURES_SHOWN = 20 };
+
+static json_t *fetch_job(Client *client, gint64 id, const char *suffix, GError **error)
+{
+    g_autofree char *path = g_strdup_printf(JOBS_PATH "/%" G_GINT64_FORMAT "%s", id, suffix);
+    return client_get(client, path, NULL, error);
+}
 
 static void print_new_obstacles(const json_t *job, GHashTable *printed)
 {
@@ -23,21 +30,22 @@ static void print_new_obstacles(const json_t *job, GHashTable *printed)
     }
 }
 
-/* Outlasts a restart of the coordinator or the database, as the job itself does. */
-static gboolean await_end(Client *client, const char *path, GError **error)
+/* Returns the job with its tasks. Outlasts a restart of the coordinator or the database, as the job
+ * itself does. */
+static json_t *await_end(Client *client, gint64 id, GError **error)
 {
     g_autoptr(GHashTable) printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (gboolean reachable = TRUE;;) {
         gint64 asked_at = g_get_monotonic_time();
         g_autoptr(GError) poll_error = NULL;
-        g_autoptr(json_t) job = client_get(client, path, NULL, &poll_error);
+        g_autoptr(json_t) job = fetch_job(client, id, "", &poll_error);
         if (!job || json_text_at(job, "ended"))
             progress_erase();
         if (json_text_at(job, "ended"))
-            return TRUE;
+            return fetch_job(client, id, "/tasks", error);
         if (!job && error_code(poll_error) != ERROR_UNAVAILABLE) {
             g_propagate_error(error, g_steal_pointer(&poll_error));
-            return FALSE;
+            return NULL;
         }
         if (!job && reachable)
             say(stderr, "Still waiting: %s", poll_error->message);
@@ -98,11 +106,7 @@ static gboolean report_end(const json_t *job, GError **error)
 gboolean follow_job(Client *client, gint64 id, gboolean wait, Format format, GError **error)
 {
     fflush(stdout);
-    g_autofree char *path = g_strdup_printf("/api/v1/jobs/%" G_GINT64_FORMAT, id);
-    g_autofree char *tasks_path = g_strconcat(path, "/tasks", NULL);
-    if (wait && !await_end(client, path, error))
-        return FALSE;
-    g_autoptr(json_t) job = client_get(client, wait ? tasks_path : path, NULL, error);
+    g_autoptr(json_t) job = wait ? await_end(client, id, error) : fetch_job(client, id, "", error);
     if (!job)
         return FALSE;
     print_job(job, format);
@@ -135,8 +139,7 @@ static void warn_of_shortfalls(const json_t *plan)
 
 static void warn_of_unknown_targets(Client *client, gint64 id)
 {
-    g_autofree char *path = g_strdup_printf("/api/v1/jobs/%" G_GINT64_FORMAT, id);
-    g_autoptr(json_t) job = client_get(client, path, NULL, NULL);
+    g_autoptr(json_t) job = fetch_job(client, id, "", NULL);
     const json_t *targets = json_object_get(json_object_get(job, "targets"), "host");
     g_autofree const char **hosts = g_new0(const char *, json_array_size(targets) + 1);
     for (gsize i = 0; i < json_array_size(targets); i++)
@@ -150,7 +153,7 @@ static void announce(Client *client, const json_t *plan, FILE *stream)
     job_print_omissions(plan);
     say(stream, "Submitted job %" G_GINT64_FORMAT " (%s).", id, json_text_at(plan, "name"));
     fflush(stdout);
-    if (json_is_true(json_object_get(plan, "replayed")))
+    if (json_true_at(plan, "replayed"))
         say(stderr, "The farm had it already, under the same idempotency key.");
     else
         warn_of_shortfalls(plan);
@@ -168,11 +171,7 @@ gboolean follow_plan(Client *client, const json_t *plan, gboolean wait, Format f
 json_t *follow_to_end(Client *client, const json_t *plan, GError **error)
 {
     announce(client, plan, stderr);
-    g_autofree char *path =
-        g_strdup_printf("/api/v1/jobs/%" G_GINT64_FORMAT, json_integer_at(plan, "id"));
-    g_autofree char *tasks_path = g_strconcat(path, "/tasks", NULL);
-    json_t *job =
-        await_end(client, path, error) ? client_get(client, tasks_path, NULL, error) : NULL;
+    json_t *job = await_end(client, json_integer_at(plan, "id"), error);
     if (json_integer_at(job, "missing") > 0)
         print_failures(job);
     return job;

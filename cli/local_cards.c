@@ -18,7 +18,7 @@ static KnownCard local_card(const Executor *executor, const Pb__Device *device)
     const Pb__Nameplate *plate = find_nameplate(executor, device);
     return (KnownCard){device->uuid,
                        executor_options(executor)->host,
-                       field_string(fields_find(FIELDS_OF(device, properties), "pci")),
+                       device_pci(device),
                        plate->serial,
                        plate->has_index ? (gint64)plate->index : -1,
                        G_MAXINT64};

@@ -1,6 +1,7 @@
 #include "cli/local_job.h"
 
 #include "base/error.h"
+#include "base/program.h"
 #include "cli/attachments.h"
 #include "cli/local_cards.h"
 #include "cli/local_task.h"
@@ -151,29 +152,29 @@ static guint await_part(const Part *part)
     return g_hash_table_size(answered);
 }
 
-static void start_tasks(const Spec *spec, Executor *executor, LocalRun *local,
-                        const GPtrArray *parts)
+static void start_tasks(const LocalJob *job)
 {
-    for (guint p = 0; p < parts->len; p++) {
-        Part *part = parts->pdata[p];
-        for (gint64 t = 0; t < spec->policy.repeats * part->targets->len; t++)
+    for (guint p = 0; p < job->parts->len; p++) {
+        Part *part = job->parts->pdata[p];
+        for (gint64 t = 0; t < job->spec->policy.repeats * part->targets->len; t++)
             g_ptr_array_add(part->tasks,
-                            local_task_start(executor, local, part->experiment, spec,
+                            local_task_start(job->executor, job->results, part->experiment,
+                                             job->spec,
                                              part->targets->pdata[t % part->targets->len]));
     }
 }
 
-static void measure(const Spec *spec, Executor *executor, LocalRun *local, const GPtrArray *parts)
+static void measure(const LocalJob *job)
 {
-    start_tasks(spec, executor, local, parts);
+    start_tasks(job);
     /* As in farm.job_progress: the fewest that finished any experiment, and GPUs before hosts. */
     guint fewest[] = {[ON_GPU] = G_MAXUINT, [ON_HOST] = G_MAXUINT};
-    for (guint p = 0; p < parts->len; p++) {
-        const Part *part = parts->pdata[p];
+    for (guint p = 0; p < job->parts->len; p++) {
+        const Part *part = job->parts->pdata[p];
         guint answered = await_part(part), *least = &fewest[part->experiment->benchmark->kind];
         *least = part->tasks->len ? MIN(*least, answered) : *least;
     }
-    local_run_note_answers(local, spec->policy.expect,
+    local_run_note_answers(job->results, job->spec->policy.expect,
                            fewest[fewest[ON_GPU] < G_MAXUINT ? ON_GPU : ON_HOST]);
 }
 
@@ -192,7 +193,7 @@ static gboolean misses_device(const Targets *targets, const Executor *executor, 
     return named == 0 || part->targets->len < named;
 }
 
-gboolean local_job_check_reach(const LocalJob *job, GError **error)
+gboolean local_job_check_devices(const LocalJob *job, GError **error)
 {
     for (guint p = 0; p < job->parts->len; p++) {
         const Part *part = job->parts->pdata[p];
@@ -211,7 +212,7 @@ static GStrv list_secrets(void)
     g_autoptr(FarmDir) farm = farm_dir_open(NULL, NULL);
     if (farm)
         g_strv_builder_add(paths, farm->path);
-    const char *token_file = g_getenv("GPUFARM_TOKEN_FILE");
+    const char *token_file = nonempty_variable("GPUFARM_TOKEN_FILE");
     if (token_file)
         g_strv_builder_add(paths, token_file);
     return g_strv_builder_end(paths);
@@ -256,7 +257,7 @@ LocalJob *local_job_run(const Spec *spec, const Invocation *invocation, GError *
 {
     LocalJob *job = prepare(spec, invocation, error);
     if (job)
-        measure(spec, job->executor, job->results, job->parts);
+        measure(job);
     return job;
 }
 
@@ -295,7 +296,7 @@ LocalJob *local_job_run_until(const Spec *spec, const Invocation *invocation, gi
     LocalJob *job = prepare(spec, invocation, error);
     if (!job)
         return NULL;
-    start_tasks(spec, job->executor, job->results, job->parts);
+    start_tasks(job);
     guint timer = g_timeout_add(LOOK_EVERY_MS, wake, NULL);
     while (!local_job_has_ended(job) && g_get_monotonic_time() < until_us)
         g_main_context_iteration(NULL, TRUE);
@@ -314,7 +315,7 @@ gboolean local_job_add(LocalJob *job, const Spec *spec, GError **error)
     if (!plan(spec, job->executor, job->parts, &points, error))
         return FALSE;
     local_run_extend(job->results, points, spec->tags);
-    measure(spec, job->executor, job->results, job->parts);
+    measure(job);
     return TRUE;
 }
 

@@ -29,4 +29,4 @@ LocalRun *local_job_results(const LocalJob *job);
  * the UUIDs of those that they name. */
 gboolean local_job_expect_cards(const LocalJob *job, Arguments *arguments, GError **error);
 /* Fails if the machine has a device that the spec was for, and could not offer it. */
-gboolean local_job_check_reach(const LocalJob *job, GError **error);
+gboolean local_job_check_devices(const LocalJob *job, GError **error);

@@ -3,8 +3,8 @@
 
 #include <glib.h>
 
-/* At `limit_us` on the monotonic clock, another thread calls `last_words` and exits with `status`.
- * They get half a second. */
-void watchdog_start(gint64 limit_us, int status, void (*last_words)(gpointer data), gpointer data);
+/* At `limit_us` on the monotonic clock, another thread calls `on_timeout` and exits with `status`.
+ * The call gets half a second. */
+void watchdog_start(gint64 limit_us, int status, void (*on_timeout)(gpointer data), gpointer data);
 /* The command has given its answer. From now on the limit ends it silently, with this status. */
 void watchdog_settle(int status);

@@ -32,11 +32,7 @@ gboolean winner_files_write(const Invocation *invocation, const json_t *reply, G
         g_autofree char *text = WINNER_FILES[i].write(reply, error);
         if (!text)
             return FALSE;
-        g_autoptr(FILE) file = fopen(path, "we");
-        if (!file)
-            return fail_errno(error, "cannot write %s", path);
-        fputs(text, file);
-        if (!flush_file(file, path, error))
+        if (!write_file(path, text, strlen(text), error))
             return FALSE;
     }
     return TRUE;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/marks.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "formats/tools/nvbench.h"
 #include "formats/tools/scan.h"
@@ -35,8 +36,7 @@ static char *load_text(FILE *file, gsize *bad_line, GError **error)
     const char *bad;
     if (!text || source_check_text(text, size, &bad, error))
         return g_steal_pointer(&text);
-    for (*bad_line = 1; bad > text; bad--)
-        *bad_line += bad[-1] == '\n';
+    *bad_line = text_line_at(text, bad);
     return NULL;
 }
 

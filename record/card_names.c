@@ -1,5 +1,6 @@
 #include "record/card_names.h"
 
+#include "base/compare.h"
 #include "base/error.h"
 
 #include <string.h>
@@ -27,6 +28,11 @@ char *card_name(const char *host, gint64 index, const char *device)
 char *slot_name(const char *host, const char *pci)
 {
     return host && pci ? g_strconcat(host, ":", pci, NULL) : NULL;
+}
+
+const char *device_pci(const Pb__Device *device)
+{
+    return field_string(fields_find(FIELDS_OF(device, properties), "pci"));
 }
 
 /* The groups of the pattern from [1] on, of which the last may be left off; NULL with no match. */
@@ -89,8 +95,8 @@ static gboolean are_slices_of_one_card(const KnownCard *a, const KnownCard *b)
 static int last_seen_first(gconstpointer left, gconstpointer right)
 {
     const KnownCard *a = left, *b = right;
-    return a->seen_us != b->seen_us ? (a->seen_us > b->seen_us ? -1 : 1)
-                                    : strcmp(a->device, b->device);
+    int order = COMPARE(b->seen_us, a->seen_us);
+    return order ? order : strcmp(a->device, b->device);
 }
 
 /* A place means the card that was there last. */

@@ -2,11 +2,15 @@
 #pragma once
 
 #include "base/arguments.h"
+#include "base/fields.h"
 
 /* "gpu101 GPU 3". Where the host is NULL or the index negative, the UUID stands in. */
 char *card_name(const char *host, gint64 index, const char *device);
 /* "gpu101:0000:18:00.0", or NULL if either is. */
 char *slot_name(const char *host, const char *pci);
+
+/* "0000:18:00.0", or NULL if it has no address. */
+const char *device_pci(const Pb__Device *device);
 
 /* A device, where it was last seen. */
 typedef struct {

@@ -169,7 +169,7 @@ static gboolean respell_numbers(const char *name, GStrv values, GError **error)
 {
     for (GStrv value = values; *value; value++) {
         gint64 number;
-        if (!parse_integer(name, *value, 1, G_MAXINT64, &number, error))
+        if (!argument_parse_integer(name, *value, 1, G_MAXINT64, &number, error))
             return FALSE;
         g_free(*value);
         *value = g_strdup_printf("%" G_GINT64_FORMAT, number);

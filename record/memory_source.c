@@ -77,9 +77,8 @@ static void keep_readings(MemorySource *memory, const Run *run, const Pb__Run *m
     ObservationPool *pool = memory->source.pool;
     Readings *kept = g_hash_table_lookup(memory->readings, run);
     if (!kept) {
-        const Pb__Field *pci = fields_find(FIELDS_OF(message->device, properties), "pci");
         kept = g_new(Readings, 1);
-        *kept = (Readings){pool_text(pool, field_string(pci))};
+        *kept = (Readings){pool_text(pool, device_pci(message->device))};
         if (message->readings)
             kept->start = pool_fields(pool, FIELDS_OF(message->readings, start));
         g_hash_table_insert(memory->readings, (gpointer)run, kept);
@@ -109,8 +108,7 @@ static const Run *find_run(MemorySource *memory, const Pb__Run *message, GError 
     }
     if (run)
         return run;
-    g_autofree char *slot =
-        slot_name(message->host, field_string(fields_find(FIELDS_OF(device, properties), "pci")));
+    g_autofree char *slot = slot_name(message->host, device_pci(device));
     g_autofree char *index =
         message->readings ? field_format(fields_find(FIELDS_OF(message->readings, start), "index"))
                           : NULL;

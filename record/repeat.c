@@ -3,17 +3,11 @@
 #include "base/error.h"
 #include "base/units.h"
 
-/* Spreadsheets and files of version 1 keep no more. */
-static double to_15_digits(double value)
-{
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", value), NULL);
-}
-
 gboolean repeat_check(const Repeat *repeat, gint64 *differing, GError **error)
 {
     double value = repeat->value, first = repeat->first_value;
-    if (value == first || value == to_15_digits(first) || to_15_digits(value) == first)
+    /* Spreadsheets and files of version 1 keep only 15 digits. */
+    if (value == first || value == round_to_15_digits(first) || round_to_15_digits(value) == first)
         return TRUE;
     if (repeat->is_later_copy) {
         ++*differing;

@@ -130,10 +130,9 @@ static gboolean check_figure(const Pb__Figure *figure, GError **error)
 
 static const Metric *own_metrics(const Pb__Result *result)
 {
-    for (const Benchmark *const *known = catalogue_benchmarks(); *known; known++)
-        if (g_str_equal((*known)->name, result->benchmark) &&
-            g_str_equal((*known)->version, result->version))
-            return (*known)->metrics;
+    const Benchmark *known = catalogue_get(result->benchmark);
+    if (known && g_str_equal(known->version, result->version))
+        return known->metrics;
     return g_str_has_prefix(result->benchmark, KERNEL_OFFER ".") ? KERNEL_METRICS : NULL;
 }
 
@@ -236,9 +235,8 @@ gboolean record_has_end_readings(const Pb__Run *run)
 
 gboolean record_had_tenant(const Pb__Result *result)
 {
-    for (gsize f = 0; f < result->n_figures; f++)
-        for (gsize i = 0; i < result->figures[f]->n_flags; i++)
-            if (result->figures[f]->flags[i] == PB__FIGURE__FLAG__TENANT)
-                return TRUE;
+    for (gsize i = 0; i < result->n_figures; i++)
+        if (flags_of_figure(result->figures[i]) & FLAG_TENANT)
+            return TRUE;
     return FALSE;
 }

@@ -51,10 +51,7 @@ gboolean formula_read(const Node *node, const char *what, Names *names, char **f
     *formula = (char *)node->text;
     if (!node_expect(node, NODE_SCALAR, what, error))
         return FALSE;
-    if (formula_evaluate(node->text, names, &unused, error))
-        return TRUE;
-    fail_in(error, "%s", what);
-    return node_blame(node, error);
+    return formula_evaluate(node->text, names, &unused, error) || node_blame_in(node, what, error);
 }
 
 static gboolean is_word(const Node *node, const char *word)
@@ -165,10 +162,8 @@ gboolean arg_read_contents(const ArgReader *reader, const Node *node, const char
     }
     Formula unused;
     buffer->value = (char *)node->text;
-    if (formula_parse_indexed(node->text, reader->names, &unused, error))
-        return TRUE;
-    fail_in(error, "%s", what);
-    return node_blame(node, error);
+    return formula_parse_indexed(node->text, reader->names, &unused, error) ||
+           node_blame_in(node, what, error);
 }
 
 static gboolean read_fill(const ArgReader *reader, const Node **values, Pb__Kernel__Arg *arg,

@@ -157,7 +157,7 @@ static gboolean node_mentions(const Node *node, const char *name)
         else if (node_mentions(node->items[i], name))
             return TRUE;
     }
-    return node && node->kind == NODE_SCALAR && formula_names(node->text, name);
+    return node && node->kind == NODE_SCALAR && formula_mentions(node->text, name);
 }
 
 static gboolean source_mentions(const Pb__Kernel *kernel, const char *macro)
@@ -201,9 +201,8 @@ static gboolean pin_own_params(Arena *arena, const Node *node, const Param *para
                                Pb__Kernel__Check *check, GError **error)
 {
     for (const Param *param = params; param->name; param++) {
-        gboolean is_shape =
-            g_strv_contains((const char *[]){"block", "grid", "cluster", NULL}, param->name);
-        if (!declares(node, param->name) && !(is_shape && node_member(node, param->name)))
+        gboolean is_own_shape = is_launch_size(param->name) && node_member(node, param->name);
+        if (!declares(node, param->name) && !is_own_shape)
             continue;
         g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(gint64));
         if (!sweep_parse(param, param->defaults, values, NULL) || values->len != 1)

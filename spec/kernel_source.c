@@ -1,6 +1,7 @@
 #include "spec/kernel_source.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/wire.h"
 #include "catalogue/user_kernel.h"
 #include "spec/attachments.h"
@@ -14,8 +15,8 @@ static gboolean add_file(Arena *arena, Pb__Kernel *kernel, const char *name, con
     Pb__Kernel__File *file = wire_new(arena, &pb__kernel__file__descriptor);
     file->name = arena_strdup(arena, name);
     ARENA_APPEND(arena, kernel, files, file);
-    g_autofree char *body =
-        g_strchomp(g_strdup(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0)));
+    g_autofree char *copy = g_strdup(text);
+    const char *body = g_strchomp(skip_byte_order_mark(copy));
     if (strlen(body) > KERNEL_MAX_SOURCE_BYTES)
         return fail(error, ERROR_TOO_LARGE, "%s is larger than the limit of 128 KiB", name);
     g_auto(GStrv) lines = g_regex_split_simple("\r\n?|\n", body, G_REGEX_RAW, 0);
@@ -70,10 +71,7 @@ static gboolean read_option(const Reader *reader, const Node *option, GError **e
     const char *text =
         g_str_equal(option->text, "--generate-line-info") ? "-lineinfo" : option->text;
     ARENA_APPEND(reader->arena, reader->kernel, options, (char *)text);
-    if (kernel_check_option(text, error))
-        return TRUE;
-    fail_in(error, "options");
-    return node_blame(option, error);
+    return kernel_check_option(text, error) || node_blame_in(option, "options", error);
 }
 
 static gboolean read_each(const Reader *reader, const Node *entry, const char *key,

@@ -6,7 +6,6 @@
 #include "base/wire.h"
 #include "catalogue/formula.h"
 #include "catalogue/sweep.h"
-#include "catalogue/tuning.h"
 
 enum { MAX_CONSTRAINTS = 32, MAX_CONSTRAINT_STEPS = 500000 };
 
@@ -149,10 +148,8 @@ static void set_value(const Product *product, guint axis, guint index)
 static gboolean evaluate(const Product *product, const Node *constraint, double *value,
                          GError **error)
 {
-    if (formula_evaluate(constraint->text, product->names, value, error))
-        return TRUE;
-    fail_in(error, "constraints");
-    return node_blame(constraint, error);
+    return formula_evaluate(constraint->text, product->names, value, error) ||
+           node_blame_in(constraint, "constraints", error);
 }
 
 /* To a formula, a mistyped word is only unequal. */
@@ -196,7 +193,7 @@ static gboolean prepare_constraints(Product *product, GError **error)
                              constraint->text);
         for (guint axis = 0; axis < product->axes->len; axis++) {
             const Param *param = &product->params[axis];
-            if (formula_names(constraint->text, param->name))
+            if (formula_mentions(constraint->text, param->name))
                 product->depths[c] = axis + 1;
             if (param->choices && !check_words(product, param, constraint, error))
                 return FALSE;

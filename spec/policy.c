@@ -9,9 +9,9 @@ typedef struct {
     const char *key;
     glong offset;
     gint64 min, max; /* both 0 for a length of time */
-} Setting;
+} PolicyKey;
 
-static const Setting SETTINGS[] = {
+static const PolicyKey SETTINGS[] = {
     {"repeats", G_STRUCT_OFFSET(Policy, repeats), 1, 1000},
     {"priority", G_STRUCT_OFFSET(Policy, priority), -100, 100},
     {"expect", G_STRUCT_OFFSET(Policy, expect), 1, 1000000},
@@ -21,7 +21,7 @@ static const Setting SETTINGS[] = {
     {"budget", G_STRUCT_OFFSET(Policy, budget_s)},
 };
 
-static const Setting *find(const char *key)
+static const PolicyKey *find(const char *key)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(SETTINGS); i++)
         if (g_str_equal(SETTINGS[i].key, key))
@@ -36,7 +36,7 @@ gboolean policy_has(const char *key)
 
 gboolean policy_set(Policy *policy, const char *key, const char *text, GError **error)
 {
-    const Setting *setting = find(key);
+    const PolicyKey *setting = find(key);
     gint64 *value = G_STRUCT_MEMBER_P(policy, setting->offset);
     if (value == &policy->budget_s && g_ascii_strcasecmp(text, "none") == 0) {
         *value = 0;
@@ -44,8 +44,5 @@ gboolean policy_set(Policy *policy, const char *key, const char *text, GError **
     }
     if (setting->max == 0)
         return duration_parse(text, value, error);
-    return g_ascii_string_to_signed(text, 10, setting->min, setting->max, value, NULL) ||
-           fail(error, ERROR_INPUT,
-                "'%.80s' should be a whole number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT,
-                text, setting->min, setting->max);
+    return integer_parse(text, setting->min, setting->max, value, error);
 }

@@ -147,8 +147,7 @@ gboolean selector_matches(const Selector *selector, const Pb__Device *device, co
 {
     if (!selector_may_match(selector, device->kind, host))
         return FALSE;
-    g_autofree char *slot =
-        slot_name(host, field_string(fields_find(FIELDS_OF(device, properties), "pci")));
+    g_autofree char *slot = slot_name(host, device_pci(device));
     return key_matches(selector, "slot", slot) && key_matches(selector, "model", device->model) &&
            key_matches(selector, "arch", device->arch) &&
            key_matches(selector, "device", device->uuid);

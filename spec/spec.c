@@ -46,13 +46,9 @@ gboolean spec_text_add_file(SpecText *given, const char *name, const char *data,
                             GError **error)
 {
     const char *flaw;
-    if (!g_utf8_validate_len(data, size, &flaw)) {
-        gsize line = 1;
-        while (flaw > data)
-            line += *--flaw == '\n';
-        return fail(error, ERROR_INPUT, "%s:%zu: not UTF-8 text; save the file as UTF-8", name,
-                    line);
-    }
+    if (!g_utf8_validate_len(data, size, &flaw))
+        return fail(error, ERROR_INPUT, "%s:%u: not UTF-8 text; save the file as UTF-8", name,
+                    text_line_at(data, flaw));
     if (!given->files)
         given->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_hash_table_insert(given->files, g_strdup(name), g_strndup(data, size));
@@ -177,10 +173,7 @@ static gboolean read_setting(Spec *spec, const char *key, const Node *node, GErr
 {
     if (!node_expect(node, NODE_SCALAR, key, error))
         return FALSE;
-    if (policy_set(&spec->policy, key, node->text, error))
-        return TRUE;
-    fail_in(error, "%s", key);
-    return node_blame(node, error);
+    return policy_set(&spec->policy, key, node->text, error) || node_blame_in(node, key, error);
 }
 
 static gboolean read_tags(Spec *spec, const Node *map, GError **error)

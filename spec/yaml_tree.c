@@ -24,6 +24,12 @@ gboolean node_blame(const Node *node, GError **error)
     return fail_in(error, "%s:%zu", node->file, node->line);
 }
 
+gboolean node_blame_in(const Node *node, const char *what, GError **error)
+{
+    fail_in(error, "%s", what);
+    return node_blame(node, error);
+}
+
 gboolean node_fail(const Node *node, GError **error, const char *format, ...)
 {
     va_list args;
@@ -47,10 +53,7 @@ gboolean node_check(const Node *node, const char *what, gboolean (*check)(const 
 {
     if (!node_expect(node, NODE_SCALAR, what, error))
         return FALSE;
-    if (check(node->text, error))
-        return TRUE;
-    fail_in(error, "%s", what);
-    return node_blame(node, error);
+    return check(node->text, error) || node_blame_in(node, what, error);
 }
 
 static gboolean next_event(Reader *reader, GError **error)
@@ -62,8 +65,7 @@ static gboolean next_event(Reader *reader, GError **error)
 
     gsize line = parser->problem_mark.line + 1;
     if (parser->error == YAML_READER_ERROR) /* which gives an offset in place of a line */
-        for (gsize i = 0; i < parser->problem_offset; i++)
-            line += reader->text[i] == '\n';
+        line = text_line_at(reader->text, reader->text + parser->problem_offset);
     const char *hint = "";
     if (parser->error == YAML_READER_ERROR)
         hint = "; save the file as UTF-8";
@@ -142,11 +144,11 @@ static Node *read_alias(Reader *reader, const Node *place, GError **error)
     const char *name = (const char *)reader->event.data.alias.anchor;
     Node *target = g_hash_table_lookup(reader->anchors, name);
     if (!target) {
-        fail(error, ERROR_INPUT,
-             "no anchor '&%.80s' above; a pattern that starts with * needs quotes", name);
-        node_blame(place, error);
+        node_fail(place, error,
+                  "no anchor '&%.80s' above; a pattern that starts with * needs quotes", name);
+        return NULL;
     }
-    return target && add_weight(reader, place, target->weight, error) ? target : NULL;
+    return add_weight(reader, place, target->weight, error) ? target : NULL;
 }
 
 /* Reads the node that the current event starts. */
@@ -201,8 +203,7 @@ static Node *read_only_document(Reader *reader, GError **error)
         if (!node)
             return NULL;
         if (root && !is_empty(node)) {
-            fail(error, ERROR_INPUT, "a second document starts here; a file holds one");
-            node_blame(node, error);
+            node_fail(node, error, "a second document starts here; a file holds one");
             return NULL;
         }
         root = is_empty(node) ? root : node;
@@ -240,8 +241,8 @@ gboolean node_expect(const Node *node, NodeKind kind, const char *what, GError *
     static const char *const SHAPES[] = {"a single value", "a list", "keys with values"};
     if (node->kind == kind || is_empty(node))
         return TRUE;
-    fail(error, ERROR_INPUT, "%s should be %s, not %s", what, SHAPES[kind], SHAPES[node->kind]);
-    return node_blame(node, error);
+    return node_fail(node, error, "%s should be %s, not %s", what, SHAPES[kind],
+                     SHAPES[node->kind]);
 }
 
 gboolean node_read_map(const Node *map, const char *key_noun, const char *const *keys,
@@ -271,8 +272,7 @@ const Node **node_scalars(Arena *arena, const Node *node, const char *what, GErr
     }
     if (count > 0)
         return scalars;
-    fail(error, ERROR_INPUT, "%s lacks a value", what);
-    node_blame(node, error);
+    node_fail(node, error, "%s lacks a value", what);
     return NULL;
 }
 

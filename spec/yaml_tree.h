@@ -25,6 +25,8 @@ Node *yaml_tree_read(Arena *arena, const char *file, const char *text, gsize siz
 
 /* Puts the node's place before the message of an error that is already set. Returns FALSE. */
 gboolean node_blame(const Node *node, GError **error);
+/* The same, with `what` the node is after its place. */
+gboolean node_blame_in(const Node *node, const char *what, GError **error);
 
 /* An ERROR_INPUT at the node's place. Returns FALSE. */
 gboolean node_fail(const Node *node, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

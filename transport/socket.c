@@ -138,13 +138,12 @@ GPtrArray *socket_receive(void *socket, char **user_id)
     return g_steal_pointer(&frames);
 }
 
-gboolean socket_send(void *socket, GBytes *const *frames, gsize count)
+void socket_send(void *socket, GBytes *const *frames, gsize count)
 {
     for (gsize i = 0; i < count; i++) {
         gsize size;
         const void *data = g_bytes_get_data(frames[i], &size);
         if (zmq_send(socket, data, size, ZMQ_DONTWAIT | (i + 1 < count ? ZMQ_SNDMORE : 0)) < 0)
-            return FALSE;
+            return;
     }
-    return TRUE;
 }

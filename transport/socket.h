@@ -33,4 +33,5 @@ guint socket_watch(void *socket, GSourceFunc on_readable, gpointer data);
  * the name that the ZAP handler gave the sender, or to NULL. */
 GPtrArray *socket_receive(void *socket, char **user_id);
 
-gboolean socket_send(void *socket, GBytes *const *frames, gsize count);
+/* A message that cannot be queued is dropped, since every request is safe to repeat. */
+void socket_send(void *socket, GBytes *const *frames, gsize count);

@@ -14,7 +14,7 @@ static const struct {
     const char *pattern;
     CheckTopic topic;
     const char *remedy;
-} AILMENTS[] = {
+} REMEDIES[] = {
     {"^the tool .* cannot run", TOPIC_DEVICES,
      "install it on the agent's PATH, or give its whole path in a declaration of your own"},
     {"without the CUDA Toolkit", TOPIC_TOOLKIT,
@@ -46,9 +46,9 @@ static const struct {
 static void diagnose(Diagnosis *diagnosis, const char *complaint)
 {
     gsize i = 0;
-    while (!g_regex_match_simple(AILMENTS[i].pattern, complaint, G_REGEX_RAW, 0))
+    while (!g_regex_match_simple(REMEDIES[i].pattern, complaint, G_REGEX_RAW, 0))
         i++;
-    diagnosis_add(diagnosis, AILMENTS[i].topic, GRADE_FAULT, AILMENTS[i].remedy, "%s", complaint);
+    diagnosis_add(diagnosis, REMEDIES[i].topic, GRADE_FAULT, REMEDIES[i].remedy, "%s", complaint);
 }
 
 typedef struct {
@@ -158,14 +158,14 @@ void check_devices(Diagnosis *diagnosis, const AgentOptions *options, const char
     }
 
     g_autoptr(Arena) arena = arena_new();
-    const char *excuse = reason_not_to_probe(folder), *toolkit = NULL;
+    const char *why_not_probed = reason_not_to_probe(folder), *toolkit = NULL;
     guint gpus = 0;
     for (gsize i = 0; i < inventory->n_devices; i++) {
         const Pb__Device *device = inventory->devices[i];
         Probe probe = {0};
         if (device->kind == PB__DEVICE__KIND__GPU && gpus++ == 0)
             report_driver(diagnosis, device);
-        if (device->kind == PB__DEVICE__KIND__GPU && !excuse)
+        if (device->kind == PB__DEVICE__KIND__GPU && !why_not_probed)
             probe = run_probe(arena, options, discovery, device->uuid);
         report_device(diagnosis, device, &probe);
         toolkit = probe.toolkit ? probe.toolkit : toolkit;
@@ -173,8 +173,8 @@ void check_devices(Diagnosis *diagnosis, const AgentOptions *options, const char
     if (toolkit)
         diagnosis_add(diagnosis, TOPIC_TOOLKIT, GRADE_OK, NULL, "a kernel built with CUDA %s ran",
                       toolkit);
-    else if (gpus > 0 && excuse)
+    else if (gpus > 0 && why_not_probed)
         diagnosis_add(diagnosis, TOPIC_TOOLKIT, GRADE_SKIPPED, NULL,
-                      "the driver is new enough; no kernel was tried, since %s", excuse);
+                      "the driver is new enough; no kernel was tried, since %s", why_not_probed);
     discovery_free(discovery);
 }

@@ -5,24 +5,16 @@
 
 static const Collection AGENTS = {"/api/v1/agents", "agent", "host"};
 
-static void print_table(const json_t *agents)
+static void fill_line(Line *line, const json_t *agent)
 {
-    g_autoptr(Table) table = table_new();
-    const json_t *agent;
-    gsize i;
-    json_array_foreach (agents, i, agent) {
-        Line *line = table_add_line(table);
-        line_copy(line, agent,
-                  KEYS("id", "host", "state", "devices", "gpufarm_version", "join_token"));
-        line_set(line, "enrolled", cell_time(json_text_at(agent, "enrolled")));
-    }
-    table_print(table);
+    line_copy(line, agent, KEYS("id", "host", "state", "devices", "gpufarm_version", "join_token"));
+    line_set(line, "enrolled", cell_time(json_text_at(agent, "enrolled")));
 }
 
 static gboolean list(const Invocation *invocation, GError **error)
 {
     static const Layout LAYOUT = {"id host state devices gpufarm_version join_token enrolled key",
-                                  print_table, "No agents."};
+                                  .fill_line = fill_line, .if_empty = "No agents."};
     return listing_fetch(&LAYOUT, invocation, AGENTS.path, error);
 }
 

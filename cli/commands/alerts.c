@@ -21,7 +21,7 @@ static gboolean list(const Invocation *invocation, GError **error)
 static gboolean ack(const Invocation *invocation, GError **error)
 {
     const char *id = invocation->operands[0];
-    if (!g_ascii_string_to_unsigned(id, 10, 0, G_MAXINT64, NULL, NULL))
+    if (!operand_is_id(id))
         return fail(error, ERROR_INPUT, "'%s' is not an alert's id; `gpufarm alerts` lists them",
                     id);
     g_autofree char *path = g_strconcat("/api/v1/alerts/", id, "/ack", NULL);

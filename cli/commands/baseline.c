@@ -40,33 +40,24 @@ static gboolean write_text(const Invocation *invocation, const char *text, GErro
 static void print_stored(const json_t *reply)
 {
     const char *name = json_text_at(reply, "name");
-    if (json_is_true(json_object_get(reply, "in_use")))
+    if (json_true_at(reply, "in_use"))
         say(stdout, "The farm judges by the baseline %s.", name);
     else
         say(stdout, "Kept the baseline %s. `gpufarm baseline use %s` makes it the farm's.", name,
             name);
 }
 
-static void print_list(const json_t *rows)
+static void fill_baseline(Line *line, const json_t *row)
 {
-    g_autoptr(Table) table = table_new();
-    const json_t *row;
-    gsize i;
-    json_array_foreach (rows, i, row) {
-        Line *line = table_add_line(table);
-        line_copy(line, row, KEYS("name"));
-        line_set(line, "in use",
-                 g_strdup(json_is_true(json_object_get(row, "in_use")) ? "yes" : ""));
-        const char *stored = json_text_at(row, "stored");
-        line_set(line, "stored", stored ? cell_time(stored) : g_strdup(""));
-        line_copy(line, row, KEYS("cards"));
-    }
-    table_print(table);
+    line_copy(line, row, KEYS("name"));
+    line_set(line, "in use", g_strdup(json_true_at(row, "in_use") ? "yes" : ""));
+    line_set(line, "stored", cell_time(json_text_at(row, "stored")));
+    line_copy(line, row, KEYS("cards"));
 }
 
 static gboolean list(const Invocation *invocation, GError **error)
 {
-    static const Layout LAYOUT = {"name in_use stored cards", print_list};
+    static const Layout LAYOUT = {"name in_use stored cards", .fill_line = fill_baseline};
     return listing_fetch(&LAYOUT, invocation, PATH, error);
 }
 
@@ -131,31 +122,23 @@ static char *fetch_text(const Invocation *invocation, GError **error)
     return g_strdup(json_text_at(reply, "file"));
 }
 
-static void print_figures(const json_t *rows)
+static void fill_figure(Line *line, const json_t *row)
 {
     static const char *const NUMBERS[] = {"value", "warn", "fail", "run_scatter", "card_scatter"};
-    g_autoptr(Table) table = table_new();
-    const json_t *row;
-    gsize i;
-    json_array_foreach (rows, i, row) {
-        Line *line = table_add_line(table);
-        line_copy(line, row, KEYS("model"));
-        verdict_set_series(line, row);
-        line_copy(line, row, KEYS("version", "unit"));
-        for (gsize n = 0; n < G_N_ELEMENTS(NUMBERS); n++)
-            line_set(line, NUMBERS[n],
-                     row_has_number(row, NUMBERS[n]) ? cell_figure(json_number_at(row, NUMBERS[n]))
-                                                     : g_strdup(""));
-        line_copy(line, row, KEYS("cards", "runs"));
-    }
-    table_print(table);
+    line_copy(line, row, KEYS("model"));
+    verdict_set_series(line, row);
+    line_copy(line, row, KEYS("version", "unit"));
+    for (gsize n = 0; n < G_N_ELEMENTS(NUMBERS); n++)
+        line_set(line, NUMBERS[n], row_figure(row, NUMBERS[n]));
+    line_copy(line, row, KEYS("cards", "runs"));
 }
 
 static gboolean show(const Invocation *invocation, GError **error)
 {
     static const Layout LAYOUT = {"model benchmark version params metric unit library value warn "
                                   "fail run_scatter card_scatter cards runs",
-                                  print_figures, "It has no figures, and only tells scatter."};
+                                  .fill_line = fill_figure,
+                                  .if_empty = "It has no figures, and only tells scatter."};
     Format format;
     g_autofree char *text =
         format_read(invocation, &format, error) ? fetch_text(invocation, error) : NULL;

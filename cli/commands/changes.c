@@ -18,16 +18,6 @@ static void fill_line(Line *line, const json_t *row)
     line_copy(line, row, KEYS("cause", "flags"));
 }
 
-static void print_table(const json_t *rows)
-{
-    g_autoptr(Table) table = table_new();
-    const json_t *row;
-    gsize i;
-    json_array_foreach (rows, i, row)
-        fill_line(table_add_line(table), row);
-    table_print(table);
-}
-
 static void print_notes(const json_t *reply, Format format)
 {
     if (format == FORMAT_TABLE)
@@ -49,7 +39,7 @@ static gboolean run(const Invocation *invocation, GError **error)
         {"finding time device host model benchmark version params metric unit before after ratio p "
          "verdict cause devices steps worse flags kind until latest results healed healed_time "
          "suspect began index pci serial",
-         each ? print_table : change_lines_print, "No changes."},
+         change_lines_print, "No changes.", each ? fill_line : NULL},
         print_notes,
     };
     return verdict_fetch(&view, invocation, error);

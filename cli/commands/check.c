@@ -28,15 +28,15 @@ typedef struct {
     gboolean is_of_some_cards; /* of the machine's */
     const char *timeout;       /* NULL for none */
     HookOutcome if_late;
-} Outlet;
+} CheckOutput;
 
 /* The verdict stands, whether or not the file can be written. */
-static gboolean write_textfile(const Outlet *outlet, HookOutcome outcome, const json_t *reply)
+static gboolean write_textfile(const CheckOutput *output, HookOutcome outcome, const json_t *reply)
 {
     g_autoptr(GError) error = NULL;
-    if (!outlet->textfile ||
-        textfile_write(outlet->textfile, HOOK_OUTCOME_NAMES[outcome],
-                       json_object_get(reply, "rows"), outlet->is_of_some_cards, &error))
+    if (!output->textfile ||
+        textfile_write(output->textfile, HOOK_OUTCOME_NAMES[outcome],
+                       json_object_get(reply, "rows"), output->is_of_some_cards, &error))
         return TRUE;
     say(stderr, "gpufarm: --textfile: %s", error->message);
     return FALSE;
@@ -44,15 +44,15 @@ static gboolean write_textfile(const Outlet *outlet, HookOutcome outcome, const 
 
 /* `absence` says why some of the machine's cards were not found, or is NULL. `reply` is NULL if
  * none was. */
-static gboolean answer(const Outlet *outlet, const json_t *reply, const GError *absence,
+static gboolean answer(const CheckOutput *output, const json_t *reply, const GError *absence,
                        GError **error)
 {
     gboolean is_written =
-        write_textfile(outlet, absence ? HOOK_FAIL : card_status_outcome(reply), reply);
-    if (outlet->hook)
-        return absence ? hook_answer(outlet->hook, HOOK_FAIL, absence->message, NULL, error)
-                       : card_status_answer_hook(reply, outlet->hook, error);
-    if (reply && !card_status_print(reply, outlet->format, error))
+        write_textfile(output, absence ? HOOK_FAIL : card_status_outcome(reply), reply);
+    if (output->hook)
+        return absence ? hook_answer(output->hook, HOOK_FAIL, absence->message, NULL, error)
+                       : card_status_answer_hook(reply, output->hook, error);
+    if (reply && !card_status_print(reply, output->format, error))
         return FALSE;
     if (absence)
         return fail(error, ERROR_FAILED, "%s", absence->message);
@@ -61,31 +61,31 @@ static gboolean answer(const Outlet *outlet, const json_t *reply, const GError *
 
 static void tell_of_timeout(gpointer data)
 {
-    const Outlet *outlet = data;
+    const CheckOutput *output = data;
     g_autofree char *text =
-        g_strdup_printf("no answer within %s%s", outlet->timeout,
-                        outlet->if_late == HOOK_FAIL ? "; the driver or a card may hang" : "");
-    if (outlet->hook)
-        hook_answer(outlet->hook, outlet->if_late, text, NULL, NULL);
+        g_strdup_printf("no answer within %s%s", output->timeout,
+                        output->if_late == HOOK_FAIL ? "; the driver or a card may hang" : "");
+    if (output->hook)
+        hook_answer(output->hook, output->if_late, text, NULL, NULL);
     else
         say(stderr, "gpufarm: %s", text);
     fflush(stdout);
-    write_textfile(outlet, outlet->if_late, NULL);
+    write_textfile(output, output->if_late, NULL);
 }
 
 /* Gives the time at which to stop measuring, which leaves some for judging what there is. */
-static gboolean start_watchdog(Outlet *outlet, gint64 *until_us, GError **error)
+static gboolean start_watchdog(CheckOutput *output, gint64 *until_us, GError **error)
 {
     gint64 limit_s;
     *until_us = G_MAXINT64;
-    if (!outlet->timeout)
+    if (!output->timeout)
         return TRUE;
-    if (!duration_parse(outlet->timeout, &limit_s, error))
+    if (!duration_parse(output->timeout, &limit_s, error))
         return fail_in(error, "--timeout");
     gint64 limit_us = limit_s * G_USEC_PER_SEC, end_us = g_get_monotonic_time() + limit_us;
     *until_us = end_us - MIN(limit_us / 5, G_USEC_PER_SEC);
-    watchdog_start(end_us, outlet->hook ? hook_status(outlet->hook, outlet->if_late) : EXIT_FAILURE,
-                   tell_of_timeout, outlet);
+    watchdog_start(end_us, output->hook ? hook_status(output->hook, output->if_late) : EXIT_FAILURE,
+                   tell_of_timeout, output);
     return TRUE;
 }
 
@@ -118,7 +118,7 @@ static Spec *read_spec(const Invocation *invocation, GError **error)
 }
 
 static gboolean judge(LocalJob *job, const Invocation *invocation, const char *baseline,
-                      const Outlet *outlet, GError **error)
+                      const CheckOutput *output, GError **error)
 {
     g_autoptr(Arguments) arguments = arguments_copy(invocation->forwarded);
     if (!local_job_expect_cards(job, arguments, error))
@@ -129,11 +129,11 @@ static gboolean judge(LocalJob *job, const Invocation *invocation, const char *b
     if (!reply)
         return FALSE;
     g_autoptr(GError) absence = NULL;
-    local_job_check_reach(job, &absence);
-    return answer(outlet, reply, absence, error);
+    local_job_check_devices(job, &absence);
+    return answer(output, reply, absence, error);
 }
 
-static gboolean measure_and_check(const Invocation *invocation, const Outlet *outlet,
+static gboolean measure_and_check(const Invocation *invocation, const CheckOutput *output,
                                   gint64 until_us, GError **error)
 {
     const char *named = option_text(invocation, "baseline");
@@ -151,7 +151,7 @@ static gboolean measure_and_check(const Invocation *invocation, const Outlet *ou
     g_autoptr(LocalJob) job = local_job_run_until(spec, &(Invocation){options}, until_us, &trouble);
     if (!job && error_code(trouble) == ERROR_NOT_FOUND) {
         fail_in(&trouble, "no card was measured");
-        return answer(outlet, NULL, trouble, error);
+        return answer(output, NULL, trouble, error);
     }
     if (!job) {
         g_propagate_error(error, g_steal_pointer(&trouble));
@@ -160,8 +160,8 @@ static gboolean measure_and_check(const Invocation *invocation, const Outlet *ou
 
     /* A full disk must not hide a bad card. */
     gboolean is_kept = local_run_close(local_job_results(job), &trouble);
-    gboolean passed = judge(job, invocation, baseline, outlet, error);
-    if (!is_kept && passed && !outlet->hook)
+    gboolean passed = judge(job, invocation, baseline, output, error);
+    if (!is_kept && passed && !output->hook)
         passed = fail(error, ERROR_FAILED, "%s", trouble->message);
     else if (!is_kept)
         say(stderr, "gpufarm: %s", trouble->message);
@@ -177,11 +177,11 @@ static gboolean measure_and_check(const Invocation *invocation, const Outlet *ou
     _exit(exit_status(*error));
 }
 
-static gboolean read_outlet(const Invocation *invocation, Outlet *outlet, GError **error)
+static gboolean read_output(const Invocation *invocation, CheckOutput *output, GError **error)
 {
     const char *style = option_text(invocation, "style"), *suite = option_text(invocation, "run");
     const char *timeout = option_text(invocation, "timeout");
-    *outlet = (Outlet){
+    *output = (CheckOutput){
         .hook = style ? hook_find(style, error) : NULL,
         .textfile = option_text(invocation, "textfile"),
         .is_of_some_cards = option_given(invocation, "device") ||
@@ -192,14 +192,14 @@ static gboolean read_outlet(const Invocation *invocation, Outlet *outlet, GError
                        : timeout,
         .if_late = suite ? HOOK_FAIL : HOOK_UNKNOWN,
     };
-    if (style && !outlet->hook)
+    if (style && !output->hook)
         return FALSE;
     if (style && option_given(invocation, "format"))
         return fail(error, ERROR_INPUT, "--style gives one line, and takes no --format");
-    return format_read(invocation, &outlet->format, error);
+    return format_read(invocation, &output->format, error);
 }
 
-static gboolean check(const Invocation *invocation, Outlet *outlet, GError **error)
+static gboolean check(const Invocation *invocation, CheckOutput *output, GError **error)
 {
     gboolean measures = option_given(invocation, "run");
     if (measures && *invocation->operands)
@@ -213,20 +213,20 @@ static gboolean check(const Invocation *invocation, Outlet *outlet, GError **err
             return fail(error, ERROR_INPUT, "--%s chooses stored results, and not those of --run",
                         *name);
     gint64 until_us;
-    if (!start_watchdog(outlet, &until_us, error))
+    if (!start_watchdog(output, &until_us, error))
         return FALSE;
     if (measures)
-        return measure_and_check(invocation, outlet, until_us, error);
+        return measure_and_check(invocation, output, until_us, error);
     g_autoptr(json_t) reply = inquire(invocation, CHECK_PATH, error);
     if (!reply)
-        write_textfile(outlet, HOOK_UNKNOWN, NULL);
-    return reply && answer(outlet, reply, NULL, error);
+        write_textfile(output, HOOK_UNKNOWN, NULL);
+    return reply && answer(output, reply, NULL, error);
 }
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
-    Outlet outlet;
-    gboolean passed = read_outlet(invocation, &outlet, error) && check(invocation, &outlet, error);
+    CheckOutput output;
+    gboolean passed = read_output(invocation, &output, error) && check(invocation, &output, error);
     watchdog_settle(exit_status(*error));
     return passed;
 }

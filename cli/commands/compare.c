@@ -1,5 +1,4 @@
 #include "analysis/questions/questions.h"
-#include "base/text.h"
 #include "cli/inquiry.h"
 #include "cli/output/html.h"
 #include "cli/output/losses.h"
@@ -80,15 +79,11 @@ static gboolean write_document(const Invocation *invocation, gboolean html, GErr
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
-    enum { AS_MARKDOWN = FORMAT_JSON + 1, AS_HTML };
-    const char *name = option_text(invocation, "format");
-    int format =
-        name ? text_lookup("format", name, KEYS("table", "csv", "json", "markdown", "html"), error)
-             : FORMAT_TABLE;
-    if (format < 0)
+    Format format;
+    if (!format_read_up_to(invocation, FORMAT_HTML, &format, error))
         return FALSE;
-    if (format >= AS_MARKDOWN)
-        return write_document(invocation, format == AS_HTML, error);
+    if (format >= FORMAT_MARKDOWN)
+        return write_document(invocation, format == FORMAT_HTML, error);
     gboolean detail = option_given(invocation, "detail");
     VerdictView view = {
         PATH,

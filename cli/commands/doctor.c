@@ -2,6 +2,7 @@
  * settings. */
 #include "base/error.h"
 #include "base/files.h"
+#include "base/program.h"
 #include "cli/command.h"
 #include "cli/output/terminal.h"
 #include "cli/private/farm_dir.h"
@@ -39,12 +40,12 @@ static gboolean add_settings(GPtrArray *argv, const Invocation *invocation, GErr
     for (const Option *option = AGENT_OPTIONS; option->name; option++)
         if (option_given(invocation, option->name))
             add_flag(argv, option->name, option_text(invocation, option->name));
-    const char *dir = option_text(invocation, "dir"), *variable = g_getenv("GPUFARM_COORDINATOR");
+    const char *dir = option_text(invocation, "dir");
     if (argv->len > before)
         return !dir || fail(error, ERROR_INPUT, "--dir goes with no other option");
     if (dir)
         return add_private_farm(argv, dir, error);
-    if ((!variable || !*variable) && add_private_farm(argv, NULL, NULL))
+    if (!nonempty_variable("GPUFARM_COORDINATOR") && add_private_farm(argv, NULL, NULL))
         return TRUE;
     if (g_file_test(INSTALLED_CONFIG, G_FILE_TEST_EXISTS)) {
         say(stderr, "Checking the agent of %s.", INSTALLED_CONFIG);

@@ -21,7 +21,7 @@ static gboolean mark(const Invocation *invocation, const char *path, const char 
                      GError **error)
 {
     static const Layout LAYOUT = {"run time job host device model figures excluded changed",
-                                  runs_print_table};
+                                  .fill_line = run_fill_line};
     g_autoptr(Arguments) query = forwarded_with_operands(invocation, "run");
     Format format;
     g_autoptr(Client) client =

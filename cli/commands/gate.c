@@ -1,6 +1,5 @@
 #include "analysis/questions/candidate.h"
 #include "base/error.h"
-#include "base/text.h"
 #include "cli/client.h"
 #include "cli/gate/rounds.h"
 #include "cli/output/gate_table.h"
@@ -12,7 +11,6 @@
 #include "spec/check_against.h"
 #include "spec/options.h"
 
-enum { AS_MARKDOWN = FORMAT_JSON + 1 };
 enum { USUAL_ROUNDS = 10, MOST_ROUNDS = 100 };
 static const double USUAL_LIMIT = 0.03;
 
@@ -103,7 +101,7 @@ static void add_advice(GPtrArray *notes, const CandidateVerdict *verdict, gint64
 }
 
 static void print_answer(const CandidateVerdict *verdict, const char *headline, gint64 rounds,
-                         int format)
+                         Format format)
 {
     static const Layout LAYOUT = {
         "benchmark version baseline_version params baseline_params model metric unit value "
@@ -114,12 +112,12 @@ static void print_answer(const CandidateVerdict *verdict, const char *headline, 
         listing_print(&LAYOUT, format, rows);
         return;
     }
-    const Medium *medium = format == AS_MARKDOWN ? &MARKDOWN : &TERMINAL;
+    const Medium *medium = format == FORMAT_MARKDOWN ? &MARKDOWN : &TERMINAL;
     g_autoptr(GPtrArray) notes = notes_new();
     medium->heading(headline);
     gate_table_print(rows, medium, notes);
     add_advice(notes, verdict, rounds);
-    if (format == AS_MARKDOWN) {
+    if (format == FORMAT_MARKDOWN) {
         putchar('\n');
         notes_print_markdown(notes);
     } else {
@@ -128,11 +126,11 @@ static void print_answer(const CandidateVerdict *verdict, const char *headline, 
     fflush(stdout);
 }
 
-static gboolean judge(Rounds *rounds, Site *site, int format, GError **error)
+static gboolean judge(Rounds *rounds, Site *site, Format format, GError **error)
 {
     static const char *const OPENINGS[] = {
         [GATE_PASSED] = "Passed", [GATE_INCOMPLETE] = "Not settled", [GATE_TRIPPED] = "Failed"};
-    g_autoptr(CandidateVerdict) verdict = rounds_play(rounds, site, error);
+    g_autoptr(CandidateVerdict) verdict = rounds_measure(rounds, site, error);
     progress_erase();
     if (!verdict)
         return FALSE;
@@ -149,13 +147,15 @@ static gboolean judge(Rounds *rounds, Site *site, int format, GError **error)
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
-    const char *name = option_text(invocation, "format");
-    int format = name ? text_lookup("format", name, KEYS("table", "csv", "json", "markdown"), error)
-                      : FORMAT_TABLE;
-    g_auto(Rounds) rounds = {0};
-    if (format < 0 || !read_judging(invocation, &rounds, error))
+    Format format;
+    if (!format_read_up_to(invocation, FORMAT_MARKDOWN, &format, error))
         return FALSE;
-    Site *site = read_specs(invocation, &rounds, error) ? open_site(invocation, error) : NULL;
+    g_auto(Rounds) rounds = {0};
+    if (!read_judging(invocation, &rounds, error))
+        return FALSE;
+    if (!read_specs(invocation, &rounds, error))
+        return FALSE;
+    Site *site = open_site(invocation, error);
     if (!site)
         return FALSE;
     gboolean passed = judge(&rounds, site, format, error);

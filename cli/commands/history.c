@@ -32,11 +32,6 @@ static PlotPoint *points_of(const GPtrArray *history)
     return points;
 }
 
-static char *describe_params(const json_t *row)
-{
-    return cell_params(json_text_at(row, "benchmark"), json_object_get(row, "params"));
-}
-
 static gboolean crosses_versions(const GPtrArray *history)
 {
     for (guint i = 0; i < history->len; i++)
@@ -48,7 +43,7 @@ static gboolean crosses_versions(const GPtrArray *history)
 static void print_heading(const GPtrArray *history)
 {
     const json_t *row = latest_of(history);
-    g_autofree char *params = describe_params(row);
+    g_autofree char *params = row_params(row);
     g_autofree char *host = row_place(row);
     say(stdout, "%s (%sversion %s)%s%s: %s, in %s", json_text_at(row, "benchmark"),
         crosses_versions(history) ? "up to " : "", json_text_at(row, "version"), *params ? " " : "",
@@ -126,7 +121,7 @@ static void summarise(Line *line, const GPtrArray *history)
     const json_t *latest = latest_of(history);
     g_autofree PlotPoint *points = points_of(history);
     line_copy(line, latest, KEYS("benchmark", "version"));
-    line_set(line, "params", describe_params(latest));
+    line_set(line, "params", row_params(latest));
     line_copy(line, latest, KEYS("metric", "host"));
     line_set(line, "GPU", cell_plain(json_object_get(latest, "index")));
     line_set(line, "device", cell_device(json_text_at(latest, "device")));

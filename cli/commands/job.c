@@ -4,29 +4,21 @@
 #include "cli/output/listing.h"
 #include "cli/output/rows.h"
 
-static void print_tasks(const json_t *tasks)
+static void fill_task(Line *line, const json_t *task)
 {
-    g_autoptr(Table) table = table_new();
-    const json_t *task;
-    gsize i;
-    json_array_foreach (tasks, i, task) {
-        const char *device = json_text_at(task, "device");
-        Line *line = table_add_line(table);
-        line_copy(line, task, KEYS("benchmark", "state", "host"));
-        line_set(line, "GPU", cell_plain(json_object_get(task, "index")));
-        line_copy(line, task, KEYS("model"));
-        line_set(line, "device",
-                 device ? cell_device(device) : g_strdup(json_text_at(task, "target")));
-        line_copy(line, task, KEYS("points", "measured", "waiting", "error"));
-    }
-    table_print(table);
+    const char *device = json_text_at(task, "device");
+    line_copy(line, task, KEYS("benchmark", "state", "host"));
+    line_set(line, "GPU", cell_plain(json_object_get(task, "index")));
+    line_copy(line, task, KEYS("model"));
+    line_set(line, "device", device ? cell_device(device) : g_strdup(json_text_at(task, "target")));
+    line_copy(line, task, KEYS("points", "measured", "waiting", "error"));
 }
 
 static void print_job(const json_t *job, Format format)
 {
     static const Layout TASKS = {"id benchmark state target host device model points measured "
                                  "unsupported failed failures interruptions waiting error",
-                                 print_tasks, "No tasks."};
+                                 .fill_line = fill_task, .if_empty = "No tasks."};
     g_autofree char *submitted = cell_time(json_text_at(job, "submitted"));
     g_autofree char *duration = job_duration(job);
     g_autofree char *counts = job_counts(job);

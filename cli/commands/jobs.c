@@ -1,4 +1,5 @@
 #include "base/api_options.h"
+#include "cli/new_job.h"
 #include "cli/output/cells.h"
 #include "cli/output/job_status.h"
 #include "cli/output/listing.h"
@@ -6,30 +7,23 @@
 
 enum { USUAL_JOBS = 50 };
 
-static void print_table(const json_t *jobs)
+static void fill_line(Line *line, const json_t *job)
 {
-    g_autoptr(Table) table = table_new();
-    const json_t *job;
-    gsize i;
-    json_array_foreach (jobs, i, job) {
-        Line *line = table_add_line(table);
-        line_copy(line, job, KEYS("id", "name", "owner", "state"));
-        line_set(line, "submitted", cell_time(json_text_at(job, "submitted")));
-        line_set(line, "took", job_duration(job));
-        line_copy(line, job,
-                  KEYS("points", "measured", "unsupported", "failed", "missing", "tags"));
-    }
-    table_print(table);
+    line_copy(line, job, KEYS("id", "name", "owner", "state"));
+    line_set(line, "submitted", cell_time(json_text_at(job, "submitted")));
+    line_set(line, "took", job_duration(job));
+    line_copy(line, job, KEYS("points", "measured", "unsupported", "failed", "missing", "tags"));
 }
 
 static gboolean run(const Invocation *invocation, GError **error)
 {
     Layout layout = {
-        JOB_COLUMNS, print_table,
-        *arguments_names(invocation->forwarded)
-            ? "No job matches. A pattern has to match the whole text, as 'nightly*' does."
-            : "No jobs yet. `gpufarm submit quick --wait` runs one."};
-    return listing_fetch_pages(&layout, invocation, "/api/v1/jobs", USUAL_JOBS, error);
+        JOB_COLUMNS, .fill_line = fill_line,
+        .if_empty =
+            *arguments_names(invocation->forwarded)
+                ? "No job matches. A pattern has to match the whole text, as 'nightly*' does."
+                : "No jobs yet. `gpufarm submit quick --wait` runs one."};
+    return listing_fetch_pages(&layout, invocation, JOBS_PATH, USUAL_JOBS, error);
 }
 
 const Command jobs_command = {

@@ -11,24 +11,18 @@
 
 static const Collection RECEIVERS = {"/api/v1/receivers", "receiver", "name", "notify"};
 
-static void print_table(const json_t *receivers)
+static void fill_line(Line *line, const json_t *receiver)
 {
-    g_autoptr(Table) table = table_new();
-    const json_t *receiver;
-    gsize i;
-    json_array_foreach (receivers, i, receiver) {
-        Line *line = table_add_line(table);
-        line_copy(line, receiver, KEYS("id", "name", "kind", "origin", "state", "waiting"));
-        line_set(line, "last delivered", cell_time(json_text_at(receiver, "last_delivered")));
-        line_copy(line, receiver, KEYS("error"));
-    }
-    table_print(table);
+    line_copy(line, receiver, KEYS("id", "name", "kind", "origin", "state", "waiting"));
+    line_set(line, "last delivered", cell_time(json_text_at(receiver, "last_delivered")));
+    line_copy(line, receiver, KEYS("error"));
 }
 
 static gboolean list(const Invocation *invocation, GError **error)
 {
     static const Layout LAYOUT = {"id name kind origin state waiting last_delivered error",
-                                  print_table, "No receivers. `gpufarm notify add` makes one."};
+                                  .fill_line = fill_line,
+                                  .if_empty = "No receivers. `gpufarm notify add` makes one."};
     return listing_fetch(&LAYOUT, invocation, RECEIVERS.path, error);
 }
 

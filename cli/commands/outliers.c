@@ -23,9 +23,7 @@ static int weightiest_first(gconstpointer left, gconstpointer right)
 {
     const json_t *a = *(const json_t *const *)left, *b = *(const json_t *const *)right;
     int order = COMPARE(is_worse(b), is_worse(a));
-    order = order ? order
-                  : COMPARE(json_is_true(json_object_get(b, "matters")),
-                            json_is_true(json_object_get(a, "matters")));
+    order = order ? order : COMPARE(json_true_at(b, "matters"), json_true_at(a, "matters"));
     return order ? order : COMPARE(size_of(b), size_of(a));
 }
 

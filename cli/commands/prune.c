@@ -8,8 +8,8 @@ static void print_samples(const json_t *rows)
 {
     const json_t *row = json_array_get(rows, 0);
     say(stdout, "%s %" G_GINT64_FORMAT " samples of %" G_GINT64_FORMAT " figures.",
-        json_is_true(json_object_get(row, "dry_run")) ? "Would drop" : "Dropped",
-        json_integer_at(row, "samples"), json_integer_at(row, "figures"));
+        json_true_at(row, "dry_run") ? "Would drop" : "Dropped", json_integer_at(row, "samples"),
+        json_integer_at(row, "figures"));
 }
 
 static void print_months(const json_t *rows)
@@ -18,9 +18,9 @@ static void print_months(const json_t *rows)
     say(stdout,
         "%s %" G_GINT64_FORMAT " months: %" G_GINT64_FORMAT " runs, %" G_GINT64_FORMAT
         " figures and %" G_GINT64_FORMAT " samples.",
-        json_is_true(json_object_get(row, "dry_run")) ? "Would drop" : "Dropped",
-        json_integer_at(row, "months"), json_integer_at(row, "runs"),
-        json_integer_at(row, "figures"), json_integer_at(row, "samples"));
+        json_true_at(row, "dry_run") ? "Would drop" : "Dropped", json_integer_at(row, "months"),
+        json_integer_at(row, "runs"), json_integer_at(row, "figures"),
+        json_integer_at(row, "samples"));
 }
 
 static gboolean drop_months(Client *client, const Invocation *invocation, Format format,

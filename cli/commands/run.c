@@ -18,7 +18,7 @@ static gboolean run(const Invocation *invocation, GError **error)
     g_autoptr(LocalJob) job = spec ? local_job_run(spec, invocation, error) : NULL;
     if (!job || !local_run_conclude(local_job_results(job), format, error))
         return FALSE;
-    return local_job_check_reach(job, error);
+    return local_job_check_devices(job, error);
 }
 
 const Command run_command = {

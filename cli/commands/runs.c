@@ -9,7 +9,7 @@ static gboolean run(const Invocation *invocation, GError **error)
     static const Layout LAYOUT = {
         "run time job host device model arch driver toolkit benchmarks results recorded excluded "
         "tags labels",
-        runs_print_table, "No runs. If you gave filters: " PATTERN_HINT "."};
+        .fill_line = run_fill_line, .if_empty = "No runs. If you gave filters: " PATTERN_HINT "."};
     Format format;
     if (!format_read(invocation, &format, error))
         return FALSE;

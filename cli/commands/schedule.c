@@ -9,26 +9,19 @@
 
 static const Collection SCHEDULES = {"/api/v1/schedules", "schedule", "name"};
 
-static void print_table(const json_t *schedules)
+static void fill_line(Line *line, const json_t *schedule)
 {
-    g_autoptr(Table) table = table_new();
-    const json_t *schedule;
-    gsize i;
-    json_array_foreach (schedules, i, schedule) {
-        Line *line = table_add_line(table);
-        line_copy(line, schedule, KEYS("id", "name", "spec", "owner"));
-        line_set(line, "every", duration_format(json_integer_at(schedule, "every_s")));
-        line_set(line, "next", cell_time(json_text_at(schedule, "next")));
-        line_copy(line, schedule, KEYS("last_job", "last_state", "skipped", "note"));
-    }
-    table_print(table);
+    line_copy(line, schedule, KEYS("id", "name", "spec", "owner"));
+    line_set(line, "every", duration_format(json_integer_at(schedule, "every_s")));
+    line_set(line, "next", cell_time(json_text_at(schedule, "next")));
+    line_copy(line, schedule, KEYS("last_job", "last_state", "skipped", "note"));
 }
 
 static gboolean list(const Invocation *invocation, GError **error)
 {
     static const Layout LAYOUT = {
-        "id name spec options owner every_s next last_job last_state skipped note", print_table,
-        "No schedules. `gpufarm schedule add` makes one."};
+        "id name spec options owner every_s next last_job last_state skipped note",
+        .fill_line = fill_line, .if_empty = "No schedules. `gpufarm schedule add` makes one."};
     return listing_fetch(&LAYOUT, invocation, SCHEDULES.path, error);
 }
 

@@ -2,10 +2,12 @@
 #include "base/files.h"
 #include "base/message_json.h"
 #include "catalogue/code.h"
+#include "cli/action.h"
 #include "cli/client.h"
 #include "cli/output/cells.h"
 #include "cli/output/listing.h"
 #include "cli/output/machine_code.h"
+#include "cli/output/rows.h"
 #include "cli/output/terminal.h"
 #include "cli/variants.h"
 
@@ -64,8 +66,7 @@ static void print_readings(const json_t *readings)
 
 static void print_heading(const json_t *row)
 {
-    g_autofree char *params =
-        cell_params(json_text_at(row, "benchmark"), json_object_get(row, "params"));
+    g_autofree char *params = row_params(row);
     say(stdout, "Result %" G_GINT64_FORMAT ": %s (version %s)%s%s", json_integer_at(row, "id"),
         json_text_at(row, "benchmark"), json_text_at(row, "version"), *params ? " " : "", params);
 }
@@ -132,11 +133,7 @@ static void print_result(const json_t *row, const Pb__Code *code)
 
 static gboolean write_cubin(const char *path, const Pb__Code *code, GError **error)
 {
-    g_autoptr(FILE) file = fopen(path, "we");
-    if (!file)
-        return fail_errno(error, "cannot write %s", path);
-    fwrite(code->cubin.data, 1, code->cubin.len, file);
-    return flush_file(file, path, error);
+    return write_file(path, code->cubin.data, code->cubin.len, error);
 }
 
 static Pb__Code *fetch_code(Arena *arena, Client *client, const char *result_path, GError **error)
@@ -180,7 +177,7 @@ static gboolean show_result(const Invocation *invocation, Format format, GError 
 static void print_variant(const json_t *row, const Pb__Code *code)
 {
     const char *benchmark = json_text_at(row, "benchmark");
-    g_autofree char *params = cell_params(benchmark, json_object_get(row, "params"));
+    g_autofree char *params = row_params(row);
     say(stdout, "%s (version %s)%s%s on %s", benchmark, json_text_at(row, "version"),
         *params ? " " : "", params, json_text_at(row, "model"));
     print_members("Facts", json_object_get(row, "facts"));
@@ -230,8 +227,7 @@ static gboolean run(const Invocation *invocation, GError **error)
     Format format;
     if (!format_read(invocation, &format, error))
         return FALSE;
-    if (g_ascii_isdigit(*operand) &&
-        g_ascii_string_to_signed(operand, 10, 0, G_MAXINT64, NULL, NULL))
+    if (operand_is_id(operand))
         return show_result(invocation, format, error);
     if (g_str_equal(operand, "-") || g_file_test(operand, G_FILE_TEST_EXISTS))
         return show_file(invocation, format, error);

@@ -11,31 +11,23 @@
 
 static const Collection TOKENS = {"/api/v1/tokens", "token", "name"};
 
-static void print_table(const json_t *tokens)
+static void fill_line(Line *line, const json_t *token)
 {
-    g_autoptr(Table) table = table_new();
-    const json_t *token;
-    gsize i;
-    json_array_foreach (tokens, i, token) {
-        Line *line = table_add_line(table);
-        line_copy(line, token, KEYS("id", "name", "role", "state", "agents"));
-        gboolean kernels = json_is_true(json_object_get(token, "kernels"));
-        gboolean programs = json_is_true(json_object_get(token, "programs"));
-        if (kernels || programs)
-            line_set(line, "role",
-                     g_strconcat(json_text_at(token, "role"), ", with ", kernels ? "kernels" : "",
-                                 kernels && programs ? " and " : "", programs ? "programs" : "",
-                                 NULL));
-        line_set(line, "created", cell_time(json_text_at(token, "created")));
-        line_set(line, "expires", cell_time(json_text_at(token, "expires")));
-    }
-    table_print(table);
+    line_copy(line, token, KEYS("id", "name", "role", "state", "agents"));
+    gboolean kernels = json_true_at(token, "kernels");
+    gboolean programs = json_true_at(token, "programs");
+    if (kernels || programs)
+        line_set(line, "role",
+                 g_strconcat(json_text_at(token, "role"), ", with ", kernels ? "kernels" : "",
+                             kernels && programs ? " and " : "", programs ? "programs" : "", NULL));
+    line_set(line, "created", cell_time(json_text_at(token, "created")));
+    line_set(line, "expires", cell_time(json_text_at(token, "expires")));
 }
 
 static gboolean list(const Invocation *invocation, GError **error)
 {
     static const Layout LAYOUT = {"id name role state agents created expires kernels programs",
-                                  print_table};
+                                  .fill_line = fill_line};
     return listing_fetch(&LAYOUT, invocation, TOKENS.path, error);
 }
 

@@ -123,7 +123,7 @@ static gboolean measure_here(const Invocation *invocation, const Arguments *rank
     if (!job || !local_run_close(local_job_results(job), error))
         return FALSE;
     if (local_run_check_whole(local_job_results(job), &outcome->shortfall))
-        local_job_check_reach(job, &outcome->shortfall);
+        local_job_check_devices(job, &outcome->shortfall);
     outcome->reply =
         json_thaw(answer_tune(local_run_figures(local_job_results(job)), ranking, error));
     return outcome->reply != NULL;

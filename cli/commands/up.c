@@ -40,7 +40,7 @@ static char agent_started[sizeof "2000-01-01T00:00:00.000000Z"];
 
 static gboolean is_offered(const json_t *device)
 {
-    return json_is_true(json_object_get(device, "online")) &&
+    return json_true_at(device, "online") &&
            g_strcmp0(json_text_at(device, "connected"), agent_started) >= 0;
 }
 

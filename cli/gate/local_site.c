@@ -51,7 +51,7 @@ static gboolean measure(Site *site, const Turn *turns, gsize count, GError **err
     for (gsize i = 0; i < count; i++) {
         if (!take_turn(local, &turns[i], error))
             return FALSE;
-        if (!site->shortfall && local_job_check_reach(local->job, &site->shortfall))
+        if (!site->shortfall && local_job_check_devices(local->job, &site->shortfall))
             local_run_check_whole(local_job_results(local->job), &site->shortfall);
     }
     return TRUE;

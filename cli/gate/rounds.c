@@ -28,7 +28,7 @@ static gboolean prepare(Rounds *rounds, Site *site, int side, GError **error)
     return site->methods->validate(site, &turn, error);
 }
 
-static void aim_at(Arguments *options, const GPtrArray *devices)
+static void target_devices(Arguments *options, const GPtrArray *devices)
 {
     arguments_set(options, "spread", "each");
     arguments_set(options, "device", devices->pdata[0]);
@@ -51,12 +51,12 @@ static gboolean choose_cards(Rounds *rounds, Site *site, GError **error)
     if (devices->len == 0)
         return fail(error, ERROR_FAILED, "the base gave no result: %s",
                     site->shortfall ? site->shortfall->message : "it printed no figure");
-    aim_at(rounds->options[BASE], devices);
-    aim_at(rounds->options[CANDIDATE], devices);
+    target_devices(rounds->options[BASE], devices);
+    target_devices(rounds->options[CANDIDATE], devices);
     return TRUE;
 }
 
-static CandidateVerdict *play_two(Rounds *rounds, Site *site, GError **error)
+static CandidateVerdict *measure_two_rounds(Rounds *rounds, Site *site, GError **error)
 {
     Turn base = turn_of(rounds, BASE), candidate = turn_of(rounds, CANDIDATE);
     Turn turns[] = {base, candidate, candidate, base};
@@ -69,14 +69,14 @@ static CandidateVerdict *play_two(Rounds *rounds, Site *site, GError **error)
                            rounds->mode, error);
 }
 
-CandidateVerdict *rounds_play(Rounds *rounds, Site *site, GError **error)
+CandidateVerdict *rounds_measure(Rounds *rounds, Site *site, GError **error)
 {
     if (!prepare(rounds, site, BASE, error) || !prepare(rounds, site, CANDIDATE, error))
         return NULL;
     if (!choose_cards(rounds, site, error))
         return NULL;
     for (;;) {
-        CandidateVerdict *verdict = play_two(rounds, site, error);
+        CandidateVerdict *verdict = measure_two_rounds(rounds, site, error);
         if (!verdict || verdict->is_settled || site->shortfall ||
             rounds->rounds + 2 > rounds->most_rounds)
             return verdict;

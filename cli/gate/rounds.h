@@ -18,4 +18,4 @@ typedef struct {
 void rounds_clear(Rounds *rounds);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rounds, rounds_clear)
 
-CandidateVerdict *rounds_play(Rounds *rounds, Site *site, GError **error);
+CandidateVerdict *rounds_measure(Rounds *rounds, Site *site, GError **error);

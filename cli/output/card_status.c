@@ -68,9 +68,7 @@ static void print_detail(const json_t *row)
         verdict_set_series(line, item);
         line_set(line, "value", verdict_figure(item, "value"));
         for (const char *const *key = KEYS("expected", "warn", "fail"); *key; key++)
-            line_set(line, *key,
-                     row_has_number(item, *key) ? cell_figure(json_number_at(item, *key))
-                                                : g_strdup(""));
+            line_set(line, *key, row_figure(item, *key));
         line_copy(line, item, KEYS("limits", "status"));
         line_set(line, "time", cell_time(json_text_at(item, "time")));
     }

@@ -41,6 +41,12 @@ char *cell_figure(double value)
     return is_count ? g_strdup_printf("%.0f", value) : figure_format(value);
 }
 
+char *cell_change(double ratio)
+{
+    g_autofree char *percent = fixed_format(100 * (ratio - 1), 1);
+    return g_strconcat(*percent == '-' ? "" : "+", percent, "%", NULL);
+}
+
 char *cell_bytes(double value)
 {
     double grain = value < 64 * KiB ? 1 : 256;

@@ -8,6 +8,8 @@ char *cell_plain(const json_t *value);
 
 /* For people: a whole number of up to 15 digits as it is, and any other to four digits. */
 char *cell_figure(double value);
+/* "+6.2%" for a ratio of 1.062. */
+char *cell_change(double ratio);
 /* A measured size, which has only six digits, with its unit. */
 char *cell_bytes(double value);
 

@@ -11,11 +11,6 @@
 
 enum { MOST_LINES = 30, MOST_CARDS_APART = 4 };
 
-static gboolean is_set(const json_t *row, const char *key)
-{
-    return json_is_true(json_object_get(row, key));
-}
-
 static char *day_of(const json_t *row, const char *key)
 {
     char *time = cell_time(json_text_at(row, key));
@@ -38,7 +33,7 @@ static char *size_of(const json_t *row)
 static void append_series(GString *text, const json_t *row)
 {
     const char *benchmark = json_text_at(row, "benchmark");
-    g_autofree char *params = cell_params(benchmark, json_object_get(row, "params"));
+    g_autofree char *params = row_params(row);
     g_autofree char *before = cell_figure(json_number_at(row, "before"));
     g_autofree char *after = verdict_figure(row, "after");
     g_string_append_printf(text, "%s%s%s %s, %s -> %s", benchmark, *params ? " " : "", params,
@@ -52,16 +47,17 @@ static void append_what_happened(GString *text, const json_t *row)
     gint64 results = json_integer_at(row, "results");
     if (row_text_is(row, "kind", "drift"))
         g_string_append_printf(text, "drifted to %s between %s and %s", size, since, until);
-    else if (is_set(row, "healed"))
+    else if (json_true_at(row, "healed"))
         g_string_append_printf(text, "was %s from %s", size, since);
     else
         g_string_append_printf(text, "is %s since %s", size, since);
 
-    if (is_set(row, "healed"))
+    if (json_true_at(row, "healed"))
         g_string_append_printf(text, ", and healed on %s", healed);
     else if (row_text_is(row, "kind", "fresh") && results == 1)
-        g_string_append(text, is_set(row, "suspect") ? ", in its last run, which may be a spike"
-                                                     : ", in its last run");
+        g_string_append(text, json_true_at(row, "suspect")
+                                  ? ", in its last run, which may be a spike"
+                                  : ", in its last run");
     else if (row_text_is(row, "kind", "fresh"))
         g_string_append_printf(text, ", in its last %" G_GINT64_FORMAT " runs", results);
 }
@@ -104,7 +100,7 @@ static void print_alike(const GPtrArray *rows)
 
 static int urgency_of(const json_t *row)
 {
-    return 2 * row_text_is(row, "verdict", "worse") + !is_set(row, "healed");
+    return 2 * row_text_is(row, "verdict", "worse") + !json_true_at(row, "healed");
 }
 
 static int most_urgent_first(gconstpointer a, gconstpointer b)

@@ -70,8 +70,8 @@ static char *against(double value, const json_t *row, const char *key)
     if (other == 0)
         return g_strdup("");
     g_autofree char *figure = figure_format(other);
-    g_autofree char *percent = fixed_format(100 * (value / other - 1), 1);
-    return g_strdup_printf("%s (%s%s%%)", figure, *percent == '-' ? "" : "+", percent);
+    g_autofree char *change = cell_change(value / other);
+    return g_strdup_printf("%s (%s)", figure, change);
 }
 
 static void fill_figure(Line *line, const json_t *row)

@@ -1,6 +1,5 @@
 #include "cli/output/gate_table.h"
 
-#include "base/units.h"
 #include "cli/output/cells.h"
 #include "cli/output/notes.h"
 #include "cli/output/rows.h"
@@ -33,19 +32,13 @@ static char *describe_params(const json_t *row)
     return g_string_free(text, FALSE);
 }
 
-static char *percent_of(const json_t *row, const char *key)
-{
-    g_autofree char *percent = fixed_format(100 * (json_number_at(row, key) - 1), 1);
-    return g_strconcat(*percent == '-' ? "" : "+", percent, "%", NULL);
-}
-
 static char *describe_change(const json_t *row)
 {
-    g_autofree char *change = percent_of(row, "ratio");
+    g_autofree char *change = cell_change(json_number_at(row, "ratio"));
     if (!row_has_number(row, "low"))
         return g_steal_pointer(&change);
-    g_autofree char *low = percent_of(row, "low");
-    g_autofree char *high = percent_of(row, "high");
+    g_autofree char *low = cell_change(json_number_at(row, "low"));
+    g_autofree char *high = cell_change(json_number_at(row, "high"));
     return g_strdup_printf("%s (%s to %s)", change, low, high);
 }
 

@@ -7,8 +7,7 @@
 
 #define JOB_COLUMNS                                                                                \
     "id name state submitted ended owner spread priority deadline expect answered task_count "     \
-    "points "                                                                                      \
-    "measured unsupported failed missing tags"
+    "points measured unsupported failed missing tags"
 
 /* "42 points measured, 3 unsupported", from an object with those counts. */
 char *job_counts(const json_t *job);

@@ -15,13 +15,20 @@ typedef struct {
     gsize count;
 } Listing;
 
-gboolean format_read(const Invocation *invocation, Format *format, GError **error)
+gboolean format_read_up_to(const Invocation *invocation, Format last, Format *format,
+                           GError **error)
 {
-    static const char *const NAMES[] = {"table", "csv", "json", NULL};
+    const char *names[] = {"table", "csv", "json", "markdown", "html", NULL};
+    names[last + 1] = NULL;
     const char *name = option_text(invocation, "format");
-    int index = name ? text_lookup("format", name, NAMES, error) : FORMAT_TABLE;
+    int index = name ? text_lookup("format", name, names, error) : FORMAT_TABLE;
     *format = MAX(index, 0);
     return index >= 0;
+}
+
+gboolean format_read(const Invocation *invocation, Format *format, GError **error)
+{
+    return format_read_up_to(invocation, FORMAT_JSON, format, error);
 }
 
 void print_json(const json_t *value)
@@ -66,6 +73,18 @@ static void listing_add(Listing *listing, const json_t *rows)
     print_data(stdout, csv->str, csv->len);
 }
 
+static void print_table(const Layout *layout, const json_t *rows)
+{
+    if (!layout->fill_line) {
+        layout->print_table(rows);
+        return;
+    }
+    g_autoptr(Table) table = table_new();
+    for (gsize i = 0; i < json_array_size(rows); i++)
+        layout->fill_line(table_add_line(table), json_array_get(rows, i));
+    table_print(table);
+}
+
 /* Not called after an error, so JSON stays unclosed and cannot pass for a whole answer. */
 static void listing_finish(Listing *listing)
 {
@@ -74,7 +93,7 @@ static void listing_finish(Listing *listing)
     if (listing->format == FORMAT_JSON)
         puts(listing->count ? "\n]" : "]");
     else if (listing->format == FORMAT_TABLE && listing->count)
-        listing->layout->print_table(listing->held);
+        print_table(listing->layout, listing->held);
     else if (listing->format == FORMAT_TABLE)
         say(stderr, "%s", listing->layout->if_empty);
     /* So that what is said next on standard error comes after it. */

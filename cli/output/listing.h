@@ -4,15 +4,22 @@
 
 #include "base/json.h"
 #include "cli/command.h"
+#include "cli/output/table.h"
 
-typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON } Format;
+typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_HTML } Format;
 
+/* Takes the three formats that a listing has. */
 gboolean format_read(const Invocation *invocation, Format *format, GError **error);
+/* For a command that writes those after them itself. */
+gboolean format_read_up_to(const Invocation *invocation, Format last, Format *format,
+                           GError **error);
 
 typedef struct {
     const char *csv_columns; /* keys of the rows, apart by spaces */
     void (*print_table)(const json_t *rows);
     const char *if_empty; /* said on standard error in place of an empty table */
+    /* In place of `print_table`, for a table with a line for each row. */
+    void (*fill_line)(Line *line, const json_t *row);
 } Layout;
 
 void listing_print(const Layout *layout, Format format, const json_t *rows);

@@ -1,6 +1,5 @@
 #include "cli/output/losses.h"
 
-#include "base/units.h"
 #include "cli/output/cells.h"
 #include "cli/output/verdict.h"
 
@@ -26,10 +25,10 @@ static char *describe_change(const json_t *loss)
 {
     g_autofree char *from = cell_figure(json_number_at(loss, "baseline_value"));
     g_autofree char *to = verdict_figure(loss, "value");
-    g_autofree char *percent = fixed_format(100 * (json_number_at(loss, "ratio") - 1), 1);
+    g_autofree char *change = cell_change(json_number_at(loss, "ratio"));
     if (!row_has_number(loss, "ratio"))
         return g_strdup_printf("%s to %s", from, to);
-    return g_strdup_printf("%s%s%%, %s to %s", *percent == '-' ? "" : "+", percent, from, to);
+    return g_strdup_printf("%s, %s to %s", change, from, to);
 }
 
 static char *headline(const json_t *gate)

@@ -45,12 +45,12 @@ static gsize column_of(gsize index, gsize count)
 
 static void print_axis(const PlotPoint *points, gsize count, int margin)
 {
-    gboolean new_driver[WIDTH] = {0};
+    gboolean is_marked[WIDTH] = {0};
     for (gsize i = 0; i < count; i++)
-        new_driver[column_of(i, count)] |= points[i].is_marked;
+        is_marked[column_of(i, count)] |= points[i].is_marked;
     printf("%*s └", margin, "");
     for (int column = 0; column < WIDTH; column++)
-        fputs(new_driver[column] ? "^" : "─", stdout);
+        fputs(is_marked[column] ? "^" : "─", stdout);
     g_autofree char *first = cell_time(points[0].time);
     g_autofree char *last = cell_time(points[count - 1].time);
     printf("\n%*s  %.*s%*.*s\n", margin, "", DATE_LENGTH, first, WIDTH - DATE_LENGTH, DATE_LENGTH,

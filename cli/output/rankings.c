@@ -35,11 +35,6 @@ static char *describe_loss(const json_t *row)
     return g_strconcat(percent > 0 ? "+" : percent < 0 ? "-" : "", digits, "%", NULL);
 }
 
-static gboolean is_set(const json_t *row, const char *key)
-{
-    return json_is_true(json_object_get(row, key));
-}
-
 static gboolean has_other_version(const json_t *rows, const json_t *one)
 {
     const json_t *row;
@@ -64,7 +59,7 @@ static void print_heading(const json_t *reply, const GPtrArray *rows)
         g_string_append_printf(text, ", at %s", size);
     guint dropped = 0, winners = 0;
     for (guint i = 0; i < rows->len; i++) {
-        dropped += is_set(rows->pdata[i], "dropped");
+        dropped += json_true_at(rows->pdata[i], "dropped");
         winners += json_integer_at(rows->pdata[i], "rank") == 1;
     }
     g_string_append_printf(text, ": %u variant%s", rows->len, text_plural(rows->len));
@@ -84,15 +79,15 @@ static void print_ranking(const json_t *reply, const GPtrArray *rows, gint64 top
         Line *line = table_add_line(table);
         line_set(line, "rank",
                  g_strdup_printf("%" G_GINT64_FORMAT "%s", json_integer_at(row, "rank"),
-                                 is_set(row, "tied") ? " (tie)" : ""));
+                                 json_true_at(row, "tied") ? " (tie)" : ""));
         line_set(line, "variant", describe_choice(row));
         /* The space keeps a metric that is named like another column apart from it. */
         g_autofree char *title = g_strconcat(" ", json_text_at(row, "metric"), NULL);
         line_set(line, title, verdict_figure(row, "value"));
         line_set(line, "from best", describe_loss(row));
         line_set(line, "flags",
-                 is_set(row, "dropped") ? g_strdup("dropped")
-                                        : cell_plain(json_object_get(row, "flags")));
+                 json_true_at(row, "dropped") ? g_strdup("dropped")
+                                              : cell_plain(json_object_get(row, "flags")));
     }
     table_print(table);
 }
@@ -115,7 +110,7 @@ static void print_single_choice(const json_t *choice)
         line_copy(line, model, KEYS("model", "rank"));
         line_set(line, "value", g_strjoin(" ", figure, json_text_at(choice, "unit"), NULL));
         line_set(line, "from best", g_strdup(*loss ? loss : "0.0%"));
-        line_set(line, "flags", g_strdup(is_set(model, "dropped") ? "dropped" : ""));
+        line_set(line, "flags", g_strdup(json_true_at(model, "dropped") ? "dropped" : ""));
     }
     table_print(table);
 }
@@ -186,7 +181,7 @@ static void note_dropped_winners(GPtrArray *notes, const json_t *rows)
     const json_t *row;
     gsize i, count = 0;
     json_array_foreach (rows, i, row)
-        count += is_set(row, "dropped") && json_number_at(row, "ratio") == 1;
+        count += json_true_at(row, "dropped") && json_number_at(row, "ratio") == 1;
     if (count > 0)
         notes_add(notes,
                   "In %zu ranking%s the winner was dropped early, behind a variant that is not "

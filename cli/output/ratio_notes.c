@@ -27,12 +27,12 @@ static void count_remark(Remarks *remarks, const json_t *row, char *text)
 static char *sample_sizes(const json_t *row)
 {
     gint64 devices = json_integer_at(row, "devices"), runs = json_integer_at(row, "runs");
-    return g_strdup_printf(
-        "%" G_GINT64_FORMAT " device%s and %" G_GINT64_FORMAT " run%s, against %" G_GINT64_FORMAT
-        " and %" G_GINT64_FORMAT "%s",
-        devices, text_plural(devices), runs, text_plural(runs),
-        json_integer_at(row, "baseline_devices"), json_integer_at(row, "baseline_runs"),
-        json_is_true(json_object_get(row, "paired")) ? ", paired by device" : "");
+    return g_strdup_printf("%" G_GINT64_FORMAT " device%s and %" G_GINT64_FORMAT
+                           " run%s, against %" G_GINT64_FORMAT " and %" G_GINT64_FORMAT "%s",
+                           devices, text_plural(devices), runs, text_plural(runs),
+                           json_integer_at(row, "baseline_devices"),
+                           json_integer_at(row, "baseline_runs"),
+                           json_true_at(row, "paired") ? ", paired by device" : "");
 }
 
 static void count_remarks(Remarks *remarks, const json_t *row)

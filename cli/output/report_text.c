@@ -136,7 +136,7 @@ static void print_report(const json_t *report, const Style *style)
     json_array_foreach (json_object_get(report, "questions"), i, item)
         print_question(item, style);
     json_array_foreach (json_object_get(report, "subjects"), i, item)
-        if (json_is_true(json_object_get(item, "throttled")))
+        if (json_true_at(item, "throttled"))
             style->answer(json_text_at(item, "name"),
                           "The card was throttled during some of these measurements; `gpufarm "
                           "results` flags which.");

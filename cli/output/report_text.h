@@ -1,4 +1,4 @@
-/* What analysis/report.h builds, for people to read. */
+/* The reply of `report`, for people to read. */
 #pragma once
 
 #include "base/json.h"

@@ -52,6 +52,16 @@ void line_copy(Line *line, const json_t *row, const char *const *keys)
             line_set(line, *keys, cell_plain(json_object_get(row, *keys)));
 }
 
+char *row_figure(const json_t *row, const char *key)
+{
+    return row_has_number(row, key) ? cell_figure(json_number_at(row, key)) : g_strdup("");
+}
+
+char *row_params(const json_t *row)
+{
+    return cell_params(json_text_at(row, "benchmark"), json_object_get(row, "params"));
+}
+
 char *row_place(const json_t *row)
 {
     const char *host = json_text_at(row, "host");

@@ -20,6 +20,10 @@ gboolean row_text_is(const json_t *row, const char *key, const char *text);
 /* A cell for each of the keys that the row has, under the same name. */
 void line_copy(Line *line, const json_t *row, const char *const *keys);
 
+/* As cell_figure(), or empty if the row has no such number. */
+char *row_figure(const json_t *row, const char *key);
+/* As cell_params(). */
+char *row_params(const json_t *row);
 /* "gpu101 GPU 3"; the host alone if the row has no index, and NULL if it has no host. */
 char *row_place(const json_t *row);
 /* Negative if it has none. */

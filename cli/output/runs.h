@@ -1,6 +1,7 @@
-/* Runs in a table, as `runs`, `exclude` and `restore` show them. */
+/* A run in a table, as `runs`, `exclude` and `restore` show them. */
 #pragma once
 
 #include "base/json.h"
+#include "cli/output/table.h"
 
-void runs_print_table(const json_t *rows);
+void run_fill_line(Line *line, const json_t *row);

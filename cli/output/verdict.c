@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "cli/inquiry.h"
 #include "cli/output/cells.h"
 #include "cli/output/notes.h"
@@ -141,9 +140,8 @@ gboolean verdict_fetch(const VerdictView *view, const Invocation *invocation, GE
 
 void verdict_set_series(Line *line, const json_t *row)
 {
-    const char *benchmark = json_text_at(row, "benchmark");
-    line_set(line, "benchmark", g_strdup(benchmark));
-    line_set(line, "params", cell_params(benchmark, json_object_get(row, "params")));
+    line_set(line, "benchmark", g_strdup(json_text_at(row, "benchmark")));
+    line_set(line, "params", row_params(row));
     line_set(line, "metric", g_strdup(json_text_at(row, "metric")));
 }
 
@@ -158,6 +156,6 @@ char *verdict_size(const json_t *row)
     const char *verdict = json_text_at(row, "verdict");
     if (!row_has_number(row, "ratio"))
         return g_strdup(verdict);
-    g_autofree char *percent = fixed_format(100 * (json_number_at(row, "ratio") - 1), 1);
-    return g_strdup_printf("%s%s%% %s", *percent == '-' ? "" : "+", percent, verdict);
+    g_autofree char *change = cell_change(json_number_at(row, "ratio"));
+    return g_strjoin(" ", change, verdict, NULL);
 }

@@ -28,7 +28,7 @@ void verdict_add_caveats(GPtrArray *notes, const json_t *reply);
 void verdict_print_caveats(const json_t *reply);
 void verdict_print_unmatched(const json_t *reply);
 
-/* "gpu017:3", or with no index the host and the UUID. */
+/* "gpu017 GPU 3", or with no index the host and the UUID. */
 char *verdict_card(const json_t *row);
 /* Adds a row's benchmark, parameters and metric to a line of a table. */
 void verdict_set_series(Line *line, const json_t *row);

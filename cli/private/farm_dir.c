@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/program.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -17,7 +18,7 @@ static FarmDir *farm_dir_new(const char *dir)
 {
     g_autofree char *usual = g_build_filename(g_get_user_data_dir(), "gpufarm", NULL);
     if (!dir)
-        dir = g_getenv("GPUFARM_DIR");
+        dir = nonempty_variable("GPUFARM_DIR");
     FarmDir *farm = g_new(FarmDir, 1);
     *farm = (FarmDir){g_canonicalize_filename(dir && *dir ? dir : usual, NULL), {7420, 7421, 7422}};
     return farm;
@@ -48,13 +49,14 @@ static gboolean load(FarmDir *farm, GError **error)
 {
     g_autofree char *path = farm_dir_file(farm, SETTINGS);
     g_autoptr(GKeyFile) file = g_key_file_new();
-    gboolean ok = g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, error);
-    for (int port = 0; ok && port < PORT_COUNT; port++) {
+    if (!g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, error))
+        return fail_in(error, "%s", path);
+    for (int port = 0; port < PORT_COUNT; port++) {
         farm->ports[port] = g_key_file_get_integer(file, GROUP, PORT_KEYS[port], NULL);
-        ok = (farm->ports[port] > 0 && farm->ports[port] <= G_MAXUINT16) ||
-             fail(error, ERROR_FAILED, "%s is not a port", PORT_KEYS[port]);
+        if (farm->ports[port] <= 0 || farm->ports[port] > G_MAXUINT16)
+            return fail(error, ERROR_FAILED, "%s: %s is not a port", path, PORT_KEYS[port]);
     }
-    farm->password = ok ? g_key_file_get_string(file, GROUP, "postgres_password", error) : NULL;
+    farm->password = g_key_file_get_string(file, GROUP, "postgres_password", error);
     farm->database_url = g_key_file_get_string(file, GROUP, "database_url", NULL);
     farm->agents_ip = g_key_file_get_string(file, GROUP, "agents_ip", NULL);
     farm->host = g_key_file_get_string(file, GROUP, "host", NULL);
@@ -81,13 +83,13 @@ gboolean farm_dir_save(const FarmDir *farm, GError **error)
 FarmDir *farm_dir_open(const char *dir, GError **error)
 {
     g_autoptr(FarmDir) farm = farm_dir_new(dir);
-    gboolean ok = has_settings(farm)
-                      ? load(farm, error)
-                      : fail(error, ERROR_FAILED,
-                             "there is no farm in %s; start one with `gpufarm up --detach`, or set "
-                             "GPUFARM_URL and GPUFARM_TOKEN",
-                             farm->path);
-    return ok ? g_steal_pointer(&farm) : NULL;
+    if (has_settings(farm))
+        return load(farm, error) ? g_steal_pointer(&farm) : NULL;
+    fail(error, ERROR_FAILED,
+         "there is no farm in %s; start one with `gpufarm up --detach`, or set "
+         "GPUFARM_URL and GPUFARM_TOKEN",
+         farm->path);
+    return NULL;
 }
 
 static gboolean make_password(FarmDir *farm, GError **error)
@@ -106,9 +108,11 @@ FarmDir *farm_dir_create(const char *dir, int *lock, GError **error)
         return NULL;
     g_autofree char *lock_path = farm_dir_file(farm, "up.lock");
     *lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    gboolean ok = (*lock >= 0 && flock(*lock, LOCK_EX) == 0) ||
-                  fail_errno(error, "cannot lock %s", lock_path);
-    ok = ok && (has_settings(farm) ? load(farm, error) : make_password(farm, error));
+    if (*lock < 0 || flock(*lock, LOCK_EX) != 0) {
+        fail_errno(error, "cannot lock %s", lock_path);
+        return NULL;
+    }
+    gboolean ok = has_settings(farm) ? load(farm, error) : make_password(farm, error);
     return ok ? g_steal_pointer(&farm) : NULL;
 }
 

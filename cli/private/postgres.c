@@ -159,10 +159,14 @@ static gboolean create_database(const FarmDir *farm, const char *server, Home *h
     if (g_file_test(data, G_FILE_TEST_EXISTS))
         return TRUE;
     const char *remove[] = {"rm", "-rf", unfinished, NULL};
-    gboolean ok = g_spawn_sync(NULL, (GStrv)remove, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
-                               NULL, NULL, error) &&
-                  run_initdb(farm, server, home, error) && create_reader(farm, server, home, error);
-    return ok && (g_rename(unfinished, data) == 0 || fail_errno(error, "cannot create %s", data));
+    if (!g_spawn_sync(NULL, (GStrv)remove, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL,
+                      error))
+        return FALSE;
+    if (!run_initdb(farm, server, home, error))
+        return FALSE;
+    if (!create_reader(farm, server, home, error))
+        return FALSE;
+    return g_rename(unfinished, data) == 0 || fail_errno(error, "cannot create %s", data);
 }
 
 /* The file starts with the server's process id, and ends with its state. */

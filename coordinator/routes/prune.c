@@ -103,7 +103,7 @@ json_t *handle_prune(const Call *call, GError **error)
     if (!argument_flag(call->arguments, "dry_run", &pruning.dry_run, error) ||
         !argument_flag(call->arguments, "whole_months", &whole_months, error))
         return NULL;
-    if (after && !parse_integer("after", after, 0, G_MAXINT64, &pruning.after, error))
+    if (after && !argument_parse_integer("after", after, 0, G_MAXINT64, &pruning.after, error))
         return NULL;
     g_autoptr(Filter) filter = filter_parse(call->arguments, error);
     if (!filter)

@@ -45,7 +45,7 @@ static gboolean add_run(Db *db, const char *prefix, GArray *ids, GError **error)
 
 static gboolean add_run_of_result(Db *db, const char *id, GArray *ids, GError **error)
 {
-    if (!parse_integer("result", id, 1, G_MAXINT64, NULL, error))
+    if (!argument_parse_integer("result", id, 1, G_MAXINT64, NULL, error))
         return FALSE;
     g_autoptr(DbRows) found = db_select(db, "find_runs", DB_ARGS(NULL, NULL, id), error);
     if (!found)

@@ -1,6 +1,7 @@
 #include "formats/csv/rows.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/units.h"
 #include "formats/source.h"
 
@@ -69,8 +70,8 @@ static gboolean read_row(Rows *rows, GError **error)
         if (text->len == 0)
             return csv_fini(&rows->parser, on_cell, on_row_end, rows) == 0 ||
                    fail(error, ERROR_INPUT, "a quote is never closed");
-        if (size == 0 && g_str_has_prefix(text->str, "\xEF\xBB\xBF"))
-            g_string_erase(text, 0, 3);
+        if (size == 0)
+            g_string_erase(text, 0, skip_byte_order_mark(text->str) - text->str);
         if (csv_parse(&rows->parser, text->str, text->len, on_cell, on_row_end, rows) < text->len)
             return fail(error, ERROR_INPUT,
                         "a stray quote; put the whole cell in quotes, and double those inside");

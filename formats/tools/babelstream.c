@@ -159,7 +159,8 @@ static gboolean read_log(const char *text, ToolResults *results, GError **error)
             return FALSE;
     }
     results->line = 0;
-    return finish_run(&log, error) && tool_results_begin(results, json_object_size(cards), error);
+    return finish_run(&log, error) &&
+           tool_results_check_gpu_count(results, json_object_size(cards), error);
 }
 
 const Reader babelstream_reader = {

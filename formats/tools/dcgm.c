@@ -128,7 +128,7 @@ static gboolean add_gpus(Diagnostic *diagnostic, GError **error)
             return FALSE;
         count++;
     }
-    return tool_results_begin(diagnostic->results, count, error);
+    return tool_results_check_gpu_count(diagnostic->results, count, error);
 }
 
 /* Messages are one text, or a list of texts or of objects. */

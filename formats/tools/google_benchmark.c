@@ -108,9 +108,9 @@ static gboolean read_entries(const json_t *entries, Pb__Run *run, ToolResults *r
                 continue;
             json_put(taken, name[1], json_true());
             g_autoptr(json_t) result = result_named(name[1]);
-            if (json_is_true(json_object_get(entry, "error_occurred")))
+            if (json_true_at(entry, "error_occurred"))
                 result_set_status(result, "failed", json_text_at(entry, "error_message"));
-            else if (json_is_true(json_object_get(entry, "skipped")))
+            else if (json_true_at(entry, "skipped"))
                 result_set_status(result, "unsupported", json_text_at(entry, "skip_message"));
             else if (!read_figures(entry, result, error))
                 return fail_in(error, "benchmarks[%zu]", i);
@@ -144,7 +144,7 @@ static Pb__Run *add_run(const json_t *context, ToolResults *results, GError **er
     const char *host = json_text_at(context, "host_name");
     if (!read_date(json_text_at(context, "date"), results, error))
         return NULL;
-    if (!tool_results_begin(results, 1, error))
+    if (!tool_results_check_gpu_count(results, 1, error))
         return NULL;
     if (source->model || source->device_count > 0)
         return tool_results_add_run(results, 0, host, json_pack("{s:s}", "kind", "gpu"), error);

@@ -53,7 +53,7 @@ static gboolean recognises(const char *text)
 
 static gboolean read_curve(const char *text, ToolResults *results, GError **error)
 {
-    if (!tool_results_begin(results, 1, error))
+    if (!tool_results_check_gpu_count(results, 1, error))
         return FALSE;
     Pb__Run *run = tool_results_add_run(results, 0, NULL, json_pack("{s:s}", "kind", "gpu"), error);
     if (!run)

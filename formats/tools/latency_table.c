@@ -278,7 +278,7 @@ static gboolean read_table(const char *text, ToolResults *results, GError **erro
     g_auto(Layout) layout = {0};
     if (!find_first_row(&layout, text))
         return fail(error, ERROR_INPUT, "the table has no row of numbers");
-    if (!find_columns(&layout, error) || !tool_results_begin(results, 1, error))
+    if (!find_columns(&layout, error) || !tool_results_check_gpu_count(results, 1, error))
         return FALSE;
     Pb__Run *run = tool_results_add_run(results, 0, NULL, json_pack("{s:s}", "kind", "gpu"), error);
     if (!run || !learn_numbers(&layout, results, error))

@@ -127,7 +127,7 @@ static gboolean read_levels(const char *text, ToolResults *results, GError **err
         return FALSE;
     if (!read_time(json_object_get(document, "meta"), results, error))
         return FALSE;
-    if (!tool_results_begin(results, 1, error))
+    if (!tool_results_check_gpu_count(results, 1, error))
         return FALSE;
     json_t *device = device_of(json_object_get(document, "general"));
     Pb__Run *run = tool_results_add_run(results, 0, NULL, device, error);

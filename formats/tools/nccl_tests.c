@@ -210,7 +210,7 @@ static Pb__Run *add_runs(const Section *section, GError **error)
     ToolResults *results = section->results;
     const char *host = json_text_at(section->about, "host");
     gsize count = json_array_size(section->ranks), given = results->source->device_count, i;
-    if (!tool_results_begin(results, count, error))
+    if (!tool_results_check_gpu_count(results, count, error))
         return NULL;
     Pb__Run *run =
         tool_results_add_host(results, host, json_text_at(section->about, "model"), error);

@@ -100,11 +100,11 @@ static gboolean add_result(const Report *reader, const json_t *test, gsize gpu,
     gboolean has_fixed_size =
         strstr(json_text_at(test, "name"), "latency") && !is_before_0_7(reader->report);
     if (reader->buffer_size && !has_fixed_size)
-        json_object_set_new(json_member(stolen_result, "params", json_object), "buffer_size",
-                            json_integer(reader->buffer_size));
-    json_object_set_new(stolen_result, "benchmark",
-                        json_sprintf("nvbandwidth.%s", json_text_at(test, "name")));
-    json_object_set_new(stolen_result, "version", json_string(version ? version : "imported"));
+        json_put(json_member(stolen_result, "params", json_object), "buffer_size",
+                 json_integer(reader->buffer_size));
+    json_put(stolen_result, "benchmark",
+             json_sprintf("nvbandwidth.%s", json_text_at(test, "name")));
+    json_put(stolen_result, "version", json_string(version ? version : "imported"));
     return tool_results_add(reader->results, reader->runs->pdata[gpu], stolen_result, error);
 }
 
@@ -140,12 +140,12 @@ static gsize place_cell(const Report *reader, const json_t *test, gsize row, gsi
     if (rows == 1)
         return column;
     gboolean swapped = rows > gpus && column_gpu_copies(test, row / gpus);
-    json_object_set_new(params, "peer", json_integer((json_int_t)(swapped ? row % gpus : column)));
+    json_put(params, "peer", json_integer((json_int_t)(swapped ? row % gpus : column)));
     /* Farms have figures with a peer and no role, which belong to the column. This keeps the two
      * kinds in separate series. */
-    json_object_set_new(params, "role", json_string("initiator"));
+    json_put(params, "role", json_string("initiator"));
     if (rows > gpus)
-        json_object_set_new(params, "direction", json_string(DIRECTIONS[row / gpus]));
+        json_put(params, "direction", json_string(DIRECTIONS[row / gpus]));
     return swapped ? column : row % gpus;
 }
 
@@ -235,7 +235,7 @@ gboolean nvbandwidth_read_report(const json_t *report, ToolResults *results, GEr
                     json_text_at(report, "error"));
     if (gpus == 0)
         return fail(error, ERROR_INPUT, "the file names no GPU, and has no results");
-    if (!tool_results_begin(results, gpus, error))
+    if (!tool_results_check_gpu_count(results, gpus, error))
         return FALSE;
     if (!read_buffer_size(&reader, error))
         return FALSE;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "formats/tools/scan.h"
 
 #include <math.h>
@@ -48,11 +49,11 @@ static json_t *describe_gpu(const json_t *device)
 {
     json_t *properties = json_object();
     for (gsize i = 0; i < G_N_ELEMENTS(PROPERTIES); i++)
-        json_object_set_new(properties, PROPERTIES[i].name,
-                            number_json(json_object_get(device, PROPERTIES[i].nvbench_name)));
+        json_put(properties, PROPERTIES[i].name,
+                 number_json(json_object_get(device, PROPERTIES[i].nvbench_name)));
     const json_t *ecc = json_object_get(device, "ecc_state");
     if (json_is_boolean(ecc))
-        json_object_set_new(properties, "ecc", json_string(json_is_true(ecc) ? "on" : "off"));
+        json_put(properties, "ecc", json_string(json_is_true(ecc) ? "on" : "off"));
     gint64 version = json_integer_at(device, "sm_version");
     return json_pack("{s:s, s:s?, s:o?, s:o}", "kind", "gpu", "model", json_text_at(device, "name"),
                      "arch", version ? json_sprintf("sm_%" G_GINT64_FORMAT, version / 10) : NULL,
@@ -93,8 +94,7 @@ static Pb__Run *run_of(const Document *reader, const json_t *state, GError **err
 /* nvbench adds up the steps of a range, so that an axis has 0.30000000000000004 for 0.3. */
 static double without_rounding_error(double value)
 {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    double rounded = g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", value), NULL);
+    double rounded = round_to_15_digits(value);
     return isfinite(rounded) ? rounded : value;
 }
 
@@ -123,8 +123,7 @@ static void number_repeats(const Document *reader, const Pb__Run *run, json_t *r
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(reader->seen, key)) + 1;
     g_hash_table_insert(reader->seen, key, GUINT_TO_POINTER(count));
     if (count > 1)
-        json_object_set_new(json_object_get(result, "params"), "nvbench.repeat",
-                            json_integer(count));
+        json_put(json_object_get(result, "params"), "nvbench.repeat", json_integer(count));
 }
 
 static const json_t *value_of(const json_t *summary)
@@ -152,11 +151,9 @@ static gboolean read_summary(const json_t *summary, json_t *result, GError **err
     if (!number)
         return !SUMMARIES[kind].unit || fail(error, ERROR_INPUT, "%.80s: is not a number", tag);
     if (SUMMARIES[kind].unit)
-        json_array_append_new(
-            json_member(result, "figures", json_array),
-            figure_json(name, SUMMARIES[kind].unit, SUMMARIES[kind].better, value));
+        result_add_figure(result, name, SUMMARIES[kind].unit, SUMMARIES[kind].better, value);
     else if (g_str_equal(tag, "nv/cold/sm_clock_rate/mean"))
-        json_object_set_new(result, "telemetry", json_pack("{s:f}", "sm_clock_mhz", value / 1e6));
+        json_put(result, "telemetry", json_pack("{s:f}", "sm_clock_mhz", value / 1e6));
     else
         json_object_set(json_member(result, "facts", json_object), name, number);
     return TRUE;
@@ -174,7 +171,7 @@ gboolean nvbench_skip_is_failure(const Pb__Result *result)
 
 static gboolean read_outcome(const json_t *state, json_t *result, GError **error)
 {
-    if (json_is_true(json_object_get(state, "is_skipped"))) {
+    if (json_true_at(state, "is_skipped")) {
         const char *reason = json_text_at(state, "skip_reason");
         json_object_update_new(result, json_pack("{s:s, s:s}", "status", "unsupported", "reason",
                                                  reason ? reason : "skipped"));
@@ -194,8 +191,7 @@ static gboolean read_outcome(const json_t *state, json_t *result, GError **error
 static gboolean read_state(const Document *reader, const char *benchmark, const json_t *state,
                            GError **error)
 {
-    g_autoptr(json_t) result = json_pack("{s:s+, s:s, s:{}}", "benchmark", "nvbench.", benchmark,
-                                         "version", "imported", "params");
+    g_autoptr(json_t) result = result_json("nvbench", benchmark, NULL, NULL);
     Pb__Run *run = run_of(reader, state, error);
     if (!run || !read_axes(state, json_object_get(result, "params"), error))
         return FALSE;
@@ -213,7 +209,7 @@ gboolean nvbench_read_document(const json_t *document, ToolResults *results, GEr
         return fail(error, ERROR_INPUT, "meta.version.json: gpufarm reads nvbench's format %d only",
                     FORMAT_MAJOR);
     const json_t *devices = json_object_get(document, "devices"), *benchmark, *state;
-    if (!tool_results_begin(results, json_array_size(devices), error))
+    if (!tool_results_check_gpu_count(results, json_array_size(devices), error))
         return FALSE;
     g_autofree Pb__Run **runs = g_new0(Pb__Run *, json_array_size(devices) + 1);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -162,7 +162,7 @@ static gboolean read_node(json_t *summary, ToolResults *results, GError **error)
                         error))
             return FALSE;
     }
-    return tool_results_begin(results, node.card_count, error);
+    return tool_results_check_gpu_count(results, node.card_count, error);
 }
 
 static gboolean recognises(const char *text)

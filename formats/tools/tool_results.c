@@ -56,7 +56,7 @@ void tool_results_free(ToolResults *results)
     g_free(results);
 }
 
-gboolean tool_results_begin(const ToolResults *results, gsize count, GError **error)
+gboolean tool_results_check_gpu_count(const ToolResults *results, gsize count, GError **error)
 {
     gsize given = results->source->device_count;
     return given == 0 || given == count ||
@@ -91,7 +91,7 @@ static gboolean take_uuid(const Source *source, gsize position, json_t *device, 
     } else if (!uuid && position < source->device_count) {
         uuid = source->devices[position];
     }
-    json_object_set_new(device, "uuid", json_string(uuid));
+    json_put(device, "uuid", json_string(uuid));
     return TRUE;
 }
 
@@ -107,7 +107,7 @@ Pb__Run *tool_results_add_run(ToolResults *results, gsize position, const char *
     }
     host = names_a_machine(host) ? host : source->host;
     if (!json_text_at(device, "model"))
-        json_object_set_new(device, "model", json_string(source->model));
+        json_put(device, "model", json_string(source->model));
     const char *model = json_text_at(device, "model");
     if (!model) {
         fail(error, ERROR_INPUT, "the file does not say what it was measured on; give --model");
@@ -120,12 +120,12 @@ Pb__Run *tool_results_add_run(ToolResults *results, gsize position, const char *
         json_put(device, "uuid", made_up_name(host, model, json_integer((json_int_t)position)));
     g_autoptr(json_t) json = json_pack("{s:I, s:s?, s:O}", "time_us", (json_int_t)results->time_us,
                                        "host", host, "device", device);
-    json_object_set_new(json, "id", uuid_derived_from(json));
+    json_put(json, "id", uuid_derived_from(json));
     /* A position depends on which cards the tool could see, so a PCI address makes a better name.
      * The id above does without it, to stay the one that farms have for this file. */
     json_t *pci = json_object_get(json_object_get(device, "properties"), "pci");
     if (!is_named && pci)
-        json_object_set_new(device, "uuid", made_up_name(host, model, json_incref(pci)));
+        json_put(device, "uuid", made_up_name(host, model, json_incref(pci)));
     Pb__Run *run = message_from_json(results->arena, &pb__run__descriptor, json, error);
     if (!run || !record_check_run(run, error))
         return NULL;
@@ -166,9 +166,9 @@ static char *list_cards(const ToolResults *results, const Pb__Run *run)
 gboolean tool_results_add(ToolResults *results, Pb__Run *run, json_t *stolen_result, GError **error)
 {
     g_autoptr(json_t) json = stolen_result;
-    json_object_set_new(json, "time_us", json_integer(run->time_us));
+    json_put(json, "time_us", json_integer(run->time_us));
     if (!json_object_get(json, "status"))
-        json_object_set_new(json, "status", json_string("measured"));
+        json_put(json, "status", json_string("measured"));
     Entry entry = {run, message_from_json(results->arena, &pb__result__descriptor, json, error),
                    results->line};
     if (!entry.result || !record_check_result(entry.result, error))

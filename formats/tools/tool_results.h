@@ -23,8 +23,8 @@ ToolResults *tool_results_new(const Source *source);
 void tool_results_free(ToolResults *results);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ToolResults, tool_results_free)
 
-/* Refuses UUIDs that do not go one to each of `count` GPUs. */
-gboolean tool_results_begin(const ToolResults *results, gsize count, GError **error);
+/* Fails if --device is given, but not once for each of the file's `count` GPUs. */
+gboolean tool_results_check_gpu_count(const ToolResults *results, gsize count, GError **error);
 
 /* The run on the file's device number `position`. `host`, and the device's model and UUID,
  * may be absent. */
