@@ -25,8 +25,8 @@ static const Option LOCAL_OPTIONS[] = {
 };
 
 /* With a spec, these filters say where and what to measure, as they do in `submit`. */
-static const char *const FOR_THE_SPEC[] = {"param", "model", "arch", "host", "device",
-                                           "tag",   "label", "size", NULL};
+static const char *const FOR_THE_SPEC[] = {"param", "model", "arch",  "host", "device",
+                                           "slot",  "tag",   "label", "size", NULL};
 static const char *const FOR_THE_RANKING[] = {"benchmark", "metric", "size", "better", "tie", NULL};
 
 typedef struct {

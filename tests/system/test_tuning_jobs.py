@@ -224,3 +224,10 @@ def test_variants_that_trap_cost_only_themselves(new_farm, tmp_path):
     job = farm.json("job", "1", status=1)
     assert (job["failed"], job["missing"], job["tasks"][0]["failures"]) == (4, 0, 0)
     assert len(farm.json("runs")) == 5
+
+
+def test_with_a_spec_a_slot_says_where_to_measure(tmp_path):
+    rig = ScriptedRig(tmp_path / "rig", gpu())
+    slot = "gpu101:0000:02:00.0"
+    done = gpufarm("tune", "latency.global", "--local", "--slot", slot, env=rig.env, status=2)
+    assert f'matches the targets {{"slot":["{slot}"]}}' in done.stderr
