@@ -336,3 +336,14 @@ def test_derived_figures_are_stored_once_and_kept_apart_by_sweep(new_farm, tmp_p
     farm.cli("import", tmp_path / "local.jsonl")
     versions = [row["version"] for row in farm.json("results", "--benchmark", "report.*")]
     assert versions[0] == versions[2] != versions[1]
+
+
+def test_compare_gives_each_sweep_of_a_derived_figure_a_line_in_one_table():
+    asked = ["compare", "--benchmark=report.levels", "--metric=cycles", H100, H200]
+    versions = sorted({row["version"] for row in gpufarm_json(*asked)})
+    title, header, *lines = gpufarm(*asked).stdout.splitlines()
+    assert (title, header.split()[:2]) == ("report.levels: cycles", ["level", "version"])
+    assert len(versions) == 2
+    assert sorted(line.split()[:2] for line in lines) == [
+        [level, version] for level in ("DRAM", "L1", "L2", "L2-far") for version in versions
+    ]

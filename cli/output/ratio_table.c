@@ -21,8 +21,9 @@ static char *heading(const json_t *row, gconstpointer data)
     const View *view = data;
     const char *metric = json_text_at(row, "metric"), *unit = json_text_at(row, "unit");
     GString *text = g_string_new(json_text_at(row, "benchmark"));
-    if (!view->by_version && !g_hash_table_contains(view->crossed, text->str))
-        g_string_append_printf(text, " (version %s)", json_text_at(row, "version"));
+    const char *version = json_text_at(row, "version");
+    if (version && !view->by_version && !g_hash_table_contains(view->crossed, text->str))
+        g_string_append_printf(text, " (version %s)", version);
     if (json_text_at(row, "model"))
         g_string_append_printf(text, " on %s", json_text_at(row, "model"));
     g_string_append_printf(text, ": %s", metric);
@@ -156,21 +157,43 @@ static GPtrArray *blocking_rows(const json_t *rows)
     return kept;
 }
 
+/* Each sweep gives the report's figures a version of its own, which as a parameter gets a line and
+ * not a table. Returns the changed copies that are now among `rows`. */
+static json_t *move_sweeps_to_params(GPtrArray *rows)
+{
+    json_t *copies = json_array();
+    for (guint i = 0; i < rows->len; i++) {
+        if (!g_str_has_prefix(json_text_at(rows->pdata[i], "benchmark"), "report."))
+            continue;
+        json_t *row = rows->pdata[i] = json_deep_copy(rows->pdata[i]);
+        json_put_text(json_object_get(row, "params"), "version", json_text_at(row, "version"));
+        json_object_del(row, "version");
+        json_object_del(row, "baseline_version");
+        json_array_append_new(copies, row);
+    }
+    return copies;
+}
+
 void ratios_print(const json_t *rows, const Medium *medium)
 {
     g_autoptr(GPtrArray) shown = json_array_size(rows) > MANY_RATIOS && are_gated(rows)
                                      ? blocking_rows(rows)
                                      : rows_list(rows);
-    g_autoptr(GHashTable) with_own_baseline = ratios_with_own_baseline(shown);
-    g_autoptr(GHashTable) crossed = find_crossed_kernels(shown);
-    View view = {with_own_baseline, groups_are_versions(shown), crossed, medium->gap};
     g_autoptr(GHashTable) groups = text_set_new();
     for (gsize i = 0; i < json_array_size(rows); i++)
         g_hash_table_add(groups, (gpointer)json_text_at(json_array_get(rows, i), "group"));
+    gboolean fit = g_hash_table_size(groups) <= MOST_COLUMNS,
+             by_version = groups_are_versions(shown);
+    g_autoptr(json_t) copies G_GNUC_UNUSED =
+        fit && !by_version ? move_sweeps_to_params(shown) : NULL;
+
+    g_autoptr(GHashTable) with_own_baseline = ratios_with_own_baseline(shown);
+    g_autoptr(GHashTable) crossed = find_crossed_kernels(shown);
+    View view = {with_own_baseline, by_version, crossed, medium->gap};
     const char *const *section_keys =
         view.by_version ? KEYS("benchmark", "model", "metric")
                         : KEYS("benchmark", "baseline_version", "model", "metric");
-    if (g_hash_table_size(groups) > MOST_COLUMNS)
+    if (!fit)
         print_lines(&view, shown, medium);
     else
         pivot_print(&(Pivot){section_keys, heading, add_cells, &view}, shown, medium);
