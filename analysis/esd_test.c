@@ -1,4 +1,4 @@
-/* After Rosner's generalised ESD test: the farthest value is removed off again and again, and each
+/* After Rosner's generalised ESD test: the farthest value is removed again and again, and each
  * is judged against what was left at its own turn or a later one, so that several extremes cannot
  * hide each other. */
 #include "analysis/esd_test.h"

@@ -93,21 +93,21 @@ Provenance provenance_of(const Observation *figure)
 typedef struct {
     const Observation *figure;
     gsize devices;
-} Sample;
+} WeightedFigure;
 
 /* A fleet has few setups, and looking into each device's would take most of a comparison's time. */
 static GArray *sample_devices(const DeviceList *devices, gboolean one_for_each_setup)
 {
-    GArray *samples = g_array_new(FALSE, FALSE, sizeof(Sample));
+    GArray *samples = g_array_new(FALSE, FALSE, sizeof(WeightedFigure));
     for (gsize i = 0; i < devices->len; i++) {
         const Observation *newest = device_at(devices, i)->figures[0];
         guint at = one_for_each_setup ? 0 : samples->len;
         while (at < samples->len &&
-               g_array_index(samples, Sample, at).figure->run->setup != newest->run->setup)
+               g_array_index(samples, WeightedFigure, at).figure->run->setup != newest->run->setup)
             at++;
         if (at == samples->len)
-            g_array_append_vals(samples, &(Sample){newest, 0}, 1);
-        g_array_index(samples, Sample, at).devices++;
+            g_array_append_vals(samples, &(WeightedFigure){newest, 0}, 1);
+        g_array_index(samples, WeightedFigure, at).devices++;
     }
     return samples;
 }
@@ -118,7 +118,7 @@ static TraitValue commonest_value(const Trait *trait, const GArray *samples)
     g_autofree gsize *votes = g_new0(gsize, samples->len);
     gsize count = 0, winner = 0;
     for (guint i = 0; i < samples->len; i++) {
-        Sample sample = g_array_index(samples, Sample, i);
+        WeightedFigure sample = g_array_index(samples, WeightedFigure, i);
         TraitValue value = trait_value(trait, sample.figure);
         if (!is_known(value))
             continue;
@@ -139,7 +139,8 @@ static TraitValue median_reading(const Trait *trait, const GArray *samples)
     g_autofree double *readings = g_new(double, samples->len);
     gsize count = 0;
     for (guint i = 0; i < samples->len; i++) {
-        readings[count] = trait_value(trait, g_array_index(samples, Sample, i).figure).number;
+        readings[count] =
+            trait_value(trait, g_array_index(samples, WeightedFigure, i).figure).number;
         count += !isnan(readings[count]);
     }
     return count ? (TraitValue){NULL, median_of(readings, count)} : UNKNOWN;

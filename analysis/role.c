@@ -8,6 +8,17 @@ gboolean is_users_kernel(const char *benchmark)
     return g_str_has_prefix(benchmark, KERNEL_OFFER ".");
 }
 
+gboolean is_derived(const char *benchmark)
+{
+    return g_str_has_prefix(benchmark, "report.");
+}
+
+gboolean is_built_in_load(const char *benchmark)
+{
+    const Benchmark *built_in = catalogue_get(benchmark);
+    return built_in && built_in->is_load;
+}
+
 static gboolean has_one_of(const Benchmark *benchmark, Fields params, const ParamValues *named)
 {
     const Param *param = benchmark_param(benchmark, named->param);
@@ -50,8 +61,7 @@ static gboolean is_count(Series series)
 {
     static const char *const UNITS[] = {"registers", "B", "bytes", "threads", "warps", "blocks",
                                         "count",     "W", "C",     "MHz",     NULL};
-    return g_str_has_prefix(series.point->benchmark, "report.") ||
-           g_strv_contains(UNITS, series.metric->unit) ||
+    return is_derived(series.point->benchmark) || g_strv_contains(UNITS, series.metric->unit) ||
            g_str_equal(series.metric->name, "occupancy");
 }
 

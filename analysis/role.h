@@ -17,6 +17,9 @@ SeriesRole series_role(Series series, const Filter *filter);
 
 /* Its version follows its source, and not the method of measuring. */
 gboolean is_users_kernel(const char *benchmark);
+/* Its figures are those of report/derive.h. */
+gboolean is_derived(const char *benchmark);
+gboolean is_built_in_load(const char *benchmark);
 
 /* NULL unless a descriptor says that the series describes health. */
 const HealthFigures *series_health(Series series);

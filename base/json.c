@@ -153,6 +153,19 @@ json_t *json_from_text(const char *text, gsize size, GError **error)
     return value;
 }
 
+json_t *texts_to_json(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(array, json_string(texts->pdata[i]));
+    return array;
+}
+
+json_t *strv_to_json(GStrv texts)
+{
+    return texts_to_json(&(GPtrArray){(gpointer *)texts, g_strv_length(texts)});
+}
+
 void json_put(json_t *object, const char *key, json_t *value)
 {
     json_object_set_new(object, key, value);

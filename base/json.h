@@ -27,6 +27,10 @@ json_t *json_from_text(const char *text, gsize size, GError **error);
 json_t *json_freeze(json_t *value);
 json_t *json_thaw(json_t *value);
 
+/* An array of strings. */
+json_t *texts_to_json(const GPtrArray *texts);
+json_t *strv_to_json(GStrv texts);
+
 /* Each sets a member. The first takes the value over, and the second writes NULL as null. */
 void json_put(json_t *object, const char *key, json_t *value);
 void json_put_text(json_t *object, const char *key, const char *text);

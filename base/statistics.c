@@ -35,6 +35,11 @@ static gsize droppable(gsize count)
     }
 }
 
+double median_of_array(const GArray *values)
+{
+    return median_of(&g_array_index(values, double, 0), values->len);
+}
+
 Interval median_interval(const double *values, gsize count)
 {
     g_autofree double *sorted = sorted_copy(values, count);
@@ -119,4 +124,11 @@ double discovery_threshold(const double *chances, gsize count, double rate)
     while (kept > 0 && sorted[kept - 1] > rate * (double)kept / (double)count)
         kept--;
     return kept ? sorted[kept - 1] : -1;
+}
+
+double log_choices(gsize count, gsize some)
+{
+    int sign;
+    return lgamma_r((double)count + 1, &sign) - lgamma_r((double)some + 1, &sign) -
+           lgamma_r((double)(count - some) + 1, &sign);
 }

@@ -11,6 +11,7 @@ void sort_doubles(double *values, gsize count);
 
 /* Of one value or more. */
 double median_of(const double *values, gsize count);
+double median_of_array(const GArray *values);
 
 /* The median, between the two order statistics that enclose the true one with at least 95%
  * confidence, whatever the distribution. Below six values that takes more than the whole range,
@@ -24,6 +25,9 @@ typedef struct {
 
 /* Of one value or more. */
 Moments moments_of(const double *values, gsize count);
+
+/* The logarithm of the number of ways to choose `some` of `count`. */
+double log_choices(gsize count, gsize some);
 
 /* The t for which Student's distribution has `coverage` of its mass between -t and t. */
 double student_quantile(double coverage, double degrees_of_freedom);

@@ -20,12 +20,12 @@ typedef struct {
 /* Made by the first coordinator to start. */
 gboolean farm_key_load(Db *db, CurvePair *key, GError **error);
 
-/* A token or a session that was just made. Its text cannot be had again. */
 /* What a token's jobs may bring of their own. */
 typedef struct {
     gboolean kernels, programs;
 } RemoteCode;
 
+/* A token or a session that was just made. Its text cannot be had again. */
 typedef struct {
     char *text;
     gint64 id; /* 0 for a session */

@@ -79,11 +79,6 @@ const ModelLine *baseline_lines(const Baseline *baseline, Series series, gsize *
     return lines ? &g_array_index(lines, ModelLine, 0) : NULL;
 }
 
-gboolean model_line_is_for(const ModelLine *line, const char *model)
-{
-    return line->model && text_matches(line->model->model, model);
-}
-
 gboolean line_fits(const Pb__BaselineLine *line, Series series)
 {
     if (!g_str_equal(line->metric, series.metric->name))
@@ -101,4 +96,10 @@ gboolean line_fits(const Pb__BaselineLine *line, Series series)
 gboolean line_fits_version(const Pb__BaselineLine *line, Series series)
 {
     return !line->version || g_str_equal(line->version, series.point->version);
+}
+
+gboolean model_line_fits(const ModelLine *entry, Series series, const char *model)
+{
+    return entry->model && line_fits(entry->line, series) &&
+           line_fits_version(entry->line, series) && text_matches(entry->model->model, model);
 }

@@ -34,7 +34,8 @@ Baseline *baseline_open(ObservationSource *source, const char *name, GError **er
 
 /* The ModelLines that may be about the series. */
 const ModelLine *baseline_lines(const Baseline *baseline, Series series, gsize *count);
-gboolean model_line_is_for(const ModelLine *line, const char *model);
 /* By its metric, unit and parameters, and whatever its version. */
 gboolean line_fits(const Pb__BaselineLine *line, Series series);
 gboolean line_fits_version(const Pb__BaselineLine *line, Series series);
+/* Both of those, and it is that model's own line. */
+gboolean model_line_fits(const ModelLine *entry, Series series, const char *model);

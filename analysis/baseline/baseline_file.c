@@ -89,8 +89,9 @@ static gboolean check_content(Arena *arena, const Pb__Baseline *content, GError 
             !check_lines(arena, model->scatter, model->n_scatter, error))
             return fail_in(error, "%s", model->model);
     }
-    return check_lines(arena, content->scatter, content->n_scatter, error) &&
-           baseline_check_name(content->name, error);
+    if (!check_lines(arena, content->scatter, content->n_scatter, error))
+        return FALSE;
+    return baseline_check_name(content->name, error);
 }
 
 static json_t *parse(const char *text, GError **error)

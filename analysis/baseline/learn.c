@@ -21,7 +21,7 @@ typedef struct {
     double share, share_with_few_cards, deviations;
 } Margin;
 static const Margin WARN = {0.03, 0.05, 3}, FAIL = {0.05, 0.07, 4};
-enum { ENOUGH_CARDS = 3, ENOUGH_REPEATS = 10 };
+enum { LEARNING_RUNS = 20, ENOUGH_CARDS = 3, ENOUGH_REPEATS = 10 };
 
 /* How far a card may lie from the better ones and still be learnt from, at the least. */
 static const double CARD_TOLERANCE = 0.05, HOST_LINK_TOLERANCE = 0.35;
@@ -115,10 +115,9 @@ static double to_percent(double share)
 static Pb__BaselineLine *line_new(Arena *arena, Series series, Sample sample)
 {
     Pb__BaselineLine *line = wire_new(arena, &pb__baseline_line__descriptor);
-    const Benchmark *built_in = catalogue_get(series.point->benchmark);
     /* How long a load lasts makes no other figure of it. */
-    Fields params = fields_copy_sorted(arena, series.point->params,
-                                       built_in && built_in->is_load ? "seconds" : NULL);
+    Fields params = fields_copy_sorted(
+        arena, series.point->params, is_built_in_load(series.point->benchmark) ? "seconds" : NULL);
     line->benchmark = arena_strdup(arena, series.point->benchmark);
     line->version = arena_strdup(arena, series.point->version);
     line->params = params.items;
@@ -166,15 +165,14 @@ static void note_cards(Learner *learner, Model *model, const DeviceList *devices
         g_hash_table_insert(model->runs, (gpointer)device->device,
                             (gpointer)device->figures[0]->run);
     }
-    const Benchmark *built_in = catalogue_get(series.point->benchmark);
-    if (model->knows_usual || (built_in && built_in->is_load))
+    if (model->knows_usual || is_built_in_load(series.point->benchmark))
         return;
     Provenance usual = provenance_usual(devices);
     Fields fields = provenance_hardware(&usual, learner->arena);
     model->content->n_usual = 0;
     for (gsize i = 0; i < fields.count; i++)
         ARENA_APPEND(learner->arena, model->content, usual, fields.items[i]);
-    model->knows_usual = built_in != NULL;
+    model->knows_usual = catalogue_get(series.point->benchmark) != NULL;
 }
 
 static void learn_figure(Learner *learner, Model *model, Series series, const DeviceList *devices,

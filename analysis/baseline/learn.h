@@ -3,8 +3,6 @@
 
 #include "analysis/baseline/baseline.h"
 
-enum { LEARNING_RUNS = 20 };
-
 typedef struct {
     Baseline *baseline;
     /* The cards that it passed over, as a table from their UUIDs to a Run of each. */

@@ -38,8 +38,7 @@ static Scatter look_up(const Baseline *baseline, Series series, const char *mode
             !line_fits(line, series))
             continue;
         /* The host link's scatter is the hosts', and a user's figure has no like. */
-        if (role != ROLE_HOST_LINK && line_fits_version(line, series) &&
-            model_line_is_for(&lines[i], model))
+        if (role != ROLE_HOST_LINK && model_line_fits(&lines[i], series, model))
             own = scatter_worse(own, scatter_of(line));
         else if (role != ROLE_FOREIGN)
             alike = scatter_worse(alike, scatter_of(line));

@@ -24,11 +24,11 @@ typedef struct {
     /* Of the points about the outline. */
     double variance, freedom;
     double persistence; /* by how much more than the variance says a mean of many points varies */
-} Judge;
+} FitTest;
 
-static void measure_noise(Judge *judge)
+static void measure_noise(FitTest *test)
 {
-    const Outline *outline = judge->outline;
+    const Outline *outline = test->outline;
     g_autofree double *residuals = outline_residuals(outline);
     double squares = 0, products = 0;
     for (gsize i = 0; i < outline->track.count; i++) {
@@ -36,29 +36,29 @@ static void measure_noise(Judge *judge)
         products += i ? residuals[i] * residuals[i - 1] : 0;
     }
     double freedom = MAX((double)outline->track.count - outline->fits->len - 1, 1);
-    judge->variance = MAX(squares / freedom, pow(judge->known.least, 2));
-    judge->freedom = freedom + judge->known.freedom;
-    double correlation = CLAMP(products / freedom / judge->variance, 0, 0.9);
-    judge->persistence = (1 + correlation) / (1 - correlation);
+    test->variance = MAX(squares / freedom, pow(test->known.least, 2));
+    test->freedom = freedom + test->known.freedom;
+    double correlation = CLAMP(products / freedom / test->variance, 0, 0.9);
+    test->persistence = (1 + correlation) / (1 - correlation);
 }
 
 /* In how many ways a fit like this one could have been drawn. */
-static double count_places(const Judge *judge, Fit fit)
+static double count_places(const FitTest *test, Fit fit)
 {
     enum { WAYS_OF_A_WHOLE_DRIFT = 4 };
-    gsize count = judge->outline->track.count;
+    gsize count = test->outline->track.count;
     if (!fit_is_step(fit) && fit.from == 0 && fit.to + 1 == count)
         return WAYS_OF_A_WHOLE_DRIFT;
     return MAX((double)count - MIN_POINTS + 1, 1) *
-           (1 + HELP_OF_A_CUT * (judge->outline->fits->len - 1));
+           (1 + HELP_OF_A_CUT * (test->outline->fits->len - 1));
 }
 
 /* The timeline's points behind a stretch of the track. */
-static Window with_spikes(const Judge *judge, Window window)
+static Window with_spikes(const FitTest *test, Window window)
 {
-    const Track *track = &judge->outline->track;
+    const Track *track = &test->outline->track;
     return (Window){window.start ? track->points[window.start] : 0,
-                    window.end < track->count ? track->points[window.end - 1] + 1 : judge->count};
+                    window.end < track->count ? track->points[window.end - 1] + 1 : test->count};
 }
 
 static int largest_first(const void *a, const void *b)
@@ -68,83 +68,83 @@ static int largest_first(const void *a, const void *b)
 
 /* That all of a short level's points, or three in four, lie as far from the `usual` level as they
  * do: by a heavy tail, or by being spikes such as the series has elsewhere. */
-static double chance_of_gap(const Judge *judge, Window level, Window usual, double side)
+static double chance_of_gap(const FitTest *test, Window level, Window usual, double side)
 {
     gsize count = level.end - level.start, usual_count = usual.end - usual.start;
-    double centre = median_of(judge->values + usual.start, usual_count);
-    double deviation = sqrt(judge->variance * (1 + 1 / (double)usual_count));
+    double centre = median_of(test->values + usual.start, usual_count);
+    double deviation = sqrt(test->variance * (1 + 1 / (double)usual_count));
     g_autofree double *gaps = g_new(double, count);
     for (gsize i = 0; i < count; i++)
-        gaps[i] = side * (judge->values[level.start + i] - centre);
+        gaps[i] = side * (test->values[level.start + i] - centre);
     qsort(gaps, count, sizeof *gaps, largest_first);
 
-    gboolean inside = level.start > 0 && level.end < judge->count;
+    gboolean inside = level.start > 0 && level.end < test->count;
     double chance = 1;
     for (gsize far = count; far > 0;) {
-        gsize spikes = jumps_spikes(judge->jumps, gaps[far - 1], inside ? 2 : 1);
+        gsize spikes = jumps_spikes(test->jumps, gaps[far - 1], inside ? 2 : 1);
         double each = heavy_tail(gaps[far - 1] / deviation) +
-                      spike_rate(judge->values, judge->count, spikes, centre, side * gaps[far - 1]);
-        double independent = 1 + (double)(far - 1) / judge->persistence;
+                      spike_rate(test->values, test->count, spikes, centre, side * gaps[far - 1]);
+        double independent = 1 + (double)(far - 1) / test->persistence;
         chance = MIN(chance, exp(log_choices(count, far) + independent * log(each)));
         far = far == count && count >= 4 ? count - count / 4 : 0;
     }
-    return chance * (inside ? (double)judge->count : 2);
+    return chance * (inside ? (double)test->count : 2);
 }
 
-static double chance_of_shorter_level(const Judge *judge, Window old, Window new, double rise)
+static double chance_of_shorter_level(const FitTest *test, Window old, Window new, double rise)
 {
     if (new.end - new.start <= old.end - old.start)
-        return chance_of_gap(judge, new, old, copysign(1, rise));
-    return chance_of_gap(judge, old, new, -copysign(1, rise));
+        return chance_of_gap(test, new, old, copysign(1, rise));
+    return chance_of_gap(test, old, new, -copysign(1, rise));
 }
 
-static double chance_of_step(const Judge *judge, Window window, Fit fit)
+static double chance_of_step(const FitTest *test, Window window, Fit fit)
 {
-    Window old = with_spikes(judge, (Window){window.start, fit.to});
-    Window new = with_spikes(judge, (Window){fit.to, window.end});
-    double by_ranks = ranks_differ(judge->values + old.start, new.end - old.start,
-                                   new.start - old.start, judge->persistence);
-    return MIN(by_ranks * count_places(judge, fit),
-               chance_of_shorter_level(judge, old, new, fit.rise));
+    Window old = with_spikes(test, (Window){window.start, fit.to});
+    Window new = with_spikes(test, (Window){fit.to, window.end});
+    double by_ranks = ranks_differ(test->values + old.start, new.end - old.start,
+                                   new.start - old.start, test->persistence);
+    return MIN(by_ranks * count_places(test, fit),
+               chance_of_shorter_level(test, old, new, fit.rise));
 }
 
-static double chance_of_drift(const Judge *judge, Window window, Fit fit)
+static double chance_of_drift(const FitTest *test, Window window, Fit fit)
 {
-    const Track *track = &judge->outline->track;
+    const Track *track = &test->outline->track;
     gsize count = window.end - window.start, third = (fit.to - fit.from) / 3;
     g_autofree double *shape = g_new(double, count);
     for (gsize i = 0; i < count; i++)
         shape[i] = track_progress(track, fit, window.start + i);
-    double by_ranks = ranks_follow(track->values + window.start, shape, count, judge->persistence);
-    Window old = with_spikes(judge, (Window){window.start, fit.from + third + 1});
-    Window new = with_spikes(judge, (Window){fit.to - third, window.end});
-    return MIN(by_ranks * count_places(judge, fit),
-               chance_of_shorter_level(judge, old, new, fit.rise));
+    double by_ranks = ranks_follow(track->values + window.start, shape, count, test->persistence);
+    Window old = with_spikes(test, (Window){window.start, fit.from + third + 1});
+    Window new = with_spikes(test, (Window){fit.to - third, window.end});
+    return MIN(by_ranks * count_places(test, fit),
+               chance_of_shorter_level(test, old, new, fit.rise));
 }
 
-static double chance_of(const Judge *judge, guint index)
+static double chance_of(const FitTest *test, guint index)
 {
-    Fit fit = outline_fit(judge->outline, index);
-    double t = sqrt(fit.gain / (judge->variance * judge->persistence));
-    double if_normal = 2 * student_tail(t, judge->freedom) * count_places(judge, fit);
+    Fit fit = outline_fit(test->outline, index);
+    double t = sqrt(fit.gain / (test->variance * test->persistence));
+    double if_normal = 2 * student_tail(t, test->freedom) * count_places(test, fit);
     if (if_normal > CHANGES_FALSE_ALARMS)
         return if_normal;
-    Window window = outline_window(judge->outline, index);
+    Window window = outline_window(test->outline, index);
     double for_any_noise =
-        fit_is_step(fit) ? chance_of_step(judge, window, fit) : chance_of_drift(judge, window, fit);
+        fit_is_step(fit) ? chance_of_step(test, window, fit) : chance_of_drift(test, window, fit);
     return MAX(if_normal, for_any_noise);
 }
 
 /* Of neighbours that both fail, only the weaker goes: the other may pass without it. */
-static gboolean undo_weakest_fits(Outline *outline, Judge *judge)
+static gboolean undo_weakest_fits(Outline *outline, FitTest *test)
 {
-    measure_noise(judge);
+    measure_noise(test);
     guint count = outline->fits->len, kept = 0;
     g_autofree double *gains = g_new(double, count + 2); /* of those that fail, from 1 on */
     gains[0] = gains[count + 1] = INFINITY;
     for (guint i = 0; i < count; i++)
         gains[i + 1] =
-            chance_of(judge, i) <= CHANGES_FALSE_ALARMS ? INFINITY : outline_fit(outline, i).gain;
+            chance_of(test, i) <= CHANGES_FALSE_ALARMS ? INFINITY : outline_fit(outline, i).gain;
     for (guint i = 0; i < count; i++)
         if (gains[i + 1] >= gains[i] || gains[i + 1] > gains[i + 2])
             g_array_index(outline->fits, Fit, kept++) = outline_fit(outline, i);
@@ -152,21 +152,21 @@ static gboolean undo_weakest_fits(Outline *outline, Judge *judge)
     return kept < count;
 }
 
-static void undo_weak_fits(Outline *outline, Judge *judge)
+static void undo_weak_fits(Outline *outline, FitTest *test)
 {
-    while (outline->fits->len > 0 && undo_weakest_fits(outline, judge)) {
+    while (outline->fits->len > 0 && undo_weakest_fits(outline, test)) {
         outline_drop_spikes(outline);
         outline_place_steps(outline);
         outline_draw_drifts(outline);
     }
 }
 
-static void find_plausible_places(const Judge *judge, guint index, Move *move)
+static void find_plausible_places(const FitTest *test, guint index, Move *move)
 {
-    const Track *track = &judge->outline->track;
-    Fit fit = outline_fit(judge->outline, index);
-    Window window = outline_window(judge->outline, index);
-    double enough = fit.gain - 2 * PLAUSIBLE * judge->variance;
+    const Track *track = &test->outline->track;
+    Fit fit = outline_fit(test->outline, index);
+    Window window = outline_window(test->outline, index);
+    double enough = fit.gain - 2 * PLAUSIBLE * test->variance;
     for (gsize cut = window.start + 1; cut < window.end; cut++) {
         if (cut != fit.to && track_step_gain(track, window, cut) < enough)
             continue;
@@ -175,10 +175,10 @@ static void find_plausible_places(const Judge *judge, guint index, Move *move)
     }
 }
 
-static Move move_of(const Judge *judge, guint index)
+static Move move_of(const FitTest *test, guint index)
 {
-    const Track *track = &judge->outline->track;
-    Fit fit = outline_fit(judge->outline, index);
+    const Track *track = &test->outline->track;
+    Fit fit = outline_fit(test->outline, index);
     gsize at = track->points[fit.from + 1];
     Move move = {
         .kind = fit_is_step(fit) ? MOVE_STEP : MOVE_DRIFT,
@@ -188,10 +188,10 @@ static Move move_of(const Judge *judge, guint index)
         .latest = at,
         .before = track->offset + fit.before,
         .after = track->offset + fit.before + fit.rise,
-        .p = chance_of(judge, index),
+        .p = chance_of(test, index),
     };
     if (move.kind == MOVE_STEP)
-        find_plausible_places(judge, index, &move);
+        find_plausible_places(test, index, &move);
     return move;
 }
 
@@ -206,11 +206,11 @@ GArray *moves_find(const Timeline *timeline, gsize count, KnownNoise known, doub
     if (outline.fits->len == 0)
         return moves;
 
-    Judge judge = {&outline, timeline->values, count, &jumps, known};
+    FitTest test = {&outline, timeline->values, count, &jumps, known};
     outline_draw_drifts(&outline);
-    undo_weak_fits(&outline, &judge);
+    undo_weak_fits(&outline, &test);
     for (guint i = 0; i < outline.fits->len; i++) {
-        Move move = move_of(&judge, i);
+        Move move = move_of(&test, i);
         g_array_append_val(moves, move);
     }
     return moves;

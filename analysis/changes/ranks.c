@@ -33,13 +33,6 @@ static double *ranks_of(const double *values, gsize count)
     return ranks;
 }
 
-double log_choices(gsize count, gsize some)
-{
-    int sign;
-    return lgamma_r((double)count + 1, &sign) - lgamma_r((double)some + 1, &sign) -
-           lgamma_r((double)(count - some) + 1, &sign);
-}
-
 /* The odds that a rank is one from `split` on are taken to be exp(base + slope * rank). */
 typedef struct {
     double base, slope;

@@ -9,6 +9,3 @@
 double ranks_differ(const double *values, gsize count, gsize split, double persistence);
 /* That the values follow `shape`. */
 double ranks_follow(const double *values, const double *shape, gsize count, double persistence);
-
-/* The logarithm of the number of ways to choose `some` of `count`. */
-double log_choices(gsize count, gsize some);

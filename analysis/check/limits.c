@@ -43,9 +43,9 @@ static Limits limits_of_baseline(const Baseline *baseline, const Observation *fi
     const ModelLine *lines = baseline_lines(baseline, series, &count);
     for (gsize i = 0; i < count; i++) {
         const Pb__BaselineLine *line = lines[i].line;
-        if ((!line->has_warn && !line->has_fail) || !line_fits(line, series) ||
-            !line_fits_version(line, series) || (line->has_library && line->library != library) ||
-            !model_line_is_for(&lines[i], figure->run->model))
+        if ((!line->has_warn && !line->has_fail) ||
+            (line->has_library && line->library != library) ||
+            !model_line_fits(&lines[i], series, figure->run->model))
             continue;
         limits = (Limits){LIMITS_OF_BASELINE, line->has_value ? line->value : limits.expected,
                           stricter(limits.warn, line->has_warn ? line->warn : NAN, series.metric),
@@ -138,12 +138,6 @@ static char *describe_shortfall(const Observation *figure, Limits limits, CardSt
                            share < 1 ? "below" : "above", other);
 }
 
-static gboolean is_under_load(const Observation *figure)
-{
-    const Benchmark *built_in = catalogue_get(figure->point->benchmark);
-    return built_in && built_in->is_load;
-}
-
 static gboolean is_of_host_link(const Observation *figure)
 {
     return series_role(observation_series(figure), NULL) == ROLE_HOST_LINK;
@@ -171,7 +165,8 @@ static char *likely_cause(const Observation *figure, Fields usual)
                    ? g_strdup_printf("the link runs at PCIe %g x%g", now.generation, now.lanes)
                    : NULL;
     Provenance own = provenance_of(figure);
-    return provenance_unlike_usual(&own, usual, is_under_load(figure) ? "sm_clock_mhz" : NULL);
+    return provenance_unlike_usual(
+        &own, usual, is_built_in_load(figure->point->benchmark) ? "sm_clock_mhz" : NULL);
 }
 
 static Reason judge_throttling(const char *throttling)
@@ -193,7 +188,7 @@ static void judge_clock(const Observation *figure, Fields usual, GArray *reasons
         reasons_add(reasons, judge_throttling(throttling), "throttled%s%s", throttling ? ": " : "",
                     throttling ? throttling : "");
     else if (series_role(observation_series(figure), NULL) == ROLE_HEALTH &&
-             !is_under_load(figure) && clock < LOW_CLOCK * usual_clock)
+             !is_built_in_load(figure->point->benchmark) && clock < LOW_CLOCK * usual_clock)
         reasons_add(reasons, (Reason){CARD_WARN, CAUSE_SLOW, ACTION_RESET},
                     "the SM clock is about %.0f MHz, and usually %.0f", round(clock / 10) * 10,
                     usual_clock);

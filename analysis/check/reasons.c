@@ -51,6 +51,13 @@ const char *action_advice(NextAction action)
     return ACTIONS[action].advice;
 }
 
+char *reason_without_advice(const Reason *reason)
+{
+    g_autofree char *advice = g_strconcat("; ", action_advice(reason->action), NULL);
+    gsize cut = g_str_has_suffix(reason->text, advice) ? strlen(advice) : 0;
+    return g_strndup(reason->text, strlen(reason->text) - cut);
+}
+
 static void reason_clear(gpointer reason)
 {
     g_free(((Reason *)reason)->text);

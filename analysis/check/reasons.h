@@ -49,6 +49,8 @@ const char *cause_name(Cause cause);
 const char *action_name(NextAction action);
 /* "reseat the card" */
 const char *action_advice(NextAction action);
+/* Its text, without its action's advice at the end. */
+char *reason_without_advice(const Reason *reason);
 
 /* An array of Reasons. */
 GArray *reasons_new(void);

@@ -1,7 +1,5 @@
 #include "analysis/check/slot.h"
 
-#include <string.h>
-
 /* A card that went bad later than this after it came did not find the fault there. */
 static const gint64 SETTLING_US = G_TIME_SPAN_DAY;
 
@@ -68,10 +66,8 @@ static Check *check_arrival(ObservationSource *source, const Baseline *baseline,
 
 static void lay_on_slot(Reason *reason, const CardVerdict *before)
 {
-    g_autofree char *text = reason->text;
-    g_autofree char *advice = g_strconcat("; ", action_advice(reason->action), NULL);
-    if (g_str_has_suffix(text, advice))
-        text[strlen(text) - strlen(advice)] = '\0';
+    g_autofree char *text = reason_without_advice(reason);
+    g_free(reason->text);
     reason->action = ACTION_SLOT;
     reason->text = g_strdup_printf("%s; blame the slot: the card before it there, %s, had that too",
                                    text, before->card.device);

@@ -259,7 +259,7 @@ static gboolean asks_for_published(const ObservationSource *source, const Filter
 {
     if (source->files)
         return TRUE;
-    const Condition *condition = filter->conditions[DIMENSION(benchmark) - DIMENSIONS];
+    const Condition *condition = filter->conditions[DIMENSION_benchmark];
     for (GStrv name = condition ? condition->values : NULL; name && *name; name++)
         if (g_ascii_strncasecmp(*name, PUBLISHED_PREFIX, strcspn(PUBLISHED_PREFIX, ".")) == 0)
             return TRUE;

@@ -3,9 +3,8 @@
 
 #include "analysis/select/selection.h"
 
-/* The set of UUIDs of the cards that the farm had and cannot reach now. It is empty unless that
- * bears on the grouping. */
-/* A card that was replaced in its slot is there too, with the value FALSE. */
+/* By UUID, TRUE for each card that the farm had and cannot reach now, and FALSE for each that was
+ * replaced in its slot. It is empty unless that bears on the grouping. */
 GHashTable *missing_find_lost_cards(ObservationSource *source, const Selection *selection,
                                     GError **error);
 

@@ -42,15 +42,10 @@ void typical_noise_add(TypicalNoise *typical, const Contrast *contrast, double l
     g_array_append_val(typical->deviations, deviation);
 }
 
-static double median_in(const GArray *values)
-{
-    return median_of(&g_array_index(values, double, 0), values->len);
-}
-
 /* Noise gains as often as it loses, so losses that come without such gains are not noise. */
 static double deviation_of_losses(const GArray *losses)
 {
-    double median = median_in(losses);
+    double median = median_of_array(losses);
     g_autoptr(GArray) distances = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) better_half = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < losses->len; i++) {
@@ -59,7 +54,8 @@ static double deviation_of_losses(const GArray *losses)
         if (loss <= median)
             g_array_append_val(better_half, loss);
     }
-    double deviation = MIN(median_in(distances), -2 * median_in(better_half)) / QUARTILE;
+    double deviation =
+        MIN(median_of_array(distances), -2 * median_of_array(better_half)) / QUARTILE;
     return CLAMP(deviation, 0, MOST_FROM_SINGLE_RUNS);
 }
 
@@ -70,6 +66,6 @@ double typical_noise_reach(const TypicalNoise *typical, double chance)
     if (series < ENOUGH_SERIES)
         return 0;
     double deviation =
-        has_repeats ? median_in(typical->deviations) : deviation_of_losses(typical->losses);
+        has_repeats ? median_of_array(typical->deviations) : deviation_of_losses(typical->losses);
     return deviation * student_quantile(1 - 2 * chance, MEDIAN_EFFICIENCY * series);
 }

@@ -23,30 +23,8 @@ struct Links {
     Evidence *evidence;
     GPtrArray *families;
     GHashTable *by_series; /* a set of the same */
+    Arena *arena;          /* for their links */
 };
-
-/* A copy of a DeviceSeries, with its figures behind it. */
-typedef struct {
-    DeviceSeries series;
-    Observation figures[];
-} HeldSeries;
-
-static void held_series_free(gpointer held)
-{
-    g_free(((HeldSeries *)held)->series.figures);
-    g_free(held);
-}
-
-static HeldSeries *held_series_new(const DeviceSeries *device)
-{
-    HeldSeries *held = g_malloc(sizeof *held + device->runs * sizeof(Observation));
-    held->series = (DeviceSeries){device->device, device->runs, g_new(Observation *, device->runs)};
-    for (gsize i = 0; i < device->runs; i++) {
-        held->figures[i] = *device->figures[i];
-        held->series.figures[i] = &held->figures[i];
-    }
-    return held;
-}
 
 static void link_family_free(gpointer family)
 {
@@ -69,8 +47,12 @@ static gboolean link_family_equal(gconstpointer left, gconstpointer right)
 Links *links_new(ObservationSource *source, const OutliersOptions *options, Evidence *evidence)
 {
     Links *links = g_new(Links, 1);
-    *links = (Links){source, options, evidence, g_ptr_array_new_with_free_func(link_family_free),
-                     g_hash_table_new(link_family_hash, link_family_equal)};
+    *links = (Links){source,
+                     options,
+                     evidence,
+                     g_ptr_array_new_with_free_func(link_family_free),
+                     g_hash_table_new(link_family_hash, link_family_equal),
+                     arena_new()};
     return links;
 }
 
@@ -78,6 +60,7 @@ void links_free(Links *links)
 {
     g_hash_table_unref(links->by_series);
     g_ptr_array_unref(links->families);
+    arena_free(links->arena);
     g_free(links);
 }
 
@@ -93,13 +76,13 @@ void links_hold(Links *links, Series series, const DeviceList *devices)
                       device_at(devices, 0)->figures[0]->run->model};
     LinkFamily *family = g_hash_table_lookup(links->by_series, &key);
     if (!family) {
-        key.links = g_ptr_array_new_with_free_func(held_series_free);
+        key.links = g_ptr_array_new();
         family = g_memdup2(&key, sizeof key);
         g_ptr_array_add(links->families, family);
         g_hash_table_add(links->by_series, family);
     }
     for (gsize i = 0; i < devices->len; i++)
-        g_ptr_array_add(family->links, held_series_new(device_at(devices, i)));
+        g_ptr_array_add(family->links, device_series_copy(links->arena, device_at(devices, i)));
 }
 
 /* What the hosts of one family come to. */
@@ -305,5 +288,7 @@ gboolean links_judge(Links *links, GError **error)
     }
     g_hash_table_remove_all(links->by_series);
     g_ptr_array_set_size(links->families, 0);
+    arena_free(links->arena);
+    links->arena = arena_new();
     return TRUE;
 }

@@ -63,10 +63,8 @@ static double parting_chance(const Leaders *leaders, Moments rest)
     double count = best.count + rest.count;
     double noise = MAX(sqrt((best.squares + rest.squares) / (count - 2)), LEAST_NOISE);
     double t = (rest.mean - best.mean) / (noise * sqrt(1 / best.count + 1 / rest.count));
-    int sign;
-    double log_ways = lgamma_r(count + 1, &sign) - lgamma_r(best.count + 1, &sign) -
-                      lgamma_r(rest.count + 1, &sign);
-    return exp(log(student_tail(t, count - 2)) + log_ways);
+    return exp(log(student_tail(t, count - 2)) +
+               log_choices(leaders->ranking->count, leaders->count));
 }
 
 /* One group may be tight and the other not, as slow cards often differ among themselves. */

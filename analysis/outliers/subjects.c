@@ -14,18 +14,6 @@ static char *key_of(const GroupSeries *series)
                            series->series.metric->name, series->group);
 }
 
-static DeviceSeries *copy_device(Arena *arena, const DeviceSeries *device)
-{
-    DeviceSeries *copy = arena_alloc(arena, sizeof *copy);
-    *copy = (DeviceSeries){device->device, device->runs,
-                           arena_alloc(arena, device->runs * sizeof(Observation *))};
-    for (gsize run = 0; run < device->runs; run++) {
-        copy->figures[run] = arena_alloc(arena, sizeof(Observation));
-        *copy->figures[run] = *device->figures[run];
-    }
-    return copy;
-}
-
 static gboolean keep_family(const GroupSeries *family, gsize count, gpointer data,
                             GError **error G_GNUC_UNUSED)
 {
@@ -36,7 +24,7 @@ static gboolean keep_family(const GroupSeries *family, gsize count, gpointer dat
             const DeviceSeries *device = device_at(series->devices, i);
             g_hash_table_add(subjects->devices, (gpointer)device->device);
             if (device->runs > 0)
-                g_ptr_array_add(kept, copy_device(subjects->arena, device));
+                g_ptr_array_add(kept, device_series_copy(subjects->arena, device));
         }
         g_hash_table_insert(subjects->series, key_of(series), kept);
     }

@@ -50,12 +50,9 @@ static double usual_value(const Baseline *baseline, Series series, const char *m
     for (; baseline; baseline = baseline->behind) {
         gsize count;
         const ModelLine *lines = baseline_lines(baseline, series, &count);
-        for (gsize i = 0; i < count; i++) {
-            const Pb__BaselineLine *line = lines[i].line;
-            if (line->has_value && line_fits(line, series) && line_fits_version(line, series) &&
-                model_line_is_for(&lines[i], model))
-                return line->value;
-        }
+        for (gsize i = 0; i < count; i++)
+            if (lines[i].line->has_value && model_line_fits(&lines[i], series, model))
+                return lines[i].line->value;
     }
     return 0;
 }

@@ -12,11 +12,6 @@ static const char *const STATES[] = {
     [CANDIDATE_REGRESSION] = "regression", [CANDIDATE_WRONG] = "wrong",
 };
 
-static json_t *params_to_json(const Point *point)
-{
-    return point ? fields_to_json(point->params.items, point->params.count) : json_null();
-}
-
 static void add_ratio(json_t *object, const CompareRow *ratio)
 {
     static const Metric NO_METRIC = {0};
@@ -48,8 +43,8 @@ static json_t *row_to_json(const CandidateRow *row)
     json_put_text(object, "benchmark", pair_point(row->pair)->benchmark);
     json_put_text(object, "version", candidate ? candidate->version : NULL);
     json_put_text(object, "baseline_version", base ? base->version : NULL);
-    json_put(object, "params", params_to_json(pair_point(row->pair)));
-    json_put(object, "baseline_params", params_to_json(base));
+    json_put(object, "params", params_to_json(pair_point(row->pair)->params));
+    json_put(object, "baseline_params", base ? params_to_json(base->params) : json_null());
     json_put_text(object, "model", row->pair->model);
     add_ratio(object, row->ratio);
     json_put_text(object, "gate", STATES[row->state]);

@@ -16,7 +16,7 @@ static json_t *status_to_json(CardStatus status)
     return json_string(card_status_name(status));
 }
 
-static json_t *figure_to_json(const JudgedFigure *judged)
+static json_t *judged_figure_to_json(const JudgedFigure *judged)
 {
     static const char *const SOURCES[] = {
         [LIMITS_OF_BASELINE] = "baseline", [LIMITS_OF_PINS] = "pins", [LIMITS_OF_PCIE] = "pcie"};
@@ -55,8 +55,8 @@ json_t *card_verdict_to_json(const CardVerdict *verdict, gboolean detail)
         return row;
     json_t *figures = json_member(row, "figures", json_array);
     for (guint i = 0; i < verdict->figures->len; i++)
-        json_array_append_new(figures,
-                              figure_to_json(&g_array_index(verdict->figures, JudgedFigure, i)));
+        json_array_append_new(
+            figures, judged_figure_to_json(&g_array_index(verdict->figures, JudgedFigure, i)));
     return row;
 }
 
@@ -77,9 +77,11 @@ json_t *answer_check(ObservationSource *source, const Arguments *arguments, GErr
     g_autoptr(Filter) filter = filter_parse(arguments, error);
     CheckOptions options = {filter};
     gboolean detail;
-    if (!filter || !argument_flag(arguments, "detail", &detail, error) ||
-        !argument_flag(arguments, "shared_host", &options.shared_host, error) ||
-        !argument_integer(arguments, "expect", 1, G_MAXINT32, &options.expect, error))
+    if (!filter || !argument_flag(arguments, "detail", &detail, error))
+        return NULL;
+    if (!argument_flag(arguments, "shared_host", &options.shared_host, error))
+        return NULL;
+    if (!argument_integer(arguments, "expect", 1, G_MAXINT32, &options.expect, error))
         return NULL;
     g_autoptr(Baseline) baseline =
         baseline_open(source, argument_text(arguments, "baseline"), error);

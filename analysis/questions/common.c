@@ -57,10 +57,15 @@ json_t *time_to_json(gint64 time_us)
     return json_string(text);
 }
 
+json_t *params_to_json(Fields params)
+{
+    return fields_to_json(params.items, params.count);
+}
+
 json_t *flags_to_json(Flags flags)
 {
     g_auto(GStrv) names = flags_names(flags);
-    return texts_to_json(&(GPtrArray){(gpointer *)names, g_strv_length(names)});
+    return strv_to_json(names);
 }
 
 json_t *verdict_to_json(Verdict verdict)
@@ -79,14 +84,6 @@ json_t *verdict_to_json(Verdict verdict)
     return json_string(NAMES[verdict]);
 }
 
-json_t *texts_to_json(const GPtrArray *texts)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(array, json_string(texts->pdata[i]));
-    return array;
-}
-
 json_t *text_set_to_json(GHashTable *set)
 {
     g_autoptr(GPtrArray) texts = text_set_sorted(set);
@@ -98,7 +95,7 @@ void add_series(json_t *row, Series series)
     const Point *point = series.point;
     json_put_text(row, "benchmark", point->benchmark);
     json_put_text(row, "version", point->version);
-    json_put(row, "params", fields_to_json(point->params.items, point->params.count));
+    json_put(row, "params", params_to_json(point->params));
     json_put_text(row, "metric", series.metric->name);
     json_put_text(row, "unit", series.metric->unit);
     json_put_text(row, "better", better_name(series.metric->better));

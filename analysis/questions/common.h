@@ -35,9 +35,9 @@ gboolean read_runs(const Arguments *arguments, gboolean has_period, gint64 usual
 json_t *rounded_to_json(double value);
 json_t *count_to_json(gsize count);
 json_t *time_to_json(gint64 time_us);
+json_t *params_to_json(Fields params);
 json_t *flags_to_json(Flags flags);
 json_t *verdict_to_json(Verdict verdict);
-json_t *texts_to_json(const GPtrArray *texts);
 json_t *text_set_to_json(GHashTable *set);
 json_t *cards_to_json(const GArray *cards);
 

@@ -117,9 +117,7 @@ static json_t *verdict_to_file(ObservationSource *source, const CardVerdict *ver
     g_autoptr(json_t) health = card_verdict_to_json(verdict, TRUE);
     CardFile file = {verdict, json_object_get(health, "figures")};
     g_auto(GStrv) commands = demonstrate_faults(verdict);
-    json_t *texts = json_member(health, "commands", json_array);
-    for (GStrv command = commands; *command; command++)
-        json_array_append_new(texts, json_string(*command));
+    json_put(health, "commands", strv_to_json(commands));
     if (verdict->figures->len == 0)
         return g_steal_pointer(&health);
     const Card *card = &verdict->card;

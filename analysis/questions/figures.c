@@ -20,7 +20,7 @@ static json_t *exact_to_json(double value)
     return isnan(value) ? json_null() : json_real(value);
 }
 
-static json_t *with_better_to_json(const Observation *figure)
+static json_t *history_figure_to_json(const Observation *figure)
 {
     const Run *run = figure->run;
     json_t *row = json_object();
@@ -48,7 +48,7 @@ static json_t *with_better_to_json(const Observation *figure)
 
 json_t *figure_to_json(const Observation *figure)
 {
-    json_t *row = with_better_to_json(figure);
+    json_t *row = history_figure_to_json(figure);
     json_object_del(row, "better");
     return row;
 }
@@ -66,7 +66,7 @@ json_t *answer_history(ObservationSource *source, const Arguments *arguments, GE
     json_t *rows = json_array();
     for (guint i = 0; i < history->len; i++) {
         const HistoryRow *entry = &g_array_index(history, HistoryRow, i);
-        json_t *row = with_better_to_json(&entry->figure);
+        json_t *row = history_figure_to_json(&entry->figure);
         json_put_text(row, "previous_driver", entry->previous_driver);
         json_put_text(row, "previous_version", entry->previous_version);
         json_array_append_new(rows, json_freeze(row));

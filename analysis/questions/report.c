@@ -51,8 +51,7 @@ static json_t *cite_to_json(const Observation *figure, gboolean quoted)
     json_t *object = json_object();
     json_put_text(object, "benchmark", figure->point->benchmark);
     json_put_text(object, "version", figure->point->version);
-    json_put(object, "params",
-             fields_to_json(figure->point->params.items, figure->point->params.count));
+    json_put(object, "params", params_to_json(figure->point->params));
     json_put_text(object, "metric", figure->metric->name);
     json_put_text(object, "unit", figure->metric->unit);
     json_put(object, "value", json_real(figure->value));

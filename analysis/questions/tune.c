@@ -17,11 +17,6 @@ const Option TUNE_OPTIONS[] = {
     {0},
 };
 
-static json_t *params_to_json(Fields params)
-{
-    return fields_to_json(params.items, params.count);
-}
-
 static json_t *problem_to_json(const Ranking *ranking)
 {
     json_t *object = json_object();

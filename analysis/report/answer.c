@@ -230,8 +230,7 @@ Amount sweep_median(Answer *answer, const GArray *sweep, double first, double la
     }
     if (values->len == 0)
         return NO_AMOUNT;
-    return (Amount){median_of(&g_array_index(values, double, 0), values->len),
-                    phrase(answer, "median(%s)", terms->str)};
+    return (Amount){median_of_array(values), phrase(answer, "median(%s)", terms->str)};
 }
 
 Amount constant(Answer *answer, double value)

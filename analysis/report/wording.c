@@ -1,5 +1,8 @@
 #include "analysis/report/wording.h"
 
+/* Speeds closer than this are a tie. */
+static const double TIE = 1.04;
+
 static const char *keep(Answer *answer, const char *text)
 {
     return g_string_chunk_insert_const(answer->kept, text);

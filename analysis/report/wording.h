@@ -6,9 +6,6 @@
 
 #include "analysis/report/answer.h"
 
-/* Speeds closer than this are a tie. */
-static const double TIE = 1.04;
-
 typedef enum {
     AS_COUNT,
     AS_NUMBER,

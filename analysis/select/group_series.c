@@ -1,5 +1,18 @@
 #include "analysis/select/group_series.h"
 
+DeviceSeries *device_series_copy(Arena *arena, const DeviceSeries *device)
+{
+    DeviceSeries *copy = arena_alloc(arena, sizeof *copy);
+    Observation *figures = arena_alloc(arena, device->runs * sizeof *figures);
+    *copy = (DeviceSeries){device->device, device->runs,
+                           arena_alloc(arena, device->runs * sizeof(Observation *))};
+    for (gsize run = 0; run < device->runs; run++) {
+        figures[run] = *device->figures[run];
+        copy->figures[run] = &figures[run];
+    }
+    return copy;
+}
+
 DeviceList *devices_with_figures(const DeviceList *devices)
 {
     DeviceList *measured = g_ptr_array_sized_new(devices ? devices->len : 0);

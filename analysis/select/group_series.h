@@ -2,6 +2,7 @@
  * source's pool's. */
 #pragma once
 
+#include "base/arena.h"
 #include "record/observation.h"
 
 /* One device's figures that count, for one series in one group. */
@@ -33,6 +34,8 @@ typedef struct {
     DeviceList *devices;
 } GroupSeries;
 
+/* A copy that outlasts the call, with its figures and without its gap. */
+DeviceSeries *device_series_copy(Arena *arena, const DeviceSeries *device);
 /* Those with figures. `devices` may be NULL. */
 DeviceList *devices_with_figures(const DeviceList *devices);
 

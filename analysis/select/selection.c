@@ -23,7 +23,7 @@ typedef struct {
     /* Those of one benchmark and set of parameters, in any method version. */
     GArray *candidates;
     const Point *last_read, *last_placed;
-} Selector;
+} SelectionState;
 
 static int compare_texts(const char *a, const char *b)
 {
@@ -141,13 +141,13 @@ static GHashTable *find_own_places(const GArray *candidates)
 }
 
 /* `own_places` is found when the first example needs it. */
-static gboolean gives_way(const Selector *selector, const Candidate *candidate,
+static gboolean gives_way(const SelectionState *state, const Candidate *candidate,
                           GHashTable **own_places)
 {
-    if (selector->selection->examples != EXAMPLES_GIVE_WAY || !candidate->observation.run->recorded)
+    if (state->selection->examples != EXAMPLES_GIVE_WAY || !candidate->observation.run->recorded)
         return FALSE;
     if (!*own_places)
-        *own_places = find_own_places(selector->candidates);
+        *own_places = find_own_places(state->candidates);
     Place on_model = place_on_model(candidate), in_group = place_in_group(candidate);
     return g_hash_table_contains(*own_places, &on_model) ||
            g_hash_table_contains(*own_places, &in_group);
@@ -175,14 +175,14 @@ static gboolean continues(const Stretch *stretch, const Candidate *next)
 }
 
 /* Sorted by series, group and device. */
-static GArray *find_stretches(const Selector *selector)
+static GArray *find_stretches(const SelectionState *state)
 {
     g_autoptr(GHashTable) own_places = NULL;
     GArray *stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
     Stretch *last = NULL;
-    for (guint i = 0; i < selector->candidates->len; i++) {
-        Candidate *candidate = &g_array_index(selector->candidates, Candidate, i);
-        if (gives_way(selector, candidate, &own_places))
+    for (guint i = 0; i < state->candidates->len; i++) {
+        Candidate *candidate = &g_array_index(state->candidates, Candidate, i);
+        if (gives_way(state, candidate, &own_places))
             continue;
         if (!last || !continues(last, candidate)) {
             g_array_append_vals(stretches, &(Stretch){candidate}, 1);
@@ -190,7 +190,7 @@ static GArray *find_stretches(const Selector *selector)
         }
         last->count++;
     }
-    g_array_sort_with_data(stretches, compare_stretches, (gpointer)selector->selection);
+    g_array_sort_with_data(stretches, compare_stretches, (gpointer)state->selection);
     return stretches;
 }
 
@@ -230,7 +230,7 @@ static GroupSeries *begin_group(GArray *groups, const Candidate *first)
 
 /* Its devices' figures are listed in `room`, which has a place for each candidate. `devices` has
  * one for each stretch. */
-static GArray *form_groups(const Selector *selector, const GArray *stretches, Candidate **room,
+static GArray *form_groups(const SelectionState *state, const GArray *stretches, Candidate **room,
                            DeviceSeries *devices)
 {
     GArray *groups = g_array_new(FALSE, FALSE, sizeof(GroupSeries));
@@ -239,11 +239,11 @@ static GArray *form_groups(const Selector *selector, const GArray *stretches, Ca
     const Candidate *before = NULL;
     for (guint next = 0; next < stretches->len;) {
         Candidate **own = room;
-        gsize count = take_device(stretches, &next, own, selector->selection);
+        gsize count = take_device(stretches, &next, own, state->selection);
         room += count;
-        DeviceSeries device = latest_of(own, count, selector->selection->runs);
+        DeviceSeries device = latest_of(own, count, state->selection->runs);
         if (!own[0]->group) {
-            coverage_leave_out(selector->coverage, LEFT_OUT_UNGROUPED, NULL, device.runs);
+            coverage_leave_out(state->coverage, LEFT_OUT_UNGROUPED, NULL, device.runs);
             continue;
         }
         if (!before || compare_groups(before, own[0]) != 0)
@@ -253,7 +253,7 @@ static GArray *form_groups(const Selector *selector, const GArray *stretches, Ca
             group->first_us = MIN(group->first_us, own[i]->observation.time_us);
         if (device.runs > 0)
             group->series.metric = device.figures[0]->metric;
-        coverage_add_chosen(selector->coverage, &device);
+        coverage_add_chosen(state->coverage, &device);
         *devices = device;
         g_ptr_array_add(group->devices, devices++);
     }
@@ -277,81 +277,81 @@ static void finish_coverage(Coverage *coverage, const GArray *candidates)
     coverage_finish_point(coverage);
 }
 
-static gboolean finish_point(Selector *selector, GError **error)
+static gboolean finish_point(SelectionState *state, GError **error)
 {
-    finish_coverage(selector->coverage, selector->candidates);
-    g_autofree Candidate **room = g_new(Candidate *, selector->candidates->len);
-    g_autoptr(GArray) stretches = find_stretches(selector);
+    finish_coverage(state->coverage, state->candidates);
+    g_autofree Candidate **room = g_new(Candidate *, state->candidates->len);
+    g_autoptr(GArray) stretches = find_stretches(state);
     g_autofree DeviceSeries *devices = g_new(DeviceSeries, stretches->len);
-    g_autoptr(GArray) groups = form_groups(selector, stretches, room, devices);
+    g_autoptr(GArray) groups = form_groups(state, stretches, room, devices);
     for (guint start = 0, end = 0; start < groups->len; start = end) {
         const GroupSeries *family = &g_array_index(groups, GroupSeries, start);
         while (end < groups->len && same_family(family, &g_array_index(groups, GroupSeries, end)))
             end++;
-        if (!selector->visit(family, end - start, selector->data, error))
+        if (!state->visit(family, end - start, state->data, error))
             return FALSE;
     }
-    g_array_set_size(selector->candidates, 0);
+    g_array_set_size(state->candidates, 0);
     return TRUE;
 }
 
 /* Finishes what is held if this point begins something else. */
-static gboolean move_to_point(Selector *selector, const Point *point, GError **error)
+static gboolean move_to_point(SelectionState *state, const Point *point, GError **error)
 {
-    if (point == selector->last_read)
+    if (point == state->last_read)
         return TRUE;
-    const char *param = selector->selection->grouping.param;
-    const Point *before = selector->last_placed;
-    const Point *placed = param ? pool_point(selector->source->pool, point, param) : point;
-    selector->last_read = point;
-    selector->last_placed = placed;
+    const char *param = state->selection->grouping.param;
+    const Point *before = state->last_placed;
+    const Point *placed = param ? pool_point(state->source->pool, point, param) : point;
+    state->last_read = point;
+    state->last_placed = placed;
     if (!before || (before->benchmark == placed->benchmark &&
                     fields_compare(before->params, placed->params) == 0))
         return TRUE;
-    return finish_point(selector, error);
+    return finish_point(state, error);
 }
 
-static void add_candidates(Selector *selector, Candidate candidate)
+static void add_candidates(SelectionState *state, Candidate candidate)
 {
     if (candidate.observation.status == MEASURED) {
-        g_array_append_val(selector->candidates, candidate);
+        g_array_append_val(state->candidates, candidate);
         return;
     }
     const GPtrArray *metrics = candidate.point->benchmark_metrics;
     for (guint i = 0; i < metrics->len; i++) {
         candidate.observation.metric = metrics->pdata[i];
-        if (filter_passes_metric(selector->selection->filter, metrics->pdata[i]))
-            g_array_append_val(selector->candidates, candidate);
+        if (filter_passes_metric(state->selection->filter, metrics->pdata[i]))
+            g_array_append_val(state->candidates, candidate);
     }
 }
 
 static gboolean consider(const Observation *observation, gpointer data, GError **error)
 {
-    Selector *selector = data;
-    const Grouping *grouping = &selector->selection->grouping;
-    GHashTable *unwanted = selector->selection->without_devices;
+    SelectionState *state = data;
+    const Grouping *grouping = &state->selection->grouping;
+    GHashTable *unwanted = state->selection->without_devices;
     if (unwanted && g_hash_table_contains(unwanted, observation->run->device))
         return TRUE;
-    if (selector->selection->without_rough && figure_is_rough(observation))
+    if (state->selection->without_rough && figure_is_rough(observation))
         return TRUE;
-    if (!move_to_point(selector, observation->point, error))
+    if (!move_to_point(state, observation->point, error))
         return FALSE;
-    const char *group = group_of(grouping, observation, selector->source->pool);
+    const char *group = group_of(grouping, observation, state->source->pool);
     if (!group && !grouping->dimension) /* between the two periods */
         return TRUE;
 
     LeftOutCause cause = left_out_cause(observation_flags(observation),
-                                        selector->selection->examples != EXAMPLES_LEFT_OUT);
-    if (observation->flags & FLAG_PUBLISHED && !selector->selection->with_published)
+                                        state->selection->examples != EXAMPLES_LEFT_OUT);
+    if (observation->flags & FLAG_PUBLISHED && !state->selection->with_published)
         cause = LEFT_OUT_PUBLISHED;
     if (cause != COUNTS && observation->status == MEASURED)
-        coverage_leave_out(selector->coverage, cause, observation->run->excluded, 1);
+        coverage_leave_out(state->coverage, cause, observation->run->excluded, 1);
     if (cause != COUNTS && cause != LEFT_OUT_TENANT)
         return TRUE;
-    coverage_add(selector->coverage, observation);
+    coverage_add(state->coverage, observation);
     const char *model = grouping->traits & ACROSS_MODELS ? NULL : observation->run->model;
-    add_candidates(selector, (Candidate){*observation, selector->last_placed, group, model,
-                                         figure_counts(observation)});
+    add_candidates(state, (Candidate){*observation, state->last_placed, group, model,
+                                      figure_counts(observation)});
     return TRUE;
 }
 
@@ -366,8 +366,8 @@ gboolean select_series(ObservationSource *source, const Selection *selection, Co
     PointQuery query = {&filter,         grouping->dimension,  grouping->param,       grouping->key,
                         selection->runs, selection->is_census, selection->with_oldest};
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    Selector selector = {source, selection, coverage, visit, data, candidates};
-    if (!source->methods->read_points(source, &query, consider, &selector, error))
+    SelectionState state = {source, selection, coverage, visit, data, candidates};
+    if (!source->methods->read_points(source, &query, consider, &state, error))
         return FALSE;
-    return finish_point(&selector, error);
+    return finish_point(&state, error);
 }

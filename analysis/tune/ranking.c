@@ -13,11 +13,6 @@ static const Observation *figure_at(const TunedVariant *variant, guint index)
     return variant->figures->pdata[index];
 }
 
-static double median_of_array(const GArray *values)
-{
-    return median_of((const double *)(gpointer)values->data, values->len);
-}
-
 static gsize count_devices(const TunedVariant *variant)
 {
     g_autoptr(GHashTable) devices = g_hash_table_new(NULL, NULL);

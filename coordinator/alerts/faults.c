@@ -5,7 +5,6 @@
 #include "base/units.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_EVIDENCE = 20 };
 /* The same loss that a learnt baseline allows. */
@@ -45,14 +44,6 @@ static Cause root_of(const Reason *reason)
     }
 }
 
-/* An alert has a field for the action, so its evidence need not repeat it. */
-static char *without_advice(const Reason *reason)
-{
-    g_autofree char *advice = g_strconcat("; ", action_advice(reason->action), NULL);
-    gsize cut = g_str_has_suffix(reason->text, advice) ? strlen(advice) : 0;
-    return g_strndup(reason->text, strlen(reason->text) - cut);
-}
-
 /* Other jobs may have slowed it, and the next check would resolve what this one opened. */
 static gboolean link_was_shared(const CardFindings *card)
 {
@@ -80,7 +71,8 @@ static void add_reasons(GArray *signs, const CardFindings *card)
         if (reason.cause == CAUSE_UNJUDGED || reason.cause == CAUSE_BUSY ||
             reason.cause == CAUSE_ABSENT)
             continue;
-        reason.text = without_advice(&reason);
+        /* An alert has a field for the action, so its evidence need not repeat it. */
+        reason.text = reason_without_advice(&reason);
         gboolean is_fresh =
             card->fresh_verdict && reasons_have_cause(card->fresh_verdict->reasons, reason.cause);
         gboolean may_open = is_fresh && !may_be_of_other_jobs(card, &reason);

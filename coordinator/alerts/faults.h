@@ -7,8 +7,6 @@
 
 /* Evidence that is older opens no alert. */
 #define FRESH_FOR_US (7 * G_TIME_SPAN_DAY)
-/* Healthy cards' health figures move by less. */
-#define LEAST_LOSS 0.02
 
 typedef struct {
     const CardVerdict *verdict;       /* NULL if `check` passes over the device */

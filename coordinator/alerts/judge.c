@@ -133,7 +133,9 @@ static gboolean judge_next(Judge *judge, gboolean *has_judged, GError **error)
         return FALSE;
     Unjudged devices[MOST_DEVICES];
     gsize count = read_batch(rows, devices);
-    if (count > 0 && (!judge_batch(judge, devices, count, error) || !reconcile(judge, error)))
+    if (count > 0 && !judge_batch(judge, devices, count, error))
+        return FALSE;
+    if (count > 0 && !reconcile(judge, error))
         return FALSE;
     *has_judged = count > 0;
     gint64 end_us = g_get_monotonic_time();

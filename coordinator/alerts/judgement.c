@@ -5,6 +5,9 @@
 #include "coordinator/db/farm_source.h"
 #include "coordinator/db/filter_json.h"
 
+/* Healthy cards' health figures move by less. */
+static const double LEAST_LOSS = 0.02;
+
 typedef struct {
     const Unjudged *devices;
     gsize count;
@@ -75,7 +78,7 @@ static gboolean check_twice(Inquiry *inquiry, GError **error)
 static gboolean may_show_a_fault(const char *benchmark)
 {
     const Benchmark *built_in = catalogue_get(benchmark);
-    return built_in ? built_in->health != NULL : !g_str_has_prefix(benchmark, "report.");
+    return built_in ? built_in->health != NULL : !is_derived(benchmark);
 }
 
 static Arguments *choose_benchmarks(Inquiry *inquiry, Db *db, GError **error)
@@ -130,7 +133,7 @@ static json_t *fault_to_json(const Fault *fault)
 static json_t *judgement_to_json(const Inquiry *inquiry, const Unjudged *device)
 {
     const CardVerdict *verdict = verdict_on(inquiry->check, device->device);
-    CardFindings evidence = {verdict,
+    CardFindings findings = {verdict,
                              verdict_on(inquiry->fresh_check, device->device),
                              inquiry->changes,
                              device->device,
@@ -140,7 +143,7 @@ static json_t *judgement_to_json(const Inquiry *inquiry, const Unjudged *device)
                                device->unjudged, "faults");
     if (verdict)
         json_put_text(object, "status", card_status_name(verdict->status));
-    g_autoptr(GArray) faults = card_faults(&evidence);
+    g_autoptr(GArray) faults = card_faults(&findings);
     for (guint i = 0; i < faults->len; i++)
         json_array_append_new(json_object_get(object, "faults"),
                               fault_to_json(&g_array_index(faults, Fault, i)));

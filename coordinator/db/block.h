@@ -9,7 +9,7 @@ enum {
     /* A block's ids lie closer together than this. The queries that look for an id rely on it. */
     BLOCK_ID_SPAN = 16384,
     NUMBERS_A_FIGURE = 3,
-    READINGS_A_RESULT = 4,
+    TELEMETRY_A_RESULT = 4,
 };
 
 static inline guint64 slot_bit(int slot)

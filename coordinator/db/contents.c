@@ -53,9 +53,7 @@ static json_t *contents_to_json(gint64 run_id, const Contents *contents)
     json_put(row, "last_us", json_integer(contents->last_us));
     json_put(row, "has_tenant", json_boolean(contents->has_tenant));
     g_autoptr(GPtrArray) benchmarks = text_set_sorted(contents->benchmarks);
-    for (guint i = 0; i < benchmarks->len; i++)
-        json_array_append_new(json_member(row, "benchmarks", json_array),
-                              json_string(benchmarks->pdata[i]));
+    json_put(row, "benchmarks", texts_to_json(benchmarks));
     return row;
 }
 

@@ -58,11 +58,14 @@ void db_set_lock_timeout(Db *db, int seconds)
     db->lock_timeout_s = seconds;
 }
 
-GAsyncQueue *db_pool_new(const char *url, int size)
+GAsyncQueue *db_pool_new(const char *url, int size, int lock_timeout_s)
 {
     GAsyncQueue *pool = g_async_queue_new_full((GDestroyNotify)db_free);
-    for (int i = 0; i < size; i++)
-        g_async_queue_push(pool, db_new(url, DB_ANALYTIC));
+    for (int i = 0; i < size; i++) {
+        Db *db = db_new(url, DB_ANALYTIC);
+        db_set_lock_timeout(db, lock_timeout_s);
+        g_async_queue_push(pool, db);
+    }
     return pool;
 }
 

@@ -29,8 +29,8 @@ void db_disconnect(Db *db);
 /* In place of the workload's own. Call it before the first query. */
 void db_set_lock_timeout(Db *db, int seconds);
 
-/* A queue of idle Dbs, for threads to share. */
-GAsyncQueue *db_pool_new(const char *url, int size);
+/* A queue of idle Dbs, for threads to share. With a timeout of 0, they wait for any lock. */
+GAsyncQueue *db_pool_new(const char *url, int size, int lock_timeout_s);
 
 /* Unlike libpq's own errors, this one never quotes the URL, which may hold a password. */
 gboolean db_check_url(const char *url, GError **error);

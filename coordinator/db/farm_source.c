@@ -207,41 +207,6 @@ static gboolean add_facts(ObservationSource *source, GPtrArray *figures, GError 
     return observation_reader_add_facts(((FarmSource *)source)->reader, figures, error);
 }
 
-static gboolean read_readings(ObservationSource *source, const GPtrArray *runs, Readings *readings,
-                              GError **error)
-{
-    return farm_read_readings(((FarmSource *)source)->db, source->pool, runs, readings, error);
-}
-
-static gboolean read_job_states(ObservationSource *source, GHashTable *jobs, GError **error)
-{
-    return farm_read_job_states(((FarmSource *)source)->db, source->pool, jobs, error);
-}
-
-static gboolean read_fleet(ObservationSource *source, const Filter *filter, GArray *cards,
-                           GError **error)
-{
-    return farm_read_fleet(((FarmSource *)source)->db, source->pool, filter, cards, error);
-}
-
-static gboolean read_slot_cards(ObservationSource *source, const Run *run, GPtrArray *devices,
-                                GError **error)
-{
-    return farm_read_slot_cards(((FarmSource *)source)->db, source->pool, run, devices, error);
-}
-
-static gboolean read_baseline(ObservationSource *source, const char *name, char **text,
-                              GError **error)
-{
-    return farm_read_baseline(((FarmSource *)source)->db, name, text, error);
-}
-
-static gboolean read_kernel(ObservationSource *source, const char *hash, Arena *arena,
-                            const Pb__Kernel **kernel, GError **error)
-{
-    return farm_read_kernel(((FarmSource *)source)->db, hash, arena, kernel, error);
-}
-
 static void farm_source_free(ObservationSource *source)
 {
     FarmSource *farm = (FarmSource *)source;
@@ -257,10 +222,16 @@ static void farm_source_free(ObservationSource *source)
 ObservationSource *farm_source_new(Db *db)
 {
     static const SourceMethods METHODS = {
-        read_points,     read_figures,    read_variety,  add_facts,   read_readings,   read_fleet,
-        read_slot_cards, read_job_states, read_baseline, read_kernel, farm_source_free};
+        read_points,        read_figures,     read_variety,         add_facts,
+        farm_read_readings, farm_read_fleet,  farm_read_slot_cards, farm_read_job_states,
+        farm_read_baseline, farm_read_kernel, farm_source_free};
     ObservationPool *pool = pool_new();
     FarmSource *farm = g_new(FarmSource, 1);
     *farm = (FarmSource){{&METHODS, pool}, db, observation_reader_new(db, pool)};
     return &farm->source;
+}
+
+Db *farm_source_db(const ObservationSource *source)
+{
+    return ((const FarmSource *)source)->db;
 }

@@ -7,3 +7,4 @@
 
 /* It has the Db to itself until it is freed. */
 ObservationSource *farm_source_new(Db *db);
+Db *farm_source_db(const ObservationSource *source);

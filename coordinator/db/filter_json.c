@@ -4,14 +4,6 @@
 #include "base/text_set.h"
 #include "coordinator/db/wanted_marks.h"
 
-static json_t *texts_to_json(gpointer *texts, gsize count)
-{
-    json_t *array = json_array();
-    for (gsize i = 0; i < count; i++)
-        json_array_append_new(array, json_string(texts[i]));
-    return array;
-}
-
 static json_t *params_to_json(GHashTable *params)
 {
     json_t *object = json_object();
@@ -19,7 +11,7 @@ static json_t *params_to_json(GHashTable *params)
     gpointer name, set;
     for (g_hash_table_iter_init(&iter, params); g_hash_table_iter_next(&iter, &name, &set);) {
         g_autoptr(GPtrArray) values = text_set_sorted(set);
-        json_put(object, name, texts_to_json(values->pdata, values->len));
+        json_put(object, name, texts_to_json(values));
     }
     return object;
 }
@@ -31,7 +23,7 @@ static json_t *condition_to_json(const Dimension *dimension, const Condition *co
     if (condition->marks)
         return wanted_marks_to_json(condition->marks);
     if (!(dimension->traits & NUMBERED))
-        return texts_to_json((gpointer *)condition->values, g_strv_length(condition->values));
+        return strv_to_json(condition->values);
     g_autofree char *numbers = g_strjoinv(",", condition->values);
     return json_sprintf("{%s}", numbers);
 }

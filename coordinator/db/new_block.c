@@ -144,7 +144,7 @@ static void write_reals(CopyData *copy, const double *values, gsize count)
 static void write_telemetry(CopyData *copy, const NewBlock *block)
 {
     static const Pb__Telemetry NO_TELEMETRY = PB__TELEMETRY__INIT;
-    double readings[READINGS_A_RESULT * LAYOUT_SLOTS] = {0}, *next = readings;
+    double readings[TELEMETRY_A_RESULT * LAYOUT_SLOTS] = {0}, *next = readings;
     const char *reasons[LAYOUT_SLOTS];
     gboolean same_reasons = TRUE;
     for (gsize i = 0; i < block->result_count; i++) {

@@ -9,7 +9,7 @@ struct ObservationReader {
     GHashTable *fields;                  /* by their text, which most runs share */
 };
 
-#define KEY(id) GSIZE_TO_POINTER(id)
+#define ID_KEY(id) GSIZE_TO_POINTER(id)
 
 ObservationReader *observation_reader_new(Db *db, ObservationPool *pool)
 {
@@ -64,8 +64,8 @@ static Fields read_fields(ObservationReader *reader, DbRows *rows, const char *c
 
 static void want_run(const ObservationReader *reader, gint64 id, GHashTable *wanted)
 {
-    if (!g_hash_table_contains(reader->runs, KEY(id)))
-        g_hash_table_add(wanted, KEY(id));
+    if (!g_hash_table_contains(reader->runs, ID_KEY(id)))
+        g_hash_table_add(wanted, ID_KEY(id));
 }
 
 static gboolean load_runs(ObservationReader *reader, GHashTable *ids, GError **error)
@@ -96,7 +96,8 @@ static gboolean load_runs(ObservationReader *reader, GHashTable *ids, GError **e
             .recorded = db_boolean(rows, "recorded"),
             .excluded = db_text(rows, "excluded"),
         };
-        g_hash_table_insert(reader->runs, KEY(run.id), (gpointer)pool_add_run(reader->pool, &run));
+        g_hash_table_insert(reader->runs, ID_KEY(run.id),
+                            (gpointer)pool_add_run(reader->pool, &run));
     }
     if (rows && db_row_count(rows) < g_hash_table_size(ids))
         return fail(error, ERROR_UNAVAILABLE, "a run was pruned meanwhile; try again");
@@ -106,7 +107,7 @@ static gboolean load_runs(ObservationReader *reader, GHashTable *ids, GError **e
 static const Point *read_point(ObservationReader *reader, DbRows *rows)
 {
     gint64 id = db_integer(rows, "point_id");
-    const Point *point = g_hash_table_lookup(reader->points, KEY(id));
+    const Point *point = g_hash_table_lookup(reader->points, ID_KEY(id));
     if (point)
         return point;
     g_autoptr(Arena) arena = arena_new();
@@ -114,7 +115,7 @@ static const Point *read_point(ObservationReader *reader, DbRows *rows)
                        &(Point){db_text(rows, "benchmark"), db_text(rows, "version"),
                                 db_fields(rows, "params", arena)},
                        NULL);
-    g_hash_table_insert(reader->points, KEY(id), (gpointer)point);
+    g_hash_table_insert(reader->points, ID_KEY(id), (gpointer)point);
     return point;
 }
 
@@ -126,7 +127,7 @@ static gboolean load_layouts(ObservationReader *reader, GHashTable *ids, GError 
     g_autofree char *array = ids ? db_integer_set(ids) : NULL;
     g_autoptr(DbRows) rows = db_select(reader->db, "load_layouts", DB_ARGS(array), error);
     while (rows && db_next(rows)) {
-        gpointer id = KEY(db_integer(rows, "layout_id"));
+        gpointer id = ID_KEY(db_integer(rows, "layout_id"));
         if (!g_hash_table_contains(reader->layouts, id))
             g_hash_table_insert(reader->layouts, id, g_new0(Layout, 1));
         Layout *layout = g_hash_table_lookup(reader->layouts, id);
@@ -146,16 +147,16 @@ gboolean observation_reader_complete_blocks(ObservationReader *reader, GPtrArray
         const Block *block = blocks->pdata[i];
         want_run(reader, block->run_id, runs);
         /* A layout may have gained a series since it was read. */
-        const Layout *layout = g_hash_table_lookup(reader->layouts, KEY(block->layout_id));
+        const Layout *layout = g_hash_table_lookup(reader->layouts, ID_KEY(block->layout_id));
         if (!layout || block->slots & ~layout->slots)
-            g_hash_table_add(layouts, KEY(block->layout_id));
+            g_hash_table_add(layouts, ID_KEY(block->layout_id));
     }
     if (!load_runs(reader, runs, error) || !load_layouts(reader, layouts, error))
         return FALSE;
     for (guint i = 0; i < blocks->len; i++) {
         Block *block = blocks->pdata[i];
-        block->run = g_hash_table_lookup(reader->runs, KEY(block->run_id));
-        block->layout = g_hash_table_lookup(reader->layouts, KEY(block->layout_id));
+        block->run = g_hash_table_lookup(reader->runs, ID_KEY(block->run_id));
+        block->layout = g_hash_table_lookup(reader->layouts, ID_KEY(block->layout_id));
     }
     return TRUE;
 }
@@ -178,7 +179,7 @@ gboolean observation_reader_add_gaps(ObservationReader *reader, DbRows *rows, GA
         return FALSE;
     while (db_next(rows)) {
         Observation gap = {
-            .run = g_hash_table_lookup(reader->runs, KEY(db_integer(rows, "run_id"))),
+            .run = g_hash_table_lookup(reader->runs, ID_KEY(db_integer(rows, "run_id"))),
             .time_us = db_time(rows, "time"),
             .status = g_str_equal(db_text(rows, "status"), "failed") ? FAILED : UNSUPPORTED,
             .reason = pool_text(reader->pool, db_text(rows, "reason")),
@@ -196,8 +197,8 @@ gboolean observation_reader_add_facts(ObservationReader *reader, GPtrArray *figu
     gint64 first_us = G_MAXINT64, last_us = 0;
     for (guint i = 0; i < figures->len; i++) {
         Observation *figure = figures->pdata[i];
-        g_hash_table_add(runs, KEY(figure->run->id));
-        g_hash_table_insert(by_id, KEY(figure->id), figure);
+        g_hash_table_add(runs, ID_KEY(figure->run->id));
+        g_hash_table_insert(by_id, ID_KEY(figure->id), figure);
         first_us = MIN(first_us, figure->time_us);
         last_us = MAX(last_us, figure->time_us);
     }

@@ -38,5 +38,7 @@ gboolean cut_short_store(Db *db, const Pb__Report *report, GError **error)
         return FALSE;
     if (!series_resolve(db, &batch, NULL, error) || !check_against_task(db, &batch, error))
         return FALSE;
-    return gaps_store(db, &batch, error) && contents_store(db, &batch, error);
+    if (!gaps_store(db, &batch, error))
+        return FALSE;
+    return contents_store(db, &batch, error);
 }

@@ -15,7 +15,7 @@
 
 /* The last worker checks keys, so that many new connections do not delay requests. */
 enum { REQUEST_WORKERS = 4, WORKERS };
-enum { LISTEN_BACKLOG = 2048, MAX_WAITING = 4096, MAX_WAITING_BYTES = 64 * MiB };
+enum { MAX_WAITING = 4096, MAX_WAITING_BYTES = 64 * MiB };
 /* Towards the rate limit, a large request counts once more for each of these. */
 static const double BYTES_PER_REQUEST = 64 * KiB;
 

@@ -25,7 +25,7 @@ typedef struct {
     const char *sequence;
     int lease_s;
     Pb__Reply *reply;
-} Call;
+} AgentCall;
 
 static gboolean check_count(const char *what, gsize count, gsize most, GError **error)
 {
@@ -33,7 +33,7 @@ static gboolean check_count(const char *what, gsize count, gsize most, GError **
            fail(error, ERROR_INPUT, "%zu %s are more than the limit of %zu", count, what, most);
 }
 
-static gboolean handle_enrol(const Call *call, const Pb__Enrol *enrol, GError **error)
+static gboolean handle_enrol(const AgentCall *call, const Pb__Enrol *enrol, GError **error)
 {
     CurveKey key;
     if (!curve_key_parse(enrol->public_key, &key, error))
@@ -47,7 +47,7 @@ static gboolean handle_enrol(const Call *call, const Pb__Enrol *enrol, GError **
            fail(error, ERROR_DENIED, "join token %s is %s", call->sender, standing);
 }
 
-static gboolean handle_hello(const Call *call, const Pb__Hello *hello, GError **error)
+static gboolean handle_hello(const AgentCall *call, const Pb__Hello *hello, GError **error)
 {
     if (!check_count("devices", hello->inventory->n_devices, MAX_DEVICES, error) ||
         !check_count("bytes", pb__hello__get_packed_size(hello), MAX_GREETING_BYTES, error))
@@ -79,7 +79,8 @@ static gboolean add_assignment(Arena *arena, DbRows *claimed, Pb__Orders *orders
     return TRUE;
 }
 
-static gboolean claim_tasks(const Call *call, const char *poll, Pb__Orders *orders, GError **error)
+static gboolean claim_tasks(const AgentCall *call, const char *poll, Pb__Orders *orders,
+                            GError **error)
 {
     /* This leaves room in the reply for one more task of the largest size. */
     enum { MAX_ORDERS_BYTES = WIRE_MAX_MESSAGE_BYTES / 8 };
@@ -95,7 +96,7 @@ static gboolean claim_tasks(const Call *call, const char *poll, Pb__Orders *orde
     return TRUE;
 }
 
-static gboolean handle_poll(const Call *call, const Pb__Poll *poll, GError **error)
+static gboolean handle_poll(const AgentCall *call, const Pb__Poll *poll, GError **error)
 {
     if (!check_count("devices", MAX(poll->n_idle_devices, poll->n_holds), MAX_DEVICES, error) ||
         !check_count("attempts", poll->n_attempts, MAX_ATTEMPTS, error))
@@ -138,7 +139,7 @@ static Reports reports_of(const Pb__Request *request)
     return (Reports){&request->report, request->body_case == PB__REQUEST__BODY_REPORT};
 }
 
-static gboolean handle_reports(const Call *call, Reports reports, GError **error)
+static gboolean handle_reports(const AgentCall *call, Reports reports, GError **error)
 {
     if (!check_count("reports", reports.count, BUNDLE_MAX_REPORTS, error))
         return FALSE;
@@ -148,7 +149,7 @@ static gboolean handle_reports(const Call *call, Reports reports, GError **error
     return reports_accept(call->db, call->sender, reports, error);
 }
 
-static gboolean handle_ask_time(const Call *call, GError **error)
+static gboolean handle_ask_time(const AgentCall *call, GError **error)
 {
     g_autoptr(DbRows) now = db_select_one(call->db, "tell_time", DB_NO_ARGS, error);
     if (!now)
@@ -158,7 +159,7 @@ static gboolean handle_ask_time(const Call *call, GError **error)
     return TRUE;
 }
 
-static gboolean handle_piece(const Call *call, const Pb__Piece *wanted, GError **error)
+static gboolean handle_piece(const AgentCall *call, const Pb__Piece *wanted, GError **error)
 {
     g_autoptr(DbRows) found =
         db_select(call->db, "find_piece",
@@ -176,7 +177,7 @@ static gboolean handle_piece(const Call *call, const Pb__Piece *wanted, GError *
     return TRUE;
 }
 
-static gboolean handle(const Call *call, const Pb__Request *request, GError **error)
+static gboolean handle(const AgentCall *call, const Pb__Request *request, GError **error)
 {
     switch (request->body_case) {
     case PB__REQUEST__BODY_ENROL:
@@ -245,7 +246,7 @@ int handshake_answer(Db *db, const char *key, const char *address)
 }
 
 /* For each request, since a key that is revoked keeps its open connection. */
-static gboolean identify_sender(Call *call, const char *key, const Pb__Request *request,
+static gboolean identify_sender(AgentCall *call, const char *key, const Pb__Request *request,
                                 GError **error)
 {
     KeyHolder holder;
@@ -259,7 +260,7 @@ static gboolean identify_sender(Call *call, const char *key, const Pb__Request *
     return TRUE;
 }
 
-static gboolean serve(Call *call, const char *key, GBytes *bytes, GError **error)
+static gboolean serve(AgentCall *call, const char *key, GBytes *bytes, GError **error)
 {
     gsize size;
     const void *data = g_bytes_get_data(bytes, &size);
@@ -307,7 +308,7 @@ GBytes *request_answer(Db *db, const char *key, GBytes *request, int lease_s)
     g_autoptr(GError) error = NULL;
     Pb__Reply reply = PB__REPLY__INIT;
     reply.status = PB__REPLY__STATUS__OK;
-    Call call = {db, arena, .lease_s = lease_s, .reply = &reply};
+    AgentCall call = {db, arena, .lease_s = lease_s, .reply = &reply};
     if (!serve(&call, key, request, &error)) {
         reply.status = status_for(error);
         reply.reason = wire_text(arena, error->message);

@@ -13,6 +13,7 @@
 #include "coordinator/http/pages.h"
 #include "coordinator/http/turns.h"
 #include "coordinator/routes/admission.h"
+#include "coordinator/routes/replies.h"
 #include "coordinator/scratch_file.h"
 
 #include <string.h>
@@ -55,7 +56,7 @@ typedef struct {
     struct MHD_Connection *connection;
 } Download;
 
-static Pool pool_new(GAsyncQueue *idle_dbs)
+static Pool pool_with_turns(GAsyncQueue *idle_dbs)
 {
     return (Pool){turns_new(g_async_queue_length(idle_dbs)), idle_dbs};
 }
@@ -278,6 +279,8 @@ static Download *run_handler(const Pool *pool, int wait_s, Request *request)
                         farm_resolve_arguments(call->db, call->arguments, &request->error);
     if (is_ready && route->open_stream)
         download = open_download(pool, route, call, &request->error);
+    else if (is_ready && route->question)
+        request->reply = reply_question(call, route->question, &request->error);
     else if (is_ready)
         request->reply = route->handle(call, &request->error);
     return_db(pool, route->lane, g_steal_pointer(&call->db));
@@ -375,14 +378,9 @@ Api *api_start(const ApiOptions *options, const char *database_url, GError **err
     g_autoptr(Api) api = g_new0(Api, 1);
     api->wait_s = options->wait_s;
     api->admission = admission_new(database_url, options->rate);
-    api->admission_pool = pool_new(admission_dbs(api->admission));
-    GAsyncQueue *dbs = g_async_queue_new_full((GDestroyNotify)db_free);
-    for (int i = 0; i < HANDLER_CONNECTIONS; i++) {
-        Db *db = db_new(database_url, DB_ANALYTIC);
-        db_set_lock_timeout(db, options->wait_s);
-        g_async_queue_push(dbs, db);
-    }
-    api->handler_pool = pool_new(dbs);
+    api->admission_pool = pool_with_turns(admission_dbs(api->admission));
+    api->handler_pool =
+        pool_with_turns(db_pool_new(database_url, HANDLER_CONNECTIONS, options->wait_s));
     api->daemon = listener_start(&options->listener, on_request, on_request_end, api, error);
     return api->daemon ? g_steal_pointer(&api) : NULL;
 }

@@ -11,6 +11,8 @@
 #include "spec/check_against.h"
 #include "spec/selector_json.h"
 
+enum { MAX_TASKS = 1000000 };
+
 void plan_free(Plan *plan)
 {
     g_array_unref(plan->experiments);
@@ -221,7 +223,9 @@ Plan *queue_job(Db *db, const Submission *submission, gint64 token_id, GError **
 {
     /* Planned in full first. A job that is refused later uses up an id, which looks like a loss. */
     g_autoptr(Plan) plan = plan_job(db, submission, token_id, error);
-    if (!plan || !keep_files(db, plan, error) || !add_job(db, plan, submission, token_id, error))
+    if (!plan || !keep_files(db, plan, error))
+        return NULL;
+    if (!add_job(db, plan, submission, token_id, error))
         return NULL;
     if (!store_kernels_and_points(db, plan, error))
         return NULL;

@@ -5,8 +5,6 @@
 #include "coordinator/db/db.h"
 #include "coordinator/queue/submission.h"
 
-enum { MAX_TASKS = 1000000 };
-
 typedef struct {
     const Experiment *experiment;
     gint64 tasks;

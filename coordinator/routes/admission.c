@@ -20,7 +20,7 @@ Admission *admission_new(const char *database_url, int rate)
 {
     Admission *admission = g_new(Admission, 1);
     *admission =
-        (Admission){db_pool_new(database_url, DATABASE_CONNECTIONS), limiter_new(rate), rate};
+        (Admission){db_pool_new(database_url, DATABASE_CONNECTIONS, 0), limiter_new(rate), rate};
     return admission;
 }
 

@@ -58,15 +58,9 @@ static json_t *reply_stored(const Call *call, json_t *baseline, gboolean may_rep
     return db_finish(call->db, stored, error) ? g_steal_pointer(&reply) : NULL;
 }
 
-static json_t *learn(const Call *call, GError **error)
-{
-    g_autoptr(ObservationSource) farm = farm_source_new(call->db);
-    return answer_learn(farm, call->arguments, error);
-}
-
 json_t *handle_create_baseline(const Call *call, GError **error)
 {
-    return reply_stored(call, learn(call, error), FALSE, error);
+    return reply_stored(call, reply_question(call, answer_learn, error), FALSE, error);
 }
 
 json_t *handle_import_baseline(const Call *call, GError **error)

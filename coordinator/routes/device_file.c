@@ -1,7 +1,5 @@
 /* GET /api/v1/device: all that the farm knows of one card. */
-#include "analysis/questions/questions.h"
 #include "base/error.h"
-#include "coordinator/db/farm_source.h"
 #include "coordinator/routes/replies.h"
 
 static const struct {
@@ -30,16 +28,10 @@ static json_t *find_card(const Call *call, GError **error)
     return NULL;
 }
 
-static json_t *judge(const Call *call, GError **error)
-{
-    g_autoptr(ObservationSource) farm = farm_source_new(call->db);
-    return answer_device_health(farm, call->arguments, error);
-}
-
 json_t *handle_device_file(const Call *call, GError **error)
 {
     g_autoptr(json_t) card = find_card(call, error);
-    g_autoptr(json_t) health = card ? judge(call, error) : NULL;
+    g_autoptr(json_t) health = card ? reply_question(call, answer_device_health, error) : NULL;
     if (!health)
         return NULL;
     g_autoptr(json_t) reply = json_pack("{s:O, s:O}", "card", card, "health", health);

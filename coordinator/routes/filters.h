@@ -2,5 +2,5 @@
 
 #include "coordinator/routes/routes.h"
 
-/* The call's filters, as JSON for farm.filtered_figures() and its parts. */
+/* The call's filters, as filter_to_sql() writes them. */
 char *argument_filter(const Call *call, GError **error);

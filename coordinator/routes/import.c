@@ -76,10 +76,13 @@ json_t *handle_import(const Call *call, GError **error)
                    .farm = call->db},
         .progress = {call->db, argument_text(call->arguments, "id")},
     };
-    if (!import_progress_check_id(import.progress.id, error) ||
-        !argument_flag(call->arguments, "recorded", &import.recorded, error) ||
-        !argument_flag(call->arguments, "partial", &import.source.partial, error) ||
-        !read_time(argument_text(call->arguments, "time"), &import.source.time_us, error))
+    if (!import_progress_check_id(import.progress.id, error))
+        return NULL;
+    if (!argument_flag(call->arguments, "recorded", &import.recorded, error))
+        return NULL;
+    if (!argument_flag(call->arguments, "partial", &import.source.partial, error))
+        return NULL;
+    if (!read_time(argument_text(call->arguments, "time"), &import.source.time_us, error))
         return NULL;
     const char *format = argument_text(call->arguments, "as");
     if (format && !(import.source.reader = reader_find(format, error)))

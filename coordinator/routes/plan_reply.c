@@ -45,11 +45,7 @@ json_t *reply_plan(const Plan *plan)
         const PlannedExperiment *planned = &g_array_index(plan->experiments, PlannedExperiment, i);
         json_array_append_new(experiments, experiment_to_json(planned, !plan->job_id));
     }
-    json_t *skipped = json_member(reply, "skipped", json_array);
-    for (guint i = 0; i < plan->skipped->len; i++)
-        json_array_append_new(skipped, json_string(plan->skipped->pdata[i]));
-    json_t *notes = json_member(reply, "notes", json_array);
-    for (guint i = 0; i < plan->notes->len; i++)
-        json_array_append_new(notes, json_string(plan->notes->pdata[i]));
+    json_put(reply, "skipped", texts_to_json(plan->skipped));
+    json_put(reply, "notes", texts_to_json(plan->notes));
     return reply;
 }

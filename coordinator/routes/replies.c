@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/page.h"
+#include "coordinator/db/farm_source.h"
 
 json_t *reply_rows(const Call *call, const char *query, DbArgs args, GError **error)
 {
@@ -28,6 +29,12 @@ DbRows *select_path_row(const Call *call, const char *noun, const char *query, G
     if (row && !db_next(row))
         return fail_not_found(call, noun, error);
     return g_steal_pointer(&row);
+}
+
+json_t *reply_question(const Call *call, Question *answer, GError **error)
+{
+    g_autoptr(ObservationSource) farm = farm_source_new(call->db);
+    return answer(farm, call->arguments, error);
 }
 
 json_t *reply_atomically(const Call *call, json_t *(*handle)(const Call *call, GError **error),

@@ -14,6 +14,8 @@ json_t *reply_row(const Call *call, const char *noun, const char *query, DbArgs 
 DbRows *select_path_row(const Call *call, const char *noun, const char *query, GError **error);
 #define PATH_ID(call) DB_ARGS(DB_INTEGER((call)->path_id))
 
+/* The answer of analysis/, from the farm's record. */
+json_t *reply_question(const Call *call, Question *answer, GError **error);
 /* Runs the handler in a transaction, which commits if it gives a reply. */
 json_t *reply_atomically(const Call *call, json_t *(*handle)(const Call *call, GError **error),
                          GError **error);

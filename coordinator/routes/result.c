@@ -1,10 +1,13 @@
-/* GET /api/v1/results/ID: one figure, with all that is known of it and the command to repeat it. */
+/* The routes under /api/v1/results/: one figure, with all that is known of it and the command to
+ * repeat it; its code; and the figures that are settled. */
+#include "analysis/role.h"
 #include "base/error.h"
 #include "base/message_json.h"
 #include "base/units.h"
 #include "catalogue/code.h"
 #include "catalogue/user_kernel.h"
 #include "coordinator/db/code.h"
+#include "coordinator/db/farm_source.h"
 #include "coordinator/routes/replies.h"
 
 static void append_word(GString *command, const char *word)
@@ -52,13 +55,13 @@ static char *command_for(DbRows *origin, const Benchmark *benchmark)
 
 static char *remark_on(DbRows *origin, const Benchmark *benchmark, const char *command)
 {
-    if (g_str_has_prefix(db_text(origin, "benchmark"), "report."))
+    if (is_derived(db_text(origin, "benchmark")))
         return g_strdup("It is derived from the other figures of its task.");
     if (db_boolean(origin, "has_kernel") && !db_is_null(origin, "job"))
         return g_strdup_printf("`gpufarm retry %" G_GINT64_FORMAT
                                "` runs its job again, with this very source.",
                                db_integer(origin, "job"));
-    if (g_str_has_prefix(db_text(origin, "benchmark"), KERNEL_OFFER "."))
+    if (is_users_kernel(db_text(origin, "benchmark")))
         return g_strdup("It is of a user's own kernel; run the spec that names it.");
     if (!command)
         return g_strdup("This gpufarm has no benchmark with that name and those parameters.");
@@ -101,4 +104,15 @@ json_t *handle_result_code(const Call *call, GError **error)
         return message_to_json(&code->base);
     fail(error, ERROR_NOT_FOUND, "the farm has no cubin of that result");
     return NULL;
+}
+
+/* For a client that follows the record by its last id. It holds back figures that a transaction
+ * still under way could come before. */
+json_t *handle_settled_results(const Call *call, GError **error)
+{
+    g_autoptr(DbRows) settled = db_select_one(call->db, "settled_id", DB_NO_ARGS, error);
+    if (!settled)
+        return NULL;
+    g_autoptr(ObservationSource) farm = farm_source_new(call->db);
+    return answer_results_up_to(farm, call->arguments, db_integer(settled, "id"), error);
 }

@@ -1,6 +1,7 @@
 /* The table of routes, and what a handler gets. Handlers know nothing of the HTTP server. */
 #pragma once
 
+#include "analysis/questions/questions.h"
 #include "base/arguments.h"
 #include "base/json.h"
 #include "base/option.h"
@@ -39,6 +40,7 @@ typedef struct {
     Role role; /* the least that a token needs */
     Lane lane;
     Stream *(*open_stream)(const Call *call, GError **error); /* in place of `handle` */
+    Question *question;   /* likewise; it is asked of the farm's record */
     const char *required; /* an argument that the handler insists on, for the OpenAPI description */
     gint64 max_body_bytes;
     const char *text_type; /* if set, `handle` gives a string, which is sent as it is */
@@ -67,13 +69,10 @@ Handler handle_benchmarks, handle_submit, handle_jobs, handle_job, handle_job_sp
     handle_cancel, handle_retry, handle_schedules, handle_add_schedule, handle_remove_schedule,
     handle_add_file, handle_keep_file;
 /* The record */
-Handler handle_facets, handle_results, handle_settled_results, handle_result, handle_result_code,
-    handle_series, handle_history, handle_runs, handle_exclude, handle_restore, handle_label,
-    handle_import, handle_imports, handle_prune;
-/* Verdicts */
-Handler handle_check, handle_check_by_file, handle_compare, handle_outliers, handle_changes,
-    handle_report, handle_tune;
-Handler handle_baselines, handle_baseline, handle_create_baseline, handle_import_baseline,
+Handler handle_facets, handle_settled_results, handle_result, handle_result_code, handle_runs,
+    handle_exclude, handle_restore, handle_label, handle_import, handle_imports, handle_prune;
+/* Baselines */
+Handler handle_check_by_file, handle_baselines, handle_create_baseline, handle_import_baseline,
     handle_use_baseline, handle_remove_baseline;
 /* Alerts */
 Handler handle_alerts, handle_ack, handle_receivers, handle_add_receiver, handle_test_receiver,

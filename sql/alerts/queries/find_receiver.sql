@@ -1,2 +1,2 @@
 -- $1 receiver id
-SELECT id, name, kind, origin, url, secret, failures FROM farm.receivers WHERE id = $1::bigint;
+SELECT name, kind, origin, url, secret FROM farm.receivers WHERE id = $1::bigint;
