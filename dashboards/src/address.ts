@@ -2,7 +2,7 @@
 type Argument = string | number | boolean;
 export type Arguments = Record<string, Argument | Argument[] | null | undefined>;
 
-export interface Address {
+interface Address {
   page: string;
   query: URLSearchParams;
 }

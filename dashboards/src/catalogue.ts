@@ -17,12 +17,12 @@ export class Catalogue {
 
   constructor(
     readonly benchmarks: Benchmark[],
-    facets: Pick<Facets, "benchmarks" | "models"> & Partial<Facets>,
+    facets: Facets = { benchmarks: [], models: [], filters: [], groupings: [] },
   ) {
     this.measured = facets.benchmarks;
     this.models = facets.models;
-    this.filters = facets.filters ?? [];
-    this.groupings = facets.groupings ?? [];
+    this.filters = facets.filters;
+    this.groupings = facets.groupings;
     const params = benchmarks.flatMap((benchmark) => benchmark.params);
     this.sizes = new Set(params.filter(({ type }) => type === "bytes").map(({ name }) => name));
   }

@@ -45,12 +45,22 @@ export function pairs(
     .join(", ");
 }
 
+/** "a, b, c and 4 more" */
+export function firstFew(names: string[], most: number): string {
+  const more = names.length - most;
+  return names.slice(0, most).join(", ") + (more > 0 ? ` and ${number(more)} more` : "");
+}
+
 export function sentence(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
 }
 
 export function distinct<Item>(items: Item[]): Item[] {
   return [...new Set(items)];
+}
+
+export function differIn<Item>(items: Item[], field: keyof Item): boolean {
+  return distinct(items.map((item) => item[field])).length > 1;
 }
 
 export function groupBy<Item>(

@@ -1,12 +1,12 @@
 // A comparison as a file: the gate's verdict, an overview, then each benchmark's plots and ratios.
 import type { Comparison, Ratio } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
-import { distinct, groupBy, pairs } from "../format";
+import { differIn, distinct, groupBy, pairs } from "../format";
 import { figure } from "../plots/figure";
 import { type Gain, gains } from "../plots/gains";
 import { modelLook, otherLook } from "../plots/looks";
 import { givenFigure, isRestated } from "../slices/given";
-import type { Valued } from "../slices/slice";
+import { hasValue } from "../slices/slice";
 import { disclosure, oneAtATime } from "../ui/controls";
 import { type Content, h } from "../ui/dom";
 import { badge } from "../ui/notices";
@@ -94,10 +94,9 @@ function overview(all: Ratio[], groups: string[], catalogue: Catalogue): Content
 }
 
 function plot(rows: Ratio[], groups: string[], catalogue: Catalogue): Content {
-  const valued = rows.filter((row): row is Valued => row.value !== null);
+  const valued = rows.filter(hasValue);
   if (!valued.length) return null;
-  const several = (of: (row: Ratio) => unknown) => distinct(valued.map(of)).length > 1;
-  const [models, versions] = [several((row) => row.model), several((row) => row.version)];
+  const [models, versions] = [differIn(valued, "model"), differIn(valued, "version")];
   const labels = groups.map((group) => withOrigin(group, valued));
   const nameOf = ({ group, model, version }: Ratio) =>
     [
@@ -115,7 +114,7 @@ function plot(rows: Ratio[], groups: string[], catalogue: Catalogue): Content {
     const look = place < 0 ? modelLook(groups.indexOf(row.group)) : otherLook(place);
     return { ...row, group: nameOf(row), look };
   });
-  return givenFigure(plotted, "groups", catalogue);
+  return givenFigure(plotted, catalogue);
 }
 
 function section(rows: Ratio[], groups: string[], catalogue: Catalogue, open: boolean): Content {

@@ -19,7 +19,7 @@ type FileContent = (
 };
 
 const content: FileContent = JSON.parse(document.getElementById("content")?.textContent ?? "");
-const catalogue = new Catalogue(content.benchmarks, { benchmarks: [], models: [] });
+const catalogue = new Catalogue(content.benchmarks);
 
 function draw(): [title: string, body: Content] {
   if ("report" in content) return [reportTitle(content.report), report(content.report, catalogue)];

@@ -1,9 +1,9 @@
 // From the API's figures to History's plot.
 import type { Change, Figure, Params } from "../api/shapes";
 import { type Catalogue, isUsersKernel } from "../catalogue";
-import { byValue, distinct, moment, pairs, quantity } from "../format";
-import type { Legend } from "../plots/canvas";
+import { byValue, differIn, distinct, moment, pairs, quantity } from "../format";
 import { figure } from "../plots/figure";
+import type { Legend } from "../plots/legend";
 import { type Look, otherLook } from "../plots/looks";
 import { type Moment, type Timeline, timeline } from "../plots/timeline";
 import { axisLabel } from "../slices/chart";
@@ -33,8 +33,7 @@ type Figures = [Figure, ...Figure[]];
 /** What sets a figure's series apart from the others that have these values, if there are any. A
  * user's kernel has one history for all its versions. */
 function seriesNamer(figures: Figures, pins: Params, catalogue: Catalogue) {
-  const versionsApart =
-    !isUsersKernel(figures[0].benchmark) && distinct(figures.map((one) => one.version)).length > 1;
+  const versionsApart = !isUsersKernel(figures[0].benchmark) && differIn(figures, "version");
   return ({ benchmark, version, params }: Figure): string => {
     const loose = only(params, (name) => !(name in pins));
     return [versionsApart && `version ${version}`, catalogue.showAll(benchmark, loose)]

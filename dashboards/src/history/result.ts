@@ -17,14 +17,14 @@ function measured(value: number | null, unit: string): Content {
 
 function provenanceOf(result: FigureDetail, catalogue: Catalogue): Content {
   const { benchmark, version, params, job } = result;
-  const reach = interval(result.low, result.high);
+  const bounds = interval(result.low, result.high);
   const point = catalogue.showAll(benchmark, params);
   return facts([
     [
       "Value",
       [
         quantity(result.value, result.unit),
-        reach ? ` (${reach}) ` : " ",
+        bounds ? ` (${bounds}) ` : " ",
         result.flags.map((flag) => badge(flag)),
       ],
     ],

@@ -2,7 +2,7 @@
 // that signs in again opens one.
 const KEY = "gpufarm.draft";
 
-export interface Draft {
+interface Draft {
   /** The benchmark whose template it started from. */
   from: string;
   text: string;

@@ -1,6 +1,6 @@
 // What a dry run says.
 import type { Plan } from "../api/shapes";
-import { count, distinct, number } from "../format";
+import { count, distinct, firstFew, number } from "../format";
 import { type Content, h } from "../ui/dom";
 import { aside, warning } from "../ui/notices";
 import { table } from "../ui/table";
@@ -9,8 +9,7 @@ const NAMED_DEVICES = 3;
 
 function devicesOf({ devices }: Plan["experiments"][0]): string {
   const names = distinct(devices.map(({ host, model }) => `${host} (${model})`));
-  const more = names.length - NAMED_DEVICES;
-  return names.slice(0, NAMED_DEVICES).join(", ") + (more > 0 ? ` and ${number(more)} more` : "");
+  return firstFew(names, NAMED_DEVICES);
 }
 
 export function planOf({ experiments, skipped, notes }: Plan): Content {

@@ -2,7 +2,7 @@
 import { get } from "../api/client";
 import type { JobTasks, Params, Ratio, Tuning } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
-import { count, distinct, groupBy, percentChange, quantity } from "../format";
+import { count, differIn, groupBy, percentChange, quantity } from "../format";
 import { only, varying } from "../slices/views";
 import { disclosure, oneAtATime } from "../ui/controls";
 import { box, type Content, h } from "../ui/dom";
@@ -114,7 +114,7 @@ export function rankingCard(job: JobTasks, tuning: Tuning, catalogue: Catalogue)
     .filter((rows) => varying(rows).length > 0)
     .map(([first]): Problem => first);
   if (!problems.length) return null;
-  const hasVersions = distinct(problems.map(({ version }) => version)).length > 1;
+  const hasVersions = differIn(problems, "version");
   const nameOf = ({ benchmark, version, size }: Problem) =>
     [hasVersions && `version ${version}`, catalogue.showAll(benchmark, size)]
       .filter(Boolean)

@@ -2,11 +2,11 @@
 import { currentAddress, linkTo, oneOf, remember } from "../address";
 import type { Comparison, JobTasks } from "../api/shapes";
 import { Catalogue } from "../catalogue";
-import { count, distinct } from "../format";
+import { differIn, distinct } from "../format";
 import { otherLook } from "../plots/looks";
-import { DOUBTFUL_FLAGS } from "../slices/figure";
+import { flagsNote } from "../slices/figure";
 import { givenFigure } from "../slices/given";
-import { compare, type Valued } from "../slices/slice";
+import { compare, hasValue, type Valued } from "../slices/slice";
 import { field, options, toolbar } from "../ui/controls";
 import { box, type Content, fill, h } from "../ui/dom";
 import { leftOutNotes } from "../ui/left-out";
@@ -23,27 +23,21 @@ function ordered(names: string[], first: string[]): string[] {
 }
 
 function plotOf(rows: Valued[], catalogue: Catalogue): Content {
-  const versions = distinct(rows.map(({ version }) => version));
+  const hasVersions = differIn(rows, "version");
   const nameOf = ({ group, version }: Valued) =>
-    versions.length > 1 ? `${group}, version ${version}` : group;
+    hasVersions ? `${group}, version ${version}` : group;
   const names = distinct(rows.map(nameOf));
   const plotted = rows.map((row) => ({
     ...row,
     group: nameOf(row),
-    look:
-      versions.length > 1
-        ? otherLook(names.indexOf(nameOf(row)))
-        : catalogue.look("model", row.group),
+    look: hasVersions ? otherLook(names.indexOf(nameOf(row))) : catalogue.look("model", row.group),
   }));
-  return givenFigure(plotted, "groups", catalogue);
+  return givenFigure(plotted, catalogue);
 }
 
 function caveatsOf(rows: Valued[], comparison: Comparison): Content {
-  const flagged = DOUBTFUL_FLAGS.flatMap((flag) => {
-    const points = rows.filter((row) => row.flags.includes(flag)).length;
-    return points > 0 ? `Flagged ${flag}: ${count(points, "point")}.` : [];
-  });
-  return [flagged.length > 0 && aside(flagged.join(" ")), leftOutNotes(comparison)];
+  const flagged = flagsNote(rows);
+  return [flagged && aside(flagged), leftOutNotes(comparison)];
 }
 
 /** Unlike a dropdown, it leaves the page, and the figures that it has fetched, in place. */
@@ -64,7 +58,7 @@ async function resultsOf(
   onChoice: () => void,
 ): Promise<Content> {
   const { query } = currentAddress();
-  const all = comparison.rows.filter((row): row is Valued => row.value !== null);
+  const all = comparison.rows.filter(hasValue);
   const benchmarks = ordered(
     all.map((row) => row.benchmark),
     job.tasks.map((task) => task.benchmark),

@@ -38,7 +38,7 @@ export const cardPage: Page = async (view) => {
       ".",
     );
   const { rows } = await get<Benchmarks>("benchmarks");
-  const catalogue = new Catalogue(rows, { benchmarks: [], models: [] });
+  const catalogue = new Catalogue(rows);
   const alerts = box("stack");
   const whole = box("stack");
   let device = id;

@@ -5,8 +5,8 @@ import { standardFigure } from "../slices/figure";
 import { fetchOverlay, overlaysFor } from "../slices/overlays";
 import { HOMES, LATENCY_UNITS, MECHANISMS, staircase, WARPS } from "../slices/standard";
 import { switcher, toggles, toolbar } from "../ui/controls";
-import { box, h } from "../ui/dom";
-import { emptyState, nothingMeasured, orProblem } from "../ui/notices";
+import { box } from "../ui/dom";
+import { emptyState, nothingMeasured, orProblem, warning } from "../ui/notices";
 import type { Page } from "../view";
 import { ratios } from "./ratios";
 
@@ -58,6 +58,6 @@ export const comparePage: Page = async ({ query }) => {
       ratios(query, scope, unit, catalogue),
     ].map(orProblem),
   );
-  const remarks = overlaid.map(({ remark }) => remark && h("p", { className: "warning" }, remark));
+  const remarks = overlaid.map(({ remark }) => remark && warning(remark));
   return [controls, remarks, stairs, box("pair", warps, mechanisms), homes, table];
 };

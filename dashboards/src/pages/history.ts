@@ -12,7 +12,7 @@ import { fetchSeries, holds, narrowed, pinArguments } from "../slices/slice";
 import { namesakes } from "../ui/cards";
 import { toolbar } from "../ui/controls";
 import { type Content, h } from "../ui/dom";
-import { aside, nothingMeasured, orProblem } from "../ui/notices";
+import { aside, nothingMeasured, orProblem, warning } from "../ui/notices";
 import type { Page, View } from "../view";
 
 /** Past this the coordinator sends a sample of the cards. */
@@ -67,9 +67,7 @@ async function fetchHistory({ benchmark, metric, pins }: Shown, filters: Filters
 function sampleNotice(figures: Figure[], devicesLeftOut: number): Content {
   if (!devicesLeftOut) return null;
   const shown = distinct(figures.map(({ device }) => device)).length;
-  return h(
-    "p",
-    { className: "warning" },
+  return warning(
     `The plot and the results are of ${shown} of ${number(shown + devicesLeftOut)} cards: each ` +
       "model's lowest and highest by their latest figures, and others at even steps between. " +
       "The changes are of all. Narrow the filters to see every card.",

@@ -1,6 +1,7 @@
 import { linkTo } from "../address";
 import { get, post } from "../api/client";
 import type { JobSpec, JobTasks, Reason } from "../api/shapes";
+import { isUsersKernel } from "../catalogue";
 import { count, moment, number, pairs, sentence } from "../format";
 import { postJob } from "../jobs/post";
 import { jobResults } from "../jobs/results";
@@ -85,7 +86,7 @@ function reasonsOf(title: string, reasons: Reason[]): Content {
 /** A tool's or a program's figures go by other names than its task does. */
 function benchmarkLink(job: number, { benchmark, measured, device }: Task): Content {
   if (!measured || /^(tool|program)\./.test(benchmark)) return benchmark;
-  const metric = benchmark.startsWith("kernel.") ? "time" : null;
+  const metric = isUsersKernel(benchmark) ? "time" : null;
   return h("a", { href: linkTo("explore", { job, benchmark, metric, device }) }, benchmark);
 }
 

@@ -1,10 +1,10 @@
 import { linkHere, linkTo } from "../address";
-import type { Jobs, Progress } from "../api/shapes";
+import type { Job, Jobs, Progress } from "../api/shapes";
 import { moment, number, pairs } from "../format";
 import { dropdown, textField, toolbar } from "../ui/controls";
 import { box, type Content, h } from "../ui/dom";
 import { badge, card, emptyState, orProblem } from "../ui/notices";
-import { table } from "../ui/table";
+import { type Column, table } from "../ui/table";
 import { live, may, type Page } from "../view";
 
 const JOBS_ON_A_PAGE = 50;
@@ -20,6 +20,16 @@ export function progress({ points, measured, unsupported, failed }: Progress): C
     failed > 0 && badge("failed", `${number(failed)} failed`),
   );
 }
+
+export const JOB_COLUMNS: Column<Job>[] = [
+  {
+    title: "Job",
+    cell: ({ id, name }) => h("a", { href: linkTo("job", { id }) }, `${id} · ${name}`),
+  },
+  { title: "State", cell: ({ state }) => badge(state) },
+  { title: "Points", cell: progress },
+  { title: "Owner", cell: ({ owner }) => owner },
+];
 
 /** Text without a wildcard may be any part of a name. */
 function containing(text: string): string {
@@ -51,13 +61,7 @@ function listOf({ rows, next }: Jobs, isNarrowed: boolean): Content {
     table(
       "Jobs",
       [
-        {
-          title: "Job",
-          cell: ({ id, name }) => h("a", { href: linkTo("job", { id }) }, `${id} · ${name}`),
-        },
-        { title: "State", cell: ({ state }) => badge(state) },
-        { title: "Points", cell: progress },
-        { title: "Owner", cell: ({ owner }) => owner },
+        ...JOB_COLUMNS,
         { title: "Tags", cell: ({ tags }) => pairs(tags) },
         { title: "Submitted", cell: ({ submitted }) => moment(submitted) },
       ],

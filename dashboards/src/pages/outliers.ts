@@ -1,18 +1,16 @@
 import { linkTo } from "../address";
 import type { Change, Outlier, Outliers } from "../api/shapes";
 import { count, groupBy, number, pairs, percentChange, quantity } from "../format";
+import { pinArguments } from "../slices/slice";
 import { cardLink } from "../ui/cards";
 import { type Content, h } from "../ui/dom";
 import { aside, badge, card } from "../ui/notices";
 import { pagedTable } from "../ui/table";
 
 export function historyLink({ benchmark, metric, params, model }: Outlier | Change): Content {
-  const held = Object.fromEntries(
-    Object.entries(params).map(([name, value]) => [`at.${name}`, value]),
-  );
   return h(
     "a",
-    { href: linkTo("history", { benchmark, metric, model, ...held }) },
+    { href: linkTo("history", { benchmark, metric, model, ...pinArguments(params) }) },
     [`${benchmark} ${metric}`, pairs(params)].filter(Boolean).join(", "),
   );
 }

@@ -1,5 +1,5 @@
 // The first page: what needs attention.
-import { linkTo, remember } from "../address";
+import { remember } from "../address";
 import { get } from "../api/client";
 import type { Alerts, CardStatus, Change, Changes, Check, Facets, Job, Jobs } from "../api/shapes";
 import { count, groupBy, moment, number, percentChange } from "../format";
@@ -9,7 +9,7 @@ import { aside, badge, card, command, withCode } from "../ui/notices";
 import { type Column, pagedTable } from "../ui/table";
 import { live, liveLater, type Page } from "../view";
 import { alertsCard } from "./alerts";
-import { progress } from "./jobs";
+import { JOB_COLUMNS } from "./jobs";
 import { historyLink } from "./outliers";
 
 const ROWS = 8;
@@ -86,16 +86,6 @@ function cardsByStatus({ rows }: Check, choice: { status: string | null }): Cont
   show();
   return card(`Cards: ${number(rows.length)}`, whole);
 }
-
-const JOB_COLUMNS: Column<Job>[] = [
-  {
-    title: "Job",
-    cell: ({ id, name }) => h("a", { href: linkTo("job", { id }) }, `${id} · ${name}`),
-  },
-  { title: "State", cell: ({ state }) => badge(state) },
-  { title: "Points", cell: progress },
-  { title: "Owner", cell: ({ owner }) => owner },
-];
 
 function jobsUnderWay({ rows, next }: Jobs): Content {
   const waits = ({ state }: Job) => Number(state === "queued");

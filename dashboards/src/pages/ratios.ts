@@ -2,7 +2,7 @@
 import { linkHere, oneOf } from "../address";
 import type { Comparison, Ratio } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
-import { distinct } from "../format";
+import { distinct, firstFew } from "../format";
 import { compare, fetchSeries, type Scope } from "../slices/slice";
 import { LATENCY_UNITS, type LatencyUnit } from "../slices/standard";
 import { dropdown, toolbar } from "../ui/controls";
@@ -18,12 +18,8 @@ const HEADLINE_METRICS = ["bandwidth", "size"];
 
 function unknownTenants(devices: string[]): Content {
   if (!devices.length) return null;
-  const named = devices.slice(0, MOST_DEVICES_NAMED).join(", ");
-  const more = devices.length - MOST_DEVICES_NAMED;
-  return aside(
-    `The driver could not tell whether other processes were using ${named}`,
-    more > 0 ? ` and ${more} more.` : ".",
-  );
+  const named = firstFew(devices, MOST_DEVICES_NAMED);
+  return aside(`The driver could not tell whether other processes were using ${named}.`);
 }
 
 function tableOf(

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { distinct, number } from "../format";
-import { canvas, clippedAxis } from "./canvas";
+import { CENTRED_TITLE, canvas, clippedAxis } from "./canvas";
 import type { Chart, Point } from "./chart";
 import { BOLD, LINE, widest, wrapped } from "./text";
 import { tips } from "./tips";
@@ -40,9 +40,7 @@ export function bars(chart: Chart, width: number): SVGSVGElement {
       marginRight,
       x: {
         label: yLabel,
-        labelAnchor: "center",
-        labelArrow: "none",
-        labelOffset: 38,
+        ...CENTRED_TITLE,
         grid: true,
         // On a scale from 0 to 0, a bar would fill the plot.
         domain: points.some(({ y, high }) => y || high) ? undefined : [0, 1],

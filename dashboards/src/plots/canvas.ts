@@ -4,7 +4,12 @@ import { svg } from "../ui/dom";
 import { drawLegend, type Legend, singleOut } from "./legend";
 import { clipped, FONT, FONT_SIZE, wrapped } from "./text";
 
-export type { Legend };
+/** For an x axis. */
+export const CENTRED_TITLE = {
+  labelAnchor: "center",
+  labelArrow: "none",
+  labelOffset: 38,
+} as const;
 
 /** Breaks an axis's title into lines that fit. `extra` is the height of all but the first. */
 function fitTitle(scale: Plot.ScaleOptions | undefined, width: number) {

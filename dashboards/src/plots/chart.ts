@@ -1,7 +1,7 @@
 // Figures made ready to draw, as curves, bars or a heat map.
 import type { Value } from "../api/shapes";
 import { groupBy } from "../format";
-import type { Legend } from "./canvas";
+import type { Legend } from "./legend";
 import type { Look } from "./looks";
 
 export interface Point {

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { distinct, number } from "../format";
-import { canvas } from "./canvas";
+import { CENTRED_TITLE, canvas } from "./canvas";
 import { type Chart, curvesOf, type Point } from "./chart";
 import { drawLevels, type LevelStrip, STRIP } from "./levels";
 import { quoteMarks } from "./quotes";
@@ -99,9 +99,7 @@ export function curves(chart: Chart, width: number, levels: LevelStrip[] = []): 
       marginRight: MARGIN_RIGHT,
       x: {
         ...xScale(chart, panelWidth),
-        labelAnchor: "center",
-        labelArrow: "none",
-        labelOffset: 38,
+        ...CENTRED_TITLE,
       },
       y,
       r: { type: "identity" },

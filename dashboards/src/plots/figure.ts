@@ -14,7 +14,7 @@ export interface Drawing {
   data: DataRow[];
 }
 
-export interface Caption {
+interface Caption {
   title: string;
   note?: Content;
   link?: Content;
@@ -59,7 +59,7 @@ function fitted(drawing: Drawing): HTMLElement {
 
 export function figure({ title, note, link, menu }: Caption, drawing: Drawing): HTMLElement {
   const small = note ? aside(note) : null;
-  const listing = box("values");
+  const listing = box("");
   const toggle = button("Table", () => {
     const open = !listing.hasChildNodes();
     toggle.ariaExpanded = String(open);

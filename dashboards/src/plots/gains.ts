@@ -1,7 +1,8 @@
 // Where a group is faster or slower: a strip for each benchmark, with a dot for each ratio.
 import * as Plot from "@observablehq/plot";
 import { distinct } from "../format";
-import { canvas, clippedAxis, type Legend } from "./canvas";
+import { CENTRED_TITLE, canvas, clippedAxis } from "./canvas";
+import type { Legend } from "./legend";
 import type { Look } from "./looks";
 import { widest } from "./text";
 import { tips } from "./tips";
@@ -22,11 +23,11 @@ export interface Gain {
 export function gains(all: Gain[], legend: Legend, width: number): SVGSVGElement {
   const strips = distinct(all.map((gain) => gain.strip));
   const marginLeft = Math.min(widest(strips) + 14, width / 2);
-  const reach = all.reduce((most, { factor }) => Math.max(most, factor, 1 / factor), 1.05) ** 1.05;
-  const leastStep = reach ** (TICK_ROOM / ((width - marginLeft) / 2));
+  const extent = all.reduce((most, { factor }) => Math.max(most, factor, 1 / factor), 1.05) ** 1.05;
+  const leastStep = extent ** (TICK_ROOM / ((width - marginLeft) / 2));
   const ticks = [1];
   for (const factor of FACTORS)
-    if (factor <= reach && factor / (ticks.at(-1) as number) >= leastStep) ticks.push(factor);
+    if (factor <= extent && factor / (ticks.at(-1) as number) >= leastStep) ticks.push(factor);
   const place = { x: "factor", y: "strip" };
   const colour = (gain: Gain) => gain.look.colour;
   return canvas(
@@ -37,11 +38,9 @@ export function gains(all: Gain[], legend: Legend, width: number): SVGSVGElement
       marginLeft,
       x: {
         type: "log",
-        domain: [1 / reach, reach],
+        domain: [1 / extent, extent],
         label: "← slower · faster →",
-        labelAnchor: "center",
-        labelArrow: "none",
-        labelOffset: 38,
+        ...CENTRED_TITLE,
         ticks: distinct(ticks.flatMap((tick) => [1 / tick, tick])),
         tickFormat: (tick: number) => `${Number(Math.max(tick, 1 / tick).toFixed(2))}×`,
         grid: true,

@@ -30,10 +30,10 @@ type Derived = { group: string; version?: string; params: Params; metric: string
 
 /** Each sweep's levels are a version of their own. The finest sweep finds the largest sizes. */
 function ofFinestSweep(rows: Derived[]): Derived[] {
-  const reach = (own: Derived[]) =>
+  const totalSize = (own: Derived[]) =>
     own.reduce((sum, { metric, value }) => sum + (metric === "size" ? Math.log(value) : 0), 0);
   const sweeps = [...groupBy(rows, (row) => row.version ?? "").values()];
-  return sweeps.sort((a, b) => reach(b) - reach(a))[0] ?? [];
+  return sweeps.sort((a, b) => totalSize(b) - totalSize(a))[0] ?? [];
 }
 
 /** From the figures of `report.levels`. */
@@ -70,10 +70,10 @@ function drawStrip({ group, look, unit, levels }: LevelStrip, ends: number[]): S
 
     // The value of a narrow level reaches into its neighbours.
     const label = widest([`${name} ${value}`]) + 4 < to - from ? `${name} ${value}` : value;
-    const [x, reach] = [(from + to) / 2, widest([label]) / 2];
-    if (x - reach < taken) continue;
+    const [x, halfWidth] = [(from + to) / 2, widest([label]) / 2];
+    if (x - halfWidth < taken) continue;
     labels.push(svg("text", { x, y: 11.5, "font-size": 11, "pointer-events": "none" }, label));
-    taken = x + reach;
+    taken = x + halfWidth;
   }
   return [...boxes, ...labels];
 }

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { FigureDetail } from "../api/shapes";
 import { quantity } from "../format";
-import { canvas } from "./canvas";
+import { CENTRED_TITLE, canvas } from "./canvas";
 import { around } from "./chart";
 import type { Drawing } from "./figure";
 import type { Look } from "./looks";
@@ -25,9 +25,7 @@ export function samples(
       marginLeft: 60,
       x: {
         label: "sample",
-        labelAnchor: "center",
-        labelArrow: "none",
-        labelOffset: 38,
+        ...CENTRED_TITLE,
         inset: 12,
         ticks: Math.min(data.length, 8),
         tickFormat: "d",

@@ -2,8 +2,9 @@ import * as Plot from "@observablehq/plot";
 import type { Change, Figure } from "../api/shapes";
 import { count, distinct, number, percentChange } from "../format";
 import { type Annotation, arrange, type Occurrence, waves } from "./annotations";
-import { canvas, type Legend } from "./canvas";
+import { CENTRED_TITLE, canvas } from "./canvas";
 import { around } from "./chart";
+import type { Legend } from "./legend";
 import type { Look } from "./looks";
 import { tips } from "./tips";
 
@@ -51,8 +52,7 @@ function timeAxis(times: string[], width: number): { axis: Plot.ScaleOptions; xO
     domain: [from, to],
     range: [left, right],
     label: "time (UTC)",
-    labelAnchor: "center",
-    labelArrow: "none",
+    ...CENTRED_TITLE,
     labelOffset: 50,
     ...(isShort
       ? { ticks: width / 220, tickFormat: "%H:%M:%S\n%Y-%m-%d" }

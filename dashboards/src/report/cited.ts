@@ -1,11 +1,11 @@
 // The plots of a question: exactly the figures that its answers cite.
 import type { Answer } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
-import { distinct, groupBy } from "../format";
+import { differIn, groupBy } from "../format";
 import { levelsFrom } from "../plots/levels";
 import type { Look } from "../plots/looks";
 import { viewFigure } from "../slices/given";
-import { only, type Plotted, type View, varying, viewsOf } from "../slices/views";
+import { only, type Plotted, type PlotView, varying, viewsOf } from "../slices/views";
 import { disclosure } from "../ui/controls";
 import { box, type Content } from "../ui/dom";
 
@@ -24,7 +24,7 @@ function familyOf(row: Plotted, catalogue: Catalogue): string {
 
 /** Beside the footprint, each method's parameters are its own, and would set its curve apart. */
 function overlaid(rows: Plotted[]): Plotted[] {
-  if (distinct(rows.map((row) => row.benchmark)).length === 1) return rows;
+  if (!differIn(rows, "benchmark")) return rows;
   return rows.map((row) => ({
     ...row,
     params: only(row.params, (name) => name === "footprint"),
@@ -33,14 +33,14 @@ function overlaid(rows: Plotted[]): Plotted[] {
 }
 
 /** A sentence may quote the median of a whole plateau, and rings on all of it would bury it. */
-function withFewRings(view: View): View {
+function withFewRings(view: PlotView): PlotView {
   const quoted = view.rows.filter((row) => row.quoted);
   if ([...groupBy(quoted, (row) => row.group).values()].every((own) => own.length <= MOST_RINGS))
     return view;
-  return { ...view, rows: view.rows.map((row) => ({ ...row, quoted: false })) as View["rows"] };
+  return { ...view, rows: view.rows.map((row) => ({ ...row, quoted: false })) as PlotView["rows"] };
 }
 
-function levelsOf({ rows, x }: View, answers: Answer[]) {
+function levelsOf({ rows, x }: PlotView, answers: Answer[]) {
   const looks = new Map(rows.map((row) => [row.group, row.look]));
   const derived = answers
     .filter(({ subject }) => x && looks.has(subject))
@@ -50,7 +50,7 @@ function levelsOf({ rows, x }: View, answers: Answer[]) {
 }
 
 /** `family` has the figures of this plot, and of the others that differ only in their parameters. */
-function plot(view: View, family: Plotted[], answers: Answer[], catalogue: Catalogue): Content {
+function plot(view: PlotView, family: Plotted[], answers: Answer[], catalogue: Catalogue): Content {
   const [first] = view.rows;
   const [own, all] = [varying(view.rows), varying(family)];
   const held = only(first.params, (name) => all.includes(name) && !own.includes(name));

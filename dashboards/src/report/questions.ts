@@ -3,7 +3,7 @@ import type { Answer, Report } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
 import { distinct, groupBy } from "../format";
 import { box, type Content, h } from "../ui/dom";
-import { aside, withCode } from "../ui/notices";
+import { aside, warning, withCode } from "../ui/notices";
 import { table } from "../ui/table";
 import { citedPlots } from "./cited";
 import { looksOf, withOwnLabelled } from "./subjects";
@@ -14,7 +14,7 @@ const VERDICT = /^[^.]{1,35}\.(?= |$)/;
 
 type Question = Report["questions"][0];
 /** What to show for a benchmark that has yet to be run. */
-export type Runner = (benchmark: string) => Content;
+type Runner = (benchmark: string) => Content;
 
 /** Each wording once, with the subjects that it is for. */
 function shared(answers: Answer[], textOf: (answer: Answer) => string): [string, string][] {
@@ -53,9 +53,7 @@ function answersOf(answers: Answer[]): Content {
 
 function gapsOf(answers: Answer[], runner: Runner): Content {
   return shared(answers, ({ missing }) => missing.join(" ")).map(([names, whom]) =>
-    h(
-      "p",
-      { className: "warning" },
+    warning(
       `For the whole answer on ${whom}, run the suite `,
       runner("full"),
       " (for ",

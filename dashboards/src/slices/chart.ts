@@ -1,10 +1,10 @@
 // From the API's rows to a chart's points, and to its CSV file.
 import type { Value } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
-import { byValue, count, distinct, groupBy, interval, pairs, quantity } from "../format";
-import type { Legend } from "../plots/canvas";
+import { byValue, count, differIn, distinct, groupBy, interval, pairs, quantity } from "../format";
 import type { Chart, Point } from "../plots/chart";
 import type { DataRow } from "../plots/figure";
+import type { Legend } from "../plots/legend";
 import { type Look, otherLook } from "../plots/looks";
 import type { Scope, Slice, Valued } from "./slice";
 import { LATENCY_UNITS } from "./standard";
@@ -37,9 +37,7 @@ function curveNamer(rows: Valued[], slice: Slice, catalogue: Catalogue): (row: V
   const isOverlaid = (row: Valued) => row.benchmark !== slice.benchmark;
   const benchmarks = groupBy(rows, (row) => row.benchmark);
   const varying = (field: "model" | "version") =>
-    [...benchmarks].flatMap(([name, own]) =>
-      distinct(own.map((row) => row[field])).length > 1 ? name : [],
-    );
+    [...benchmarks].flatMap(([name, own]) => (differIn(own, field) ? name : []));
   const [ofModels, ofVersions] = [varying("model"), varying("version")];
   const remarksOf = (row: Valued) => {
     const isHeld = (name: string) => name in slice.pins && !isOverlaid(row);
@@ -65,9 +63,9 @@ function curveNamer(rows: Valued[], slice: Slice, catalogue: Catalogue): (row: V
 }
 
 function tipOf(row: Valued, curve: string, catalogue: Catalogue): string {
-  const reach = interval(row.lowest, row.highest);
+  const bounds = interval(row.lowest, row.highest);
   return [
-    quantity(row.value, row.unit) + (reach && ` (${reach})`),
+    quantity(row.value, row.unit) + (bounds && ` (${bounds})`),
     curve,
     catalogue.showAll(row.benchmark, row.params),
     [count(row.devices, "device"), count(row.runs, "run"), ...row.flags].join(", "),

@@ -7,7 +7,7 @@ import { byValue, distinct, groupBy, sentence } from "../format";
 import { dropdown } from "../ui/controls";
 import { type Content, h } from "../ui/dom";
 import { leftOutNotes } from "../ui/left-out";
-import { emptyState } from "../ui/notices";
+import { emptyState, warning } from "../ui/notices";
 import type { Filters } from "./filters";
 import { holds } from "./slice";
 
@@ -53,7 +53,7 @@ export async function chooseMetric(
   const standIn = (name: string, shown: string) =>
     query.get(name) &&
     query.get(name) !== shown &&
-    h("p", { className: "warning" }, `There is no figure of ${query.get(name)}; this is ${shown}.`);
+    warning(`There is no figure of ${query.get(name)}; this is ${shown}.`);
   const also = cleared(query, "metric", "x", "split", "result");
   return {
     benchmark,

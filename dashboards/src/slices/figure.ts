@@ -15,12 +15,17 @@ export const DOUBTFUL_FLAGS: Ratio["flags"] = ["throttled", "noisy", "doubtful"]
 
 export const INTERVALS_NOTE = "Bands and whiskers span the 95% intervals.";
 
-export interface Extras {
+interface Extras {
   levels?: LevelStrip[];
-  /** The parameters that set it apart from the plots beside it. */
-  at?: string;
   asHeatMap?: boolean;
   link?: Content;
+}
+
+export function flagsNote(rows: Valued[]): string {
+  return DOUBTFUL_FLAGS.flatMap((flag) => {
+    const points = rows.filter((row) => row.flags.includes(flag)).length;
+    return points > 0 ? `Points flagged ${flag}: ${points}.` : [];
+  }).join(" ");
 }
 
 function noteOf(
@@ -31,16 +36,12 @@ function noteOf(
 ): string {
   const pins = catalogue.showAll(slice.benchmark, slice.pins);
   const better = rows[0]?.better;
-  const doubts = DOUBTFUL_FLAGS.map((flag) => [
-    flag,
-    rows.filter((row) => row.flags.includes(flag)).length,
-  ]).filter(([, points]) => points);
   return [
     `${slice.benchmark}${pins && ` at ${pins}`}.`,
     better !== "neither" && `${better === "lower" ? "Lower" : "Higher"} is better.`,
     !asHeatMap && INTERVALS_NOTE,
     levelsNote(levels),
-    ...doubts.map(([flag, points]) => `Points flagged ${flag}: ${points}.`),
+    flagsNote(rows),
   ]
     .filter(Boolean)
     .join(" ");
@@ -76,10 +77,7 @@ export function sliceFigure(
   );
 }
 
-export function exploreLink(
-  { benchmark, metric, x, split, pins }: Slice,
-  scope: Scope,
-): HTMLElement {
+function exploreLink({ benchmark, metric, x, split, pins }: Slice, scope: Scope): HTMLElement {
   const href = linkTo("explore", {
     ...scope.filters,
     benchmark,

@@ -3,22 +3,29 @@ import type { Series } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
 import { bytes, byValue, distinct, groupBy, pairs, quantity, sentence } from "../format";
 import { bars } from "../plots/bars";
-import type { Legend } from "../plots/canvas";
 import type { Chart, Point } from "../plots/chart";
 import { curves } from "../plots/curves";
 import { figure } from "../plots/figure";
-import { levelsNote } from "../plots/levels";
+import type { Legend } from "../plots/legend";
+import { type LevelStrip, levelsNote } from "../plots/levels";
 import { type Look, otherLook } from "../plots/looks";
 import { oneAtATime } from "../ui/controls";
 import type { Content } from "../ui/dom";
 import { axisLabel } from "./chart";
-import { type Extras, INTERVALS_NOTE } from "./figure";
-import { isNamed, only, type Plotted, type View, varying, viewsOf } from "./views";
+import { INTERVALS_NOTE } from "./figure";
+import { isNamed, only, type Plotted, type PlotView, varying, viewsOf } from "./views";
 
 /** What the curves of one panel stand for, where both differ. The other gets the panels. */
-export type Rivals = "groups" | "settings";
+type Rivals = "groups" | "settings";
 
-function chartOf({ rows, x }: View, rivals: Rivals, catalogue: Catalogue): Chart {
+interface Extras {
+  levels?: LevelStrip[];
+  /** The parameters that set it apart from the plots beside it. */
+  at?: string;
+  menu?: Content;
+}
+
+function chartOf({ rows, x }: PlotView, rivals: Rivals, catalogue: Catalogue): Chart {
   const { benchmark } = rows[0];
   // Named choices are the rivals, so they end a label.
   const apart = varying(rows)
@@ -88,7 +95,7 @@ function chartOf({ rows, x }: View, rivals: Rivals, catalogue: Catalogue): Chart
   };
 }
 
-function pinsOf({ rows }: View, catalogue: Catalogue, among = (_: string) => true): string {
+function pinsOf({ rows }: PlotView, catalogue: Catalogue, among = (_: string) => true): string {
   const apart = varying(rows);
   return catalogue.showAll(
     rows[0].benchmark,
@@ -106,7 +113,7 @@ export function isRestated(row: Series, catalogue: Catalogue): boolean {
 }
 
 /** What the catalogue says, after a semicolon, of the parameters' named choices. */
-function glossary({ rows }: View, catalogue: Catalogue): string[] {
+function glossary({ rows }: PlotView, catalogue: Catalogue): string[] {
   return (catalogue.describe(rows[0].benchmark)?.params ?? []).flatMap(({ name, purpose }) => {
     const gloss = purpose.split("; ")[1];
     const isUsed = rows.some((row) => gloss?.includes(`\`${row.params[name]}\``));
@@ -114,7 +121,7 @@ function glossary({ rows }: View, catalogue: Catalogue): string[] {
   });
 }
 
-function noteOf(view: View, catalogue: Catalogue, { levels }: Extras): string {
+function noteOf(view: PlotView, catalogue: Catalogue, { levels }: Extras): string {
   const pins = pinsOf(view, catalogue);
   const { purpose, better } = metricOf(view.rows[0], catalogue) ?? {};
   return [
@@ -133,11 +140,10 @@ function noteOf(view: View, catalogue: Catalogue, { levels }: Extras): string {
 }
 
 export function viewFigure(
-  view: View,
+  view: PlotView,
   rivals: Rivals,
   catalogue: Catalogue,
-  extras: Extras = {},
-  menu?: Content,
+  extras: Extras,
 ): HTMLElement {
   const { metric } = view.rows[0];
   const benchmark = distinct(view.rows.map((row) => row.benchmark)).join(", ");
@@ -145,7 +151,7 @@ export function viewFigure(
   const at = extras.at ? `, at ${extras.at}` : "";
   const title = `${benchmark}: ${metric}${view.x ? ` by ${view.x}` : ""}${at}`;
   return figure(
-    { title, note: noteOf(view, catalogue, extras), menu },
+    { title, note: noteOf(view, catalogue, extras), menu: extras.menu },
     {
       draw: (width) => (view.x ? curves(chart, width, extras.levels) : bars(chart, width)),
       data: view.rows.map(({ group, benchmark, version, params, value, unit }) => ({
@@ -162,18 +168,13 @@ export function viewFigure(
 }
 
 /** The figures of one metric. If they make several plots, a menu chooses among those. */
-export function givenFigure(
-  rows: Plotted[],
-  rivals: Rivals,
-  catalogue: Catalogue,
-  extras: Extras = {},
-): HTMLElement {
+export function givenFigure(rows: Plotted[], catalogue: Catalogue): HTMLElement {
   const apart = varying(rows);
-  const labelOf = (view: View) =>
+  const labelOf = (view: PlotView) =>
     [view.x && `by ${view.x}`, pinsOf(view, catalogue, (name) => apart.includes(name))]
       .filter(Boolean)
       .join(", at ") || "other points";
   return oneAtATime("Plot", viewsOf(rows), labelOf, (view, menu) =>
-    viewFigure(view, rivals, catalogue, extras, menu),
+    viewFigure(view, "groups", catalogue, { menu }),
   );
 }

@@ -6,7 +6,7 @@ import { LATENCY_UNITS } from "./standard";
 
 const MOST_STAND_INS = 3;
 
-export interface Overlay {
+interface Overlay {
   rows: Valued[];
   /** Where it is not what its reader would expect. */
   remark?: string;

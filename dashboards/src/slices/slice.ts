@@ -24,6 +24,10 @@ export interface Scope {
 
 export type Valued = Ratio & { value: number };
 
+export function hasValue(row: Ratio): row is Valued {
+  return row.value !== null;
+}
+
 /** Filters that narrow a request. Text that the filter's syntax cannot hold is left to `holds`. */
 function paramFilters(pins: Params): string[] {
   return Object.entries(pins)
@@ -61,10 +65,9 @@ export async function compare(scope: Scope, args: Arguments): Promise<Comparison
 }
 
 export function valuesOf({ rows }: Comparison, benchmark: string, metric?: string): Valued[] {
-  return rows.filter(
-    (row): row is Valued =>
-      row.value !== null && row.benchmark === benchmark && row.metric === (metric ?? row.metric),
-  );
+  return rows
+    .filter(hasValue)
+    .filter((row) => row.benchmark === benchmark && row.metric === (metric ?? row.metric));
 }
 
 export async function fetchValues(

@@ -18,7 +18,7 @@ export interface Plotted extends Series {
   quoted?: boolean;
 }
 
-export interface View {
+export interface PlotView {
   rows: [Plotted, ...Plotted[]];
   /** The parameter that the curves run along; bars have none. */
   x?: string;
@@ -42,7 +42,7 @@ export function varying(rows: Pick<Plotted, "params">[]): string[] {
 }
 
 /** Sets of figures that differ in nothing but these parameters, and in whose they are. */
-function along(rows: Plotted[], ...free: (string | undefined)[]): View["rows"][] {
+function along(rows: Plotted[], ...free: (string | undefined)[]): PlotView["rows"][] {
   const held = (row: Plotted) =>
     Object.entries(only(row.params, (name) => !free.includes(name))).sort();
   return [...groupBy(rows, (row) => JSON.stringify(held(row))).values()];
@@ -54,9 +54,9 @@ function sweepsAlong(rows: Plotted[], x: string): Plotted[][] {
 }
 
 /** Where one plot would be crowded, the named choices stay together: they are the rivals. */
-function uncrowded(rows: Plotted[], x?: string): View[] {
+function uncrowded(rows: Plotted[], x?: string): PlotView[] {
   if (along(rows, x).length <= (x ? MOST_SWEEPS : MOST_BARS))
-    return [{ rows: rows as View["rows"], x }];
+    return [{ rows: rows as PlotView["rows"], x }];
   const named = (name: string) => Number(isNamed(rows, name));
   const [rival] = varying(rows)
     .filter((name) => name !== x)
@@ -65,7 +65,7 @@ function uncrowded(rows: Plotted[], x?: string): View[] {
 }
 
 /** Of one metric. Takes the parameter with the longest sweeps first, and goes on with the rest. */
-export function viewsOf(rows: Plotted[]): View[] {
+export function viewsOf(rows: Plotted[]): PlotView[] {
   if (!rows.length) return [];
   const weight = (sweeps: Plotted[][]) => sweeps.reduce((sum, { length }) => sum + length ** 2, 0);
   const [best] = varying(rows)

@@ -1,11 +1,10 @@
 import { type Arguments, change } from "../address";
 import { box, type Content, fill, h } from "./dom";
 
-export interface Choice {
+interface Choice {
   value: string;
   label?: string;
   mark?: Content;
-  disabled?: boolean;
 }
 
 type Choices = readonly (string | Choice)[];
@@ -27,8 +26,8 @@ export function toolbar(...content: Content[]): HTMLElement {
 }
 
 export function options(choices: Choices, chosen?: string): HTMLOptionElement[] {
-  return spelledOut(choices).map(({ value, label, disabled }) =>
-    h("option", { value, disabled, selected: value === chosen }, label ?? value),
+  return spelledOut(choices).map(({ value, label }) =>
+    h("option", { value, selected: value === chosen }, label ?? value),
   );
 }
 

@@ -41,8 +41,8 @@ export function problem(error: unknown): HTMLElement {
   return h("p", { className: "problem", role: "alert" }, sentence(message));
 }
 
-export function warning(text: string): HTMLElement {
-  return h("p", { className: "warning", role: "status" }, text);
+export function warning(...content: Content[]): HTMLElement {
+  return h("p", { className: "warning", role: "status" }, content);
 }
 
 /** A refused request costs one part of a page, and leaves the controls that can mend it. */

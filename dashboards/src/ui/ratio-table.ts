@@ -1,7 +1,7 @@
 // The rows of a comparison as a table: each figure beside the baseline's.
 import type { Ratio } from "../api/shapes";
 import type { Catalogue } from "../catalogue";
-import { distinct, groupBy, interval, quantity } from "../format";
+import { differIn, distinct, groupBy, interval, quantity } from "../format";
 import { originsOf } from "../slices/chart";
 import { DOUBTFUL_FLAGS } from "../slices/figure";
 import { type Content, h } from "./dom";
@@ -14,10 +14,10 @@ type Line = [Ratio, ...Ratio[]];
 function ratioCell(row?: Ratio): Content {
   if (!row || row.ratio === null) return "";
   const { word, inverted } = ratioInWords(row);
-  const reach = inverted
+  const bounds = inverted
     ? interval(row.high && 1 / row.high, row.low && 1 / row.low)
     : interval(row.low, row.high);
-  const title = [reach && `95% interval: ${reach}`, row.differs].filter(Boolean).join("; ");
+  const title = [bounds && `95% interval: ${bounds}`, row.differs].filter(Boolean).join("; ");
   return h("span", { title }, `${factorOf(row)} `, badge(row.verdict, word));
 }
 
@@ -54,19 +54,16 @@ export function ratioTable(
     ).values(),
   ];
   const of = (group: string, line: Line) => line.find((row) => row.group === group);
-  const valueColumn = (group: string): Column<Line> => {
-    return {
-      title: withOrigin(group, rows),
-      numeric: true,
-      cell: (line) => valueCell(of(group, line)),
-    };
-  };
+  const valueColumn = (group: string): Column<Line> => ({
+    title: withOrigin(group, rows),
+    numeric: true,
+    cell: (line) => valueCell(of(group, line)),
+  });
   const versions = groupBy(rows, (row) => row.benchmark);
   const methodOf = ([{ benchmark, version }]: Line) =>
     versions.get(benchmark)?.some((row) => row.version !== version)
       ? `${benchmark} (version ${version})`
       : benchmark;
-  const several = (of: (row: Ratio) => unknown) => distinct(rows.map(of)).length > 1;
   const isAlone = lines.every((line) => methodOf(line) === caption);
   const series: (Column<Line> & { tells: boolean })[] = [
     { title: "Benchmark", cell: methodOf, tells: !isAlone },
@@ -79,9 +76,9 @@ export function ratioTable(
     {
       title: "Metric",
       cell: ([row]) => row.metric,
-      tells: !isAlone || several((row) => row.metric),
+      tells: !isAlone || differIn(rows, "metric"),
     },
-    { title: "Model", cell: ([row]) => row.model, tells: several((row) => row.model) },
+    { title: "Model", cell: ([row]) => row.model, tells: differIn(rows, "model") },
   ];
   const columns: Column<Line>[] = [
     ...series.filter(({ tells }) => tells),
