@@ -13,7 +13,7 @@ import zmq
 
 pytest.register_assert_rewrite("support")
 
-from support.browser_engines import GECKODRIVER, Chromium, Firefox  # noqa: E402
+from support.browser_engines import Chromium, Firefox  # noqa: E402
 from support.farm import Farm  # noqa: E402
 from support.programs import BIN, BUILD  # noqa: E402
 from support.scripted_rig import ScriptedRig  # noqa: E402
@@ -177,8 +177,8 @@ def context():
 @pytest.fixture(
     scope="session",
     params=[
-        pytest.param(Chromium, id="chromium"),
-        pytest.param(Firefox, id="firefox", marks=pytest.mark.needs(GECKODRIVER)),
+        pytest.param(one, id=one.__name__.lower(), marks=pytest.mark.needs(*one.programs))
+        for one in (Chromium, Firefox)
     ],
 )
 def engine(request, tmp_path_factory):

@@ -14,12 +14,14 @@ PYTEST_PACKAGES=(
     openssl iproute2 procps patchelf
 )
 
-# shellcheck disable=SC2034 # the scripts use it
 TEST_PACKAGES=(
     "${PYTEST_PACKAGES[@]}" python3-pytest-xdist python3-pandas python3-prometheus-client
-    python3-jsonschema chromium chromium-driver firefox-esr fonts-dejavu-core groff-base strace curl jq
-    pgbouncer prometheus-alertmanager
+    python3-jsonschema fonts-dejavu-core groff-base strace curl jq pgbouncer prometheus-alertmanager
 )
+# Ubuntu has its browsers only as snaps, which cannot see the tests' files in /tmp.
+if ! grep -Eqs '^ID(_LIKE)?=.*ubuntu' /etc/os-release; then
+    TEST_PACKAGES+=(chromium chromium-driver firefox-esr)
+fi
 
 # From conda-forge. 12.9 runs on drivers from 525 on, and still knows the V100.
 # shellcheck disable=SC2034 # the scripts use it

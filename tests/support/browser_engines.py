@@ -3,6 +3,7 @@
 
 import json
 import os
+from pathlib import Path
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service as ChromeService
@@ -11,7 +12,8 @@ from selenium.webdriver.firefox.service import Service as FirefoxService
 from support.browser import Browser
 from support.tools import TOOLS
 
-GECKODRIVER = TOOLS / "geckodriver/bin/geckodriver"
+CHROMIUM, CHROMEDRIVER = Path("/usr/bin/chromium"), Path("/usr/bin/chromedriver")
+FIREFOX, GECKODRIVER = Path("/usr/bin/firefox-esr"), TOOLS / "geckodriver/bin/geckodriver"
 
 CHROMIUM_FLAGS = [
     *"--headless --disable-gpu --disable-quic --no-first-run --disable-dev-shm-usage".split(),
@@ -44,14 +46,16 @@ FIREFOX_RESIZE = """
 
 
 class Chromium(Browser):
+    programs = CHROMIUM, CHROMEDRIVER
+
     def __init__(self, downloads):
         options = webdriver.ChromeOptions()
-        options.binary_location = "/usr/bin/chromium"
+        options.binary_location = str(CHROMIUM)
         for flag in CHROMIUM_FLAGS:
             options.add_argument(flag)
         options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-        service = ChromeService("/usr/bin/chromedriver")
+        service = ChromeService(str(CHROMEDRIVER))
         super().__init__(webdriver.Chrome(service=service, options=options), downloads)
 
     def resize(self, width, height=900):
@@ -77,9 +81,11 @@ class Chromium(Browser):
 
 
 class Firefox(Browser):
+    programs = FIREFOX, GECKODRIVER
+
     def __init__(self, downloads):
         options = webdriver.FirefoxOptions()
-        options.binary_location = "/usr/bin/firefox-esr"
+        options.binary_location = str(FIREFOX)
         options.add_argument("--headless")
         preferences = {
             "network.dns.disabled": True,
