@@ -18,6 +18,7 @@ from support.farm import Farm  # noqa: E402
 from support.programs import BIN, BUILD  # noqa: E402
 from support.scripted_rig import ScriptedRig  # noqa: E402
 from support.server import Server  # noqa: E402
+from support.stand_in_gpus import StandInGpus  # noqa: E402
 
 sys.path.insert(0, str(BUILD / "tests"))
 SERVER_URL = os.environ.get("GPUFARM_TEST_SERVER")
@@ -164,6 +165,13 @@ def new_rig(tmp_path):
         return ScriptedRig(tmp_path / f"rig-{prefix}", *devices, prefix=prefix, **script)
 
     return make
+
+
+@pytest.fixture
+def new_gpus(tmp_path, monkeypatch):
+    """So many stand-in cards, which CUDA_VISIBLE_DEVICES does not hide."""
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
+    return lambda count: StandInGpus(tmp_path / "gpus", count)
 
 
 @pytest.fixture

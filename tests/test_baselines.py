@@ -5,9 +5,10 @@ import json
 import pytest
 from recorded_cards import placed, slow_dram, slow_link
 
+from support.examples import H200
 from support.histories import Cards
 from support.programs import BUILD, ROOT, gpufarm, gpufarm_json, run
-from support.racks import H200, Files, card, edited, healthy, rack
+from support.racks import Files, card, edited, healthy, rack
 
 READ = {"benchmark": "bandwidth.dram", "params": {"operation": "read"}, "metric": "bandwidth"}
 

@@ -11,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support.programs import BUILD, ROOT, gpufarm
 from support.stand_in_gpus import StandInGpus
+from support.tools import PATH_WITH_CUDA
 
 KERNELS = BUILD / "kernels"
-SEARCHED = f"{os.environ['PATH']}:/usr/local/cuda/bin:{ROOT}/.cuda/bin"
-CUOBJDUMP = shutil.which("cuobjdump", path=SEARCHED)
+CUOBJDUMP = shutil.which("cuobjdump", path=PATH_WITH_CUDA)
 SOURCES = [
     f"{family}_{name}"
     for family, name in re.findall(
@@ -75,7 +75,7 @@ def configured_architectures():
 def dump(option, source):
     return subprocess.run(
         [CUOBJDUMP, option, KERNELS / f"{source}.fatbin"],
-        env={**os.environ, "PATH": SEARCHED},
+        env={**os.environ, "PATH": PATH_WITH_CUDA},
         check=True,
         capture_output=True,
         text=True,

@@ -22,7 +22,7 @@ class Node:
         (folder / "scontrol").chmod(0o755)
         programs = Path(shutil.which("gpufarm") or "").parent
         (folder / "epilog.conf").write_text(
-            f"{farm.exports()}\nPATH={folder}:{programs}:$PATH XDG_STATE_HOME={folder}\n"
+            f"{farm.run('env')}\nPATH={folder}:{programs}:$PATH XDG_STATE_HOME={folder}\n"
             f"LD_LIBRARY_PATH={os.environ.get('LD_LIBRARY_PATH', '')}\n"
             f"log={folder}/epilog.log lock={folder}/lock\n"
         )

@@ -1,6 +1,7 @@
 """A private farm on this machine's GPU, for the checks that need one."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -33,9 +34,6 @@ class Farm:
             print("      ", line)
         return done.stdout
 
-    def exports(self) -> str:
-        return self.run("env")
-
     def json(self, *args: str, spec: str = "") -> Any:
         return json.loads(self.run(*args, "--format=json", spec=spec))
 
@@ -56,7 +54,7 @@ class Farm:
 @contextmanager
 def private_farm(*options: str) -> Iterator[Farm]:
     with tempfile.TemporaryDirectory() as parent:
-        subprocess.run(["chmod", "755", parent], check=True)
+        os.chmod(parent, 0o755)
         farm = Farm(f"{parent}/farm")
         try:
             farm.run("up", "--detach", *options)

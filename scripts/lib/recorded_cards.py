@@ -151,22 +151,14 @@ class Judge:
             write_results(path, [record for records in days for record in records])
         return path
 
-    def baseline_without(self, cards: Iterable[RecordedCard], name: str = "others") -> Path:
+    def baseline_without(self, cards: Iterable[RecordedCard]) -> Path:
         """One that is learnt from all the other recorded cards."""
         names = frozenset(card.name for card in cards)
         if names not in self.baselines:
             path = self.folder / f"baseline-{len(self.baselines)}.json"
             files = [self.file_of(card) for card in recorded_cards() if card.name not in names]
-            command: list[str | Path] = [
-                BUILD / "bin/gpufarm",
-                "baseline",
-                "create",
-                name,
-                *files,
-                "-o",
-                path,
-            ]
-            subprocess.run(command, capture_output=True, check=True)
+            create = f"{BUILD}/bin/gpufarm", "baseline", "create", "others", f"--output={path}"
+            subprocess.run([*create, *map(str, files)], capture_output=True, check=True)
             self.baselines[names] = path
         return self.baselines[names]
 

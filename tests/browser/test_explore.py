@@ -4,13 +4,12 @@ import math
 
 import pytest
 
-from support.examples import import_examples
+from support.browser import STAIRCASE
+from support.examples import H100, H200, import_examples
 from support.histories import Cards
 from support.programs import catalogue
 from support.result_files import result, run, store
 
-H100, H200 = "NVIDIA H100 80GB HBM3", "NVIDIA H200"
-STAIRCASE = "Load latency by footprint"
 IMPORTED = "Imported card"
 
 

@@ -6,14 +6,13 @@ import pytest
 from recorded_cards import slow_dram
 
 from support.comparisons import AWKWARD, TAGS, WORDED, gated_files, tagged_file, worded_files
+from support.examples import RECORDED
 from support.programs import ROOT, gpufarm, gpufarm_json
 from support.racks import Files, edited, healthy
 from support.report_plots import (
     assert_cited_figures_are_all_that_is_drawn,
     assert_quoted_figures_are_in_sight,
 )
-
-RECORDED = sorted(ROOT.glob("examples/recorded/*.jsonl"))
 
 
 @pytest.fixture

@@ -42,8 +42,7 @@ def farm(new_module_farm):
 
 
 def plotted(page):
-    marks = page.marks(page.one("figure").get_attribute("aria-label"))
-    return sorted(mark["y"] for mark in marks)
+    return sorted(mark["y"] for mark in page.marks())
 
 
 def address(page):

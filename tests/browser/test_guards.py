@@ -5,6 +5,7 @@ import io
 import signal
 from contextlib import closing
 
+from support.browser import STAIRCASE
 from support.histories import Cards
 from support.result_files import store
 from support.scripted_agent import ScriptedAgent
@@ -57,7 +58,7 @@ def test_a_model_whose_name_reads_like_a_pattern_is_shown_alone(browser, bare_fa
         cards.figure("latency.global", value, point, exact=True, metric="cycles", unit="cycles")
     store(bare_farm, *cards.lines)
     page = browser.sign_in(bare_farm).click("Card").click("Card, [2] b")
-    assert [round(mark["y"]) for mark in page.marks("Load latency by footprint")] == [10]
+    assert [round(mark["y"]) for mark in page.marks(STAIRCASE)] == [10]
 
 
 def test_the_policy_stops_scripts_and_markup_from_text(browser, bare_farm):

@@ -6,12 +6,12 @@ from urllib.parse import quote
 import pytest
 from selenium.webdriver import ActionChains
 
+from support.examples import H200
 from support.histories import Cards
 from support.programs import ROOT
 from support.racks import fitted
 from support.result_files import store
 
-H200 = "NVIDIA H200"
 FIRST, SECOND = (f"GPU-{start}-0000-4000-8000-000000000000" for start in ("920e1111", "77ab2222"))
 SIDES = ("left", "right"), ("top", "bottom")
 LABELS = """
@@ -84,10 +84,6 @@ def test_what_other_programs_printed_on_a_card_is_drawn(browser, bare_farm):
         assert drawn == pytest.approx([row["value"] for row in rows], rel=1e-4)
 
 
-def plotted(page):
-    return page.marks(page.one("figure").get_attribute("aria-label"))
-
-
 def labels(page, kind):
     found = sorted(page.script(LABELS), key=lambda label: label["left"])
     return [label["text"] for label in found if label["kind"] == kind]
@@ -105,7 +101,7 @@ def test_a_result_closes_with_the_filter_that_leaves_it_out(page):
     assert f"Result {shown}" not in page.enter("device", SECOND).text and FIRST not in page.text
     page.open(f"history?benchmark=bandwidth.dram&device={SECOND}&result={shown}")
     assert "is not among these figures" in page.text and FIRST not in page.text
-    assert FIRST in page.click(f"Result {shown}").text and len(plotted(page)) == 1
+    assert FIRST in page.click(f"Result {shown}").text and len(page.marks()) == 1
 
 
 def test_a_result_has_the_properties_and_readings_of_its_card(page, farm):
@@ -130,10 +126,10 @@ def test_a_card_is_found_by_each_of_its_names(page, farm):
     point = "--benchmark=bandwidth.dram", "--metric=bandwidth", "--param=operation=copy"
     [stored] = farm.json("results", *point, "--device", FIRST)
     for name in printed[0], "gpu101 GPU-920e1111", "GPU-920e1111", "gpu101:3", "SN920e1111":
-        [mark] = plotted(page.enter("device", name))
+        [mark] = page.enter("device", name).marks()
         assert mark["y"] == pytest.approx(stored["value"], rel=1e-4), name
     printed = page.open("history?benchmark=made.excluded").rows("Results")[0][1]
-    assert len(plotted(page.enter("device", printed))) == 1
+    assert len(page.enter("device", printed).marks()) == 1
 
 
 def test_cards_that_have_had_one_place_go_by_their_uuids(browser, bare_farm):
@@ -152,11 +148,11 @@ def test_the_report_takes_each_name_that_its_field_asks_for(page):
 
 
 def test_excluded_figures_are_drawn_and_flatten_no_others(page):
-    *kept, excluded = plotted(page.open("history?benchmark=made.excluded"))
+    *kept, excluded = page.open("history?benchmark=made.excluded").marks()
     assert [mark["y"] for mark in kept] == pytest.approx([101, 102], rel=1e-4)
     assert 102 < excluded["y"] < 103 and excluded["tip"].startswith("900 GB/s")
     assert excluded["colour"] == "none" and "Hollow points are excluded" in page.text
-    [alone] = plotted(page.choose("at.n", "2"))
+    [alone] = page.choose("at.n", "2").marks()
     assert alone["y"] == pytest.approx(7, rel=1e-4)
     assert "a spike" in open_first_result(page).text
     page.open("explore?benchmark=made.excluded&device=*long-name")
@@ -185,7 +181,7 @@ def test_no_label_prints_over_another_in_a_rolling_upgrade(page, farm, width):
 
 
 def test_a_users_kernel_is_followed_across_its_versions_and_a_method_is_not(page, farm):
-    marks = plotted(page.open("history?benchmark=kernel.made"))
+    marks = page.open("history?benchmark=kernel.made").marks()
     stored = farm.json("history", "--benchmark=kernel.made")
     assert [mark["y"] for mark in marks] == pytest.approx([row["value"] for row in stored], 1e-4)
     assert len(page.all(".plot [aria-label=line] path")) == 1

@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 import pytest
 from selenium.webdriver import ActionChains
 
+from support.browser import STAIRCASE
 from support.report_plots import finest_levels
 from support.result_files import result, run, store
 from support.scripted_models import scripted_curve, scripted_model
 
-STAIRCASE = "Load latency by footprint"
 IN_STAIRCASE = f"figure[aria-label='{STAIRCASE}']"
 LONG = "Scripted RTX PRO 6000 Blackwell Max-Q Workstation Edition, with a name that goes on"
 MODELS = [LONG, *(f"Scripted {letter}" for letter in "BCDEF")]

@@ -4,6 +4,7 @@ import pytest
 from recorded_cards import slow_dram
 
 from support.alerting import ALERTS_ON, REMAP_FAILED, alerts, bring, card, settle
+from support.browser import STAIRCASE
 from support.programs import ROOT
 from support.scripted_agent import ScriptedAgent
 from support.scripted_rig import sweep
@@ -18,7 +19,7 @@ def test_a_farm_with_only_the_examples_opens_on_their_comparison(browser, bare_f
     assert "No GPU has joined or been measured yet" in browser.visit(bare_farm, link).text
     bare_farm.cli("import", "--recorded", ROOT / "examples/recorded/h200.jsonl")
     page = browser.visit(bare_farm)
-    assert page.driver.current_url.endswith("#/compare") and page.marks("Load latency by footprint")
+    assert page.driver.current_url.endswith("#/compare") and page.marks(STAIRCASE)
     bring(bare_farm, card("gpu1"))
     assert "Every card passes" in browser.visit(bare_farm).text
 

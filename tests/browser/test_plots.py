@@ -8,11 +8,10 @@ from xml.etree import ElementTree
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
-from support.examples import import_examples
+from support.browser import STAIRCASE
+from support.examples import H100, H200, import_examples
 from support.report_plots import finest_levels
 
-H100, H200 = "NVIDIA H100 80GB HBM3", "NVIDIA H200"
-STAIRCASE = "Load latency by footprint"
 PAGES = "compare report explore history fleet jobs submit".split()
 
 

@@ -5,6 +5,7 @@ from urllib.parse import quote, urlsplit
 
 import pytest
 
+from support.examples import H100, H200, RECORDED
 from support.programs import ROOT
 from support.report_plots import (
     assert_cited_figures_are_all_that_is_drawn,
@@ -12,13 +13,11 @@ from support.report_plots import (
     assert_quoted_figures_are_in_sight,
 )
 
-H100, H200 = "NVIDIA H100 80GB HBM3", "NVIDIA H200"
-
 
 @pytest.fixture(scope="module")
 def farm(new_module_farm):
     farm = new_module_farm("--no-agent")
-    farm.cli("import", "--recorded", *sorted(ROOT.glob("examples/recorded/*.jsonl")))
+    farm.cli("import", "--recorded", *RECORDED)
     return farm
 
 

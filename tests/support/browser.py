@@ -7,6 +7,8 @@ from selenium.webdriver.support.select import Select
 
 from support.programs import wait_until
 
+STAIRCASE = "Load latency by footprint"
+
 # The pause lets a change of address reach the page first.
 SETTLED = """
     await new Promise(resume => requestAnimationFrame(() => setTimeout(resume)));
@@ -122,8 +124,10 @@ class Browser:
             caption,
         )
 
-    def marks(self, title, kind="dot"):
-        return self.script(MARKS, self.one(f"figure[aria-label='{title}']"), kind)
+    def marks(self, title=None, kind="dot"):
+        """Of the figure with that title, or else of the first."""
+        figure = self.one(f"figure[aria-label='{title}']" if title else "figure")
+        return self.script(MARKS, figure, kind)
 
     def download(self, title, form):
         self.click(form, f"figure[aria-label='{title}']")

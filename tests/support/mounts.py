@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support.programs import BIN
+from support.programs import BIN, install_runner
 
 needs_mounts = pytest.mark.skipif(os.geteuid() != 0, reason="mounting takes root")
 
@@ -22,11 +22,7 @@ def with_mounts(mounts):
 
 def runner_with_mounts(folder, kind, mounts):
     """The variables under which the "cuda" or "host" runner is the only one, and has the mounts."""
-    name = f"gpufarm-runner-{kind}"
-    command = shlex.join([*with_mounts(mounts), str(BIN / name)])
-    (folder / name).write_text(f"#!/bin/sh\nexec {command}\n")
-    (folder / name).chmod(0o755)
-    return {"GPUFARM_RUNNER_DIR": str(folder)}
+    return install_runner(folder, kind, *with_mounts(mounts), BIN / f"gpufarm-runner-{kind}")
 
 
 def write_tree(top, files):

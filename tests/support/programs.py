@@ -4,8 +4,10 @@ import functools
 import itertools
 import json
 import os
+import shlex
 import socket
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -58,6 +60,20 @@ def ask(program, request, *wrapper, env=None):
     return subprocess.run(
         [*wrapper, BIN / program], input=framed, env=env, capture_output=True, timeout=PATIENCE_S
     ).stdout
+
+
+def install_runner(folder, kind, *command):
+    """The variables under which the command is the "cuda" or "host" runner, and the only one."""
+    program = folder / f"gpufarm-runner-{kind}"
+    program.write_text(f"#!/bin/sh\nexec {shlex.join(map(str, command))}\n")
+    program.chmod(0o755)
+    return {"GPUFARM_RUNNER_DIR": str(folder)}
+
+
+def install_python_runner(folder, script):
+    """The same for a script of tests/support, which is given the folder."""
+    command = "env", f"PYTHONPATH={BUILD}/tests", sys.executable, Path(__file__).with_name(script)
+    return install_runner(folder, "cuda", *command, folder)
 
 
 @functools.cache

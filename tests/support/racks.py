@@ -6,8 +6,6 @@ from recorded_cards import placed, recorded_cards, write_results
 
 from support.programs import gpufarm
 
-H200 = "NVIDIA H200"
-
 
 def card(name):
     return next(one for one in recorded_cards() if one.name == name)

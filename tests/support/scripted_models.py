@@ -3,11 +3,17 @@
 import json
 import uuid
 
+from recorded_cards import scaled
+
 from support.programs import ROOT
 
 
-def scripted_model(model, factor, benchmarks=("",)):
+def scripted_model(model, factor, benchmarks):
     """The benchmarks whose names begin so, with `factor` times the H200's times and rates."""
+
+    def change(result, figure):
+        return factor if figure["unit"] in ("cycles", "ns", "GB/s") else 1
+
     lines, kept = [], 0
     for text in (ROOT / "examples/recorded/h200.jsonl").read_text().splitlines():
         line = json.loads(text)
@@ -23,14 +29,7 @@ def scripted_model(model, factor, benchmarks=("",)):
             kept += 1
             for figure in result.get("figures", []):
                 figure.pop("samples", None)
-                if figure["unit"] in ("cycles", "ns", "GB/s"):
-                    figure.update(
-                        {
-                            key: figure[key] * factor
-                            for key in ("value", "low", "high")
-                            if key in figure
-                        }
-                    )
+            line["result"] = scaled(result, change)
         if end := line.get("end"):
             end["results"], kept = kept, 0
         lines.append(json.dumps(line))

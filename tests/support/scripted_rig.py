@@ -1,11 +1,8 @@
 """Make-believe GPUs, for an agent or for `gpufarm run`, through $GPUFARM_RUNNER_DIR."""
 
 import json
-import shlex
-import sys
-from pathlib import Path
 
-from support.programs import BUILD, catalogue, wait_until
+from support.programs import catalogue, install_python_runner, wait_until
 
 MODEL = "Scripted test device"
 HANG = "wait never"
@@ -37,7 +34,6 @@ def gpu(*plays, model=MODEL, arch="sm_0"):
 class ScriptedRig:
     def __init__(self, folder, *devices, exclusive=(), reason="as scripted", prefix="SCRIPTED"):
         self.folder = folder
-        self.env = {"GPUFARM_RUNNER_DIR": str(folder)}
         script = {
             "devices": {f"{prefix}-{n}": device for n, device in enumerate(devices)},
             "benchmarks": {b["name"]: b for b in catalogue() if b["kind"] == "gpu"},
@@ -47,11 +43,7 @@ class ScriptedRig:
         folder.mkdir()
         (folder / "script.json").write_text(json.dumps(script))
         (folder / "journal").touch()
-        runner = Path(__file__).with_name("scripted_runner.py")
-        command = ["env", f"PYTHONPATH={BUILD}/tests", sys.executable, runner, folder]
-        program = folder / "gpufarm-runner-cuda"
-        program.write_text(f"#!/bin/sh\nexec {shlex.join(map(str, command))}\n")
-        program.chmod(0o755)
+        self.env = install_python_runner(folder, "scripted_runner.py")
 
     def open_gate(self, name):
         (self.folder / name).touch()

@@ -7,7 +7,7 @@ import pytest
 from support.mounts import needs_mounts, with_mounts, write_tree
 from support.programs import BIN, gpufarm, run
 from support.scripted_rig import gpu
-from support.stand_in_gpus import Outcome, StandInGpus, link_job
+from support.stand_in_gpus import Outcome, link_job
 
 NO_DEVICE, DRIVER_MISMATCH, UNKNOWN = 100, 803, 999
 SUITE = """
@@ -21,9 +21,8 @@ experiments:
 
 
 @pytest.fixture
-def gpus(tmp_path, monkeypatch):
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
-    return StandInGpus(tmp_path / "gpus", 2)
+def gpus(new_gpus):
+    return new_gpus(2)
 
 
 @pytest.fixture

@@ -8,16 +8,15 @@ import pytest
 from proto import runner_pb2
 
 from support.programs import BIN, ask, wait_until
-from support.stand_in_gpus import Outcome, StandInGpus, link_job
+from support.stand_in_gpus import Outcome, link_job
 
 pytestmark = pytest.mark.cuda
 ECC_ERROR, ILLEGAL_ADDRESS = 214, 700
 
 
 @pytest.fixture
-def gpus(tmp_path, monkeypatch):
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
-    return StandInGpus(tmp_path / "gpus", 1)
+def gpus(new_gpus):
+    return new_gpus(1)
 
 
 def patterns(seconds=1):

@@ -5,12 +5,12 @@ from contextlib import ExitStack
 import psycopg2
 import pytest
 
+from support.examples import RECORDED
 from support.farm import Farm
-from support.programs import ROOT, free_ports, gpufarm
+from support.programs import free_ports, gpufarm
 from support.result_files import result, run, store
 from support.server import execute
 
-EXAMPLES = sorted(ROOT.glob("examples/recorded/*.jsonl"))
 EVERYTHING = "SELECT * FROM measurements ORDER BY id"
 
 
@@ -51,7 +51,7 @@ def test_a_farm_keeps_its_figures_through_distributing_upgrading_and_recovering(
 ):
     farm = new_plain_farm("farm")
     farm.up("--no-agent")
-    farm.cli("import", *EXAMPLES)
+    farm.cli("import", *RECORDED)
     store(farm, *(line for n in range(8) for line in (run(f"SCRIPTED-{n}"), result())))
     farm.sql("CREATE VIEW mine AS SELECT id, value FROM measurements")
     before, verdict = farm.sql(EVERYTHING), farm.json("compare", "--by=model")

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support.programs import BIN
-from support.stand_in_gpus import MODEL, Outcome, StandInGpus, link_job
+from support.stand_in_gpus import MODEL, Outcome, link_job
 
 RUNNER = BIN / "gpufarm-runner-cuda"
 pytestmark = pytest.mark.cuda
@@ -13,9 +13,8 @@ DRIVER_MISMATCH, ECC_ERROR, ILLEGAL_ADDRESS, UNKNOWN = 803, 214, 700, 999
 
 
 @pytest.fixture
-def gpus(tmp_path, monkeypatch):
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
-    return StandInGpus(tmp_path / "gpus", 8)
+def gpus(new_gpus):
+    return new_gpus(8)
 
 
 def test_eight_cards_each_get_their_own_readings(gpus):

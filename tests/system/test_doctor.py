@@ -8,16 +8,14 @@ import signal
 import pytest
 
 from support.programs import BIN, free_ports, gpufarm, run
-from support.stand_in_gpus import StandInGpus
 
 pytestmark = pytest.mark.cuda
 TOPICS = {"driver", "toolkit", "devices", "NVML", "coordinator", "token", "clock", "spool"}
 
 
 @pytest.fixture
-def gpus(tmp_path, monkeypatch):
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
-    gpus = StandInGpus(tmp_path / "gpus", 2)
+def gpus(new_gpus, monkeypatch):
+    gpus = new_gpus(2)
     for name, value in gpus.env.items():
         monkeypatch.setenv(name, value)
     return gpus

@@ -6,7 +6,8 @@ import re
 import pytest
 
 from support.comparisons import AWKWARD, TAGS, WORDED, gated_files, tagged_file, worded_files
-from support.programs import ROOT, gpufarm, gpufarm_json
+from support.examples import RECORDED
+from support.programs import gpufarm, gpufarm_json
 
 
 def cells(line):
@@ -88,7 +89,7 @@ def test_an_unknown_format_is_refused_with_the_choices(tmp_path):
 
 
 def test_a_models_name_is_no_markup_in_a_report():
-    h100, h200 = sorted(ROOT.glob("examples/recorded/*.jsonl"))
+    h100, h200 = RECORDED
     renamed = h200.read_text().replace('"NVIDIA H200"', json.dumps(AWKWARD))
     text = gpufarm("report", h100, "-", "--format", "markdown", input=renamed).stdout
     escaped = re.sub(r"([][<>|`*_$&\\])", r"\\\1", AWKWARD)
@@ -96,7 +97,7 @@ def test_a_models_name_is_no_markup_in_a_report():
 
 
 def test_a_report_as_a_document_says_what_it_left_out(bare_farm):
-    bare_farm.cli("import", *ROOT.glob("examples/recorded/*.jsonl"))
+    bare_farm.cli("import", *RECORDED)
     [run, *_] = bare_farm.json("runs")
     bare_farm.cli("exclude", run["run"], "--reason", "a <b>hot</b> day")
     markdown, html = (bare_farm.cli("report", "--format", form) for form in ("markdown", "html"))

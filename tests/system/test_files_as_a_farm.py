@@ -7,14 +7,14 @@ import shlex
 
 import pytest
 
+from support.examples import RECORDED
 from support.histories import Cards
-from support.programs import ROOT, gpufarm
+from support.programs import gpufarm
 from support.reports import without_cite_ids
 from support.result_files import file_of
 
 DEVICES, DAYS, SIZES = 14, 14, (1, 2, 3)
 SLOW_CARD, MOVING_CARD, NEW_DRIVER_DAY = 5, 3, 8
-EXAMPLES = sorted(ROOT.glob("examples/recorded/*.jsonl"))
 
 
 def add_points(cards, chance, device, day):
@@ -156,9 +156,9 @@ def test_the_views_count_the_figures_that_verdicts_count(both):
 
 
 def test_the_report_on_real_cards_is_the_farms(bare_farm):
-    bare_farm.cli("import", *EXAMPLES)
+    bare_farm.cli("import", *RECORDED)
     for by in "model", "device":
-        report = json.loads(gpufarm("report", *EXAMPLES, "--by", by, "--format=json").stdout)
+        report = json.loads(gpufarm("report", *RECORDED, "--by", by, "--format=json").stdout)
         assert len(report["subjects"]) == 2
         assert report == without_cite_ids(bare_farm.json("report", "--by", by))
 
@@ -189,7 +189,7 @@ def test_the_first_file_is_the_baseline_of_the_others(tmp_path):
 
 
 def test_files_of_two_models_are_set_against_each_other():
-    h100, h200 = by_file(*EXAMPLES, "--benchmark=bandwidth.dram", "--metric=bandwidth")[:2]
+    h100, h200 = by_file(*RECORDED, "--benchmark=bandwidth.dram", "--metric=bandwidth")[:2]
     assert (h100["verdict"], h200["model"]) == ("baseline", None) and h200["ratio"] > 1.4
 
 

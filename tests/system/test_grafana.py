@@ -15,6 +15,7 @@ import psycopg2.extras
 import pytest
 import yaml
 
+from support.examples import H100, H200, RECORDED
 from support.programs import ROOT
 from support.programs import run as run_program
 from support.result_files import result, run, store
@@ -23,7 +24,6 @@ from support.scripted_rig import MODEL, ScriptedRig, gpu
 
 GRAFANA = ROOT / "dashboards/grafana"
 DASHBOARDS = {path.stem: json.loads(path.read_text()) for path in GRAFANA.glob("json/*.json")}
-H100, H200 = "NVIDIA H100 80GB HBM3", "NVIDIA H200"
 ODD = "O'Neil\\\"), $__timeFilter(time) ${model} <b>; --"
 READ = {"operation": "read"}
 # text, bigint, double precision and timestamptz. Grafana has no field type for arrays or jsonb.
@@ -41,7 +41,7 @@ def farm(new_module_farm, tmp_path_factory):
     farm = new_module_farm(env=rig.env)
     farm.wait_for_devices(4)
     farm.cli("submit", "bandwidth.dram", "--param=operation=read", "--spread=each")
-    farm.cli("import", "--recorded", *sorted(ROOT.glob("examples/recorded/*.jsonl")))
+    farm.cli("import", "--recorded", *RECORDED)
     farm.wait_for_job(1)
     farm.sql(
         "UPDATE farm.blocks SET numbers[1] = 80, flags = '{throttled}'"

@@ -7,7 +7,7 @@ import struct
 import pytest
 
 from support.programs import ROOT, gpufarm
-from support.stand_in_gpus import Outcome, StandInGpus
+from support.stand_in_gpus import Outcome
 from support.user_kernels import ENTRY, kernel_spec
 
 pytestmark = pytest.mark.cuda
@@ -21,9 +21,8 @@ CUDA_TYPES = "struct alignas(ALIGN) CUtensorMap { char opaque[128]; }; struct ha
 
 
 @pytest.fixture
-def gpus(tmp_path, monkeypatch):
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
-    gpus = StandInGpus(tmp_path / "gpus", 1)
+def gpus(new_gpus):
+    gpus = new_gpus(1)
     gpus.set(gpus.cards[0], plays=1)
     return gpus
 

@@ -14,11 +14,11 @@ from proto import compiler_pb2
 from support.manual import blocks
 from support.programs import BIN, ROOT, ask, gpufarm, run
 from support.stand_in_gpus import StandInGpus
+from support.tools import PATH_WITH_CUDA
 from support.user_kernels import SOURCE, kernel_spec
 
 pytestmark = pytest.mark.cuda
-SEARCHED = f"{os.environ['PATH']}:/usr/local/cuda/bin:{ROOT}/.cuda/bin"
-NVCC, NVDISASM = (shutil.which(name, path=SEARCHED) for name in ("nvcc", "nvdisasm"))
+NVCC, NVDISASM = (shutil.which(name, path=PATH_WITH_CUDA) for name in ("nvcc", "nvdisasm"))
 needs_nvdisasm = pytest.mark.skipif(not NVDISASM, reason="nvdisasm is not installed")
 
 
@@ -27,7 +27,7 @@ def env(tmp_path, monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
     gpus = StandInGpus(tmp_path / "gpus", 1)
     gpus.set(gpus.cards[0], changes=1)
-    return {**gpus.env, "XDG_CACHE_HOME": str(tmp_path / "cache"), "PATH": SEARCHED}
+    return {**gpus.env, "XDG_CACHE_HOME": str(tmp_path / "cache"), "PATH": PATH_WITH_CUDA}
 
 
 def results(env, spec, *options):
@@ -106,7 +106,7 @@ def test_a_farm_carries_folders_and_keeps_the_code(env, new_farm, tmp_path):
     assert not list(farm.dir.rglob("escaped.h"))
 
     figure = farm.json("results", "--param=FACTOR=3", "--param=block=256")[0]["id"]
-    shown = farm.cli("show", figure, env={"PATH": SEARCHED}).stdout
+    shown = farm.cli("show", figure, env={"PATH": PATH_WITH_CUDA}).stdout
     assert re.search(r"sass_global_loads +1\n", shown) and "0 bytes spill stores" in shown
     assert not NVDISASM or re.search(r'scale.cu", line 7\n(.*\n)*.*FMUL.* 3 ;', shown)
     bare = {"PATH": str(tmp_path), "CUDA_HOME": str(tmp_path)}
@@ -339,7 +339,9 @@ def test_the_counts_are_the_disassemblers(tmp_path, arch):
 def test_the_manual_shows_why_the_tiles_differ(env, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     [commands] = blocks("kernels.md", "sh", "Read the machine code")
-    printed = run("sh", "-ec", commands, cwd=tmp_path, env={**env, "PATH": f"{BIN}:{SEARCHED}"})
+    printed = run(
+        "sh", "-ec", commands, cwd=tmp_path, env={**env, "PATH": f"{BIN}:{PATH_WITH_CUDA}"}
+    )
     assert re.search(r"cp_async 0 -> \d", printed.stdout + printed.stderr)
     plain, fast = json.loads(gpufarm("show", tmp_path / "tiles.jsonl", "--format=json").stdout)
     assert plain["facts"]["sass_cp_async"] == fast["facts"]["sass_global_loads"] == 0

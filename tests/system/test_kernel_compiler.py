@@ -6,7 +6,7 @@ import pytest
 from proto import compiler_pb2, runner_pb2
 
 from support.programs import ROOT, ask, gpufarm
-from support.stand_in_gpus import StandInGpus, link_job
+from support.stand_in_gpus import link_job
 from support.user_kernels import ENTRY, SOURCE, kernel_spec
 
 pytestmark = pytest.mark.cuda
@@ -14,9 +14,8 @@ TRAP = 719
 
 
 @pytest.fixture
-def gpus(tmp_path, monkeypatch):
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
-    gpus = StandInGpus(tmp_path / "gpus", 1)
+def gpus(new_gpus):
+    gpus = new_gpus(1)
     gpus.set(gpus.cards[0], changes=1)
     return gpus
 

@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from support.alerting import ALERTS_ON, REMAP_FAILED, Receiver, alerts, bring, card
+from support.examples import RECORDED
 from support.histories import Cards
 from support.programs import BIN, BUILD, ROOT, run, wait_until
 from support.result_files import file_of, store
@@ -151,7 +152,7 @@ def api(new_module_farm, tmp_path_factory):
     rig = ScriptedRig(tmp_path_factory.mktemp("api") / "rig", gpu(["unsupported", "failed"]))
     farm = new_module_farm("--host", "bench", env={**rig.env, **ALERTS_ON})
     farm.cli("submit", *sweep(3), "--wait", status=1)
-    for example in sorted(ROOT.glob("examples/recorded/*.jsonl")):
+    for example in RECORDED:
         farm.cli("import", example, "--recorded")
     cards = Cards()
     for day in range(1, 13):

@@ -11,7 +11,7 @@ from proto import runner_pb2
 
 from support.programs import ask, gpufarm, wait_until
 from support.scripted_agent import ScriptedAgent
-from support.stand_in_gpus import Outcome, StandInGpus
+from support.stand_in_gpus import Outcome
 from support.user_kernels import kernel_spec
 
 pytestmark = pytest.mark.cuda
@@ -33,9 +33,8 @@ NO_LANDLOCK = "strace", "-f", "-o/dev/null", "--inject=landlock_create_ruleset:e
 
 
 @pytest.fixture
-def gpus(tmp_path, monkeypatch):
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
-    return StandInGpus(tmp_path / "gpus", 2)
+def gpus(new_gpus):
+    return new_gpus(2)
 
 
 @pytest.fixture
