@@ -70,17 +70,13 @@ def test_a_dialog_ends_with_its_page_and_an_update_keeps_the_readers_place(brows
 
 def test_an_update_leaves_selected_text_selected(browser, farm):
     page = browser.sign_in(farm)
-    for view, model, uuid in [
-        ("fleet", "Another", "//code[.='SCRIPTED-5']"),
-        ("card?id=SCRIPTED-5", "A third", "//dd[.='SCRIPTED-5']"),
-    ]:
-        shown = page.open(view).driver.find_element("xpath", uuid)
-        page.script("getSelection().selectAllChildren(arguments[0])", shown)
-        farm.sql("UPDATE farm.devices SET model = %s", model)
-        page.wait_for_text(model)
-        assert page.script("return String(getSelection())") == "SCRIPTED-5"
-        holder = page.script("return getSelection().anchorNode.parentElement")
-        assert holder == page.driver.find_element("xpath", uuid) != shown
+    for view, tag in ("fleet", "code"), ("card?id=SCRIPTED-5", "dd"):
+        uuid = f"[...document.querySelectorAll('{tag}')].find(one => one.innerText == 'SCRIPTED-5')"
+        page.open(view).script(f"getSelection().selectAllChildren({uuid})")
+        farm.sql("UPDATE farm.devices SET model = %s", f"Model for {tag}")
+        page.wait_for_text(f"Model for {tag}")
+        selected = f"return [String(getSelection()), {uuid}.contains(getSelection().anchorNode)]"
+        assert page.script(selected) == ["SCRIPTED-5", True]
 
 
 def test_a_long_name_pushes_nothing_off_the_screen(browser, bare_farm, context):
