@@ -51,7 +51,7 @@ GatheredCard *gathered_card(Checker *checker, const char *device)
     return gathered;
 }
 
-static CardVerdict *note_result(Checker *checker, const Observation *result)
+static GatheredCard *note_result(Checker *checker, const Observation *result)
 {
     GatheredCard *gathered = gathered_card(checker, result->run->device);
     if (result->time_us > gathered->verdict->time_us) {
@@ -62,7 +62,7 @@ static CardVerdict *note_result(Checker *checker, const Observation *result)
     const char *benchmark = result->point->benchmark;
     if (is_users_kernel(benchmark) || g_str_has_prefix(benchmark, PROGRAM_OFFER "."))
         g_hash_table_add(checker->users_runs, (gpointer)result->run);
-    return gathered->verdict;
+    return gathered;
 }
 
 static gboolean same_but_for_version(const Observation *a, const Observation *b)
@@ -85,10 +85,12 @@ static void keep_figure(GArray *figures, JudgedFigure judged)
 static void note_version(GatheredCard *gathered, const Observation *figure)
 {
     gpointer benchmark = (gpointer)figure->point->benchmark;
-    const LastFigure *last = g_hash_table_lookup(gathered->benchmarks, benchmark);
+    LastFigure *last = g_hash_table_lookup(gathered->benchmarks, benchmark);
     LastFigure own = {figure->point->version, figure->time_us};
-    if (!last || own.time_us > last->time_us)
+    if (!last)
         g_hash_table_insert(gathered->benchmarks, benchmark, g_memdup2(&own, sizeof own));
+    else if (own.time_us > last->time_us)
+        *last = own;
 }
 
 /* The benchmark has since been measured in another version, so this gap will never be filled. */
@@ -98,15 +100,13 @@ static gboolean is_superseded(const GatheredCard *gathered, const Observation *g
     return last && last->time_us > gap->time_us && last->version != gap->point->version;
 }
 
-static gboolean gather_figure(Checker *checker, const Observation *figure, SeriesRole role,
-                              GError **error)
+static gboolean gather_figure(Checker *checker, CardVerdict *verdict, const Observation *figure,
+                              SeriesRole role, GError **error)
 {
-    CardVerdict *verdict = note_result(checker, figure);
-    note_version(gathered_card(checker, figure->run->device), figure);
     gint64 library = role == ROLE_HEALTH ? figure_library(checker->source, figure, error) : 0;
     if (library < 0)
         return FALSE;
-    Limits limits = limits_for(checker->options->baseline, figure, library);
+    Limits limits = limits_for(checker->options->baseline, figure, role, library);
     if (checker->options->shared_host || fields_find(figure->run->tags, SHARED_HOST_TAG))
         limits = limits_on_shared_host(limits, figure);
     if (limits.source != NO_LIMITS || role == ROLE_HEALTH || role == ROLE_HOST_LINK)
@@ -116,11 +116,18 @@ static gboolean gather_figure(Checker *checker, const Observation *figure, Serie
 
 static gboolean gather_family(const GroupSeries *family, gsize count, gpointer data, GError **error)
 {
+    Checker *checker = data;
     SeriesRole role = series_role(family->series, NULL);
+    gboolean is_judged = series_may_have_limits(checker->options->baseline, family->series);
     for (const GroupSeries *series = family; series < family + count; series++) {
         for (gsize i = 0; i < series->devices->len; i++) {
             const DeviceSeries *device = device_at(series->devices, i);
-            if (device->runs > 0 && !gather_figure(data, device->figures[0], role, error))
+            if (device->runs == 0)
+                continue;
+            const Observation *figure = device->figures[0];
+            GatheredCard *gathered = note_result(checker, figure);
+            note_version(gathered, figure);
+            if (is_judged && !gather_figure(checker, gathered->verdict, figure, role, error))
                 return FALSE;
         }
     }
@@ -148,7 +155,7 @@ static void judge_failures(Checker *checker, const GArray *gaps, const GArray *p
     for (guint i = 0; i < past_failures->len; i++) {
         const Observation *failure = &g_array_index(past_failures, Observation, i);
         if (is_recent(gathered_card(checker, failure->run->device), failure->time_us))
-            judge_failure(failure, note_result(checker, failure)->reasons);
+            judge_failure(failure, note_result(checker, failure)->verdict->reasons);
     }
 }
 

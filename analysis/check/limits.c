@@ -1,7 +1,6 @@
 #include "analysis/check/limits.h"
 
 #include "analysis/provenance.h"
-#include "analysis/role.h"
 #include "analysis/series_name.h"
 #include "analysis/verdict.h"
 #include "base/text.h"
@@ -85,15 +84,18 @@ static double raw_rate(PcieLink link)
     return is_known ? OF_A_LANE[(int)link.generation - 1] * link.lanes : NAN;
 }
 
-static Limits limits_of_hardware(const Observation *figure)
+static Limits limits_of_hardware(const Observation *figure, SeriesRole role)
 {
-    const HealthFigures *health = series_health(observation_series(figure));
-    double pcie = raw_rate(link_at_best(figure)), pins = property(figure, "pin_rate_gbps");
-    if (health && health->of == OF_HOST_LINK && pcie > 0)
-        return (Limits){LIMITS_OF_PCIE, pcie, PCIE_WARN * pcie, PCIE_FAIL * pcie};
+    if (role == ROLE_HOST_LINK) {
+        double pcie = raw_rate(link_at_best(figure));
+        return pcie > 0 ? (Limits){LIMITS_OF_PCIE, pcie, PCIE_WARN * pcie, PCIE_FAIL * pcie} : NONE;
+    }
     const char *operation = field_string(fields_find(figure->point->params, "operation"));
+    if (role != ROLE_HEALTH || g_strcmp0(operation, "read") != 0)
+        return NONE;
+    double pins = property(figure, "pin_rate_gbps");
     const char *mig = field_string(fields_find(figure->run->properties, "mig"));
-    if (health && g_strcmp0(operation, "read") == 0 && pins > 0 && g_strcmp0(mig, "on") != 0)
+    if (pins > 0 && g_strcmp0(mig, "on") != 0)
         return (Limits){LIMITS_OF_PINS, pins, NAN, PINS_FAIL * pins};
     return NONE;
 }
@@ -106,12 +108,25 @@ CardStatus limits_status(Limits limits, const Observation *figure)
     return side * figure->value > side * limits.warn ? CARD_WARN : CARD_PASS;
 }
 
-Limits limits_for(const Baseline *baseline, const Observation *figure, gint64 library)
+gboolean series_may_have_limits(const Baseline *baseline, Series series)
+{
+    for (; baseline; baseline = baseline->behind) {
+        gsize count;
+        const ModelLine *lines = baseline_lines(baseline, series, &count);
+        for (gsize i = 0; i < count; i++)
+            if (line_fits(lines[i].line, series))
+                return TRUE;
+    }
+    return series_health(series) != NULL;
+}
+
+Limits limits_for(const Baseline *baseline, const Observation *figure, SeriesRole role,
+                  gint64 library)
 {
     if (figure->metric->better == NEITHER)
         return NONE;
     Limits learnt = limits_of_baseline(baseline, figure, library);
-    Limits physical = limits_of_hardware(figure);
+    Limits physical = limits_of_hardware(figure, role);
     /* Even a baseline that was learnt from slow cards does not excuse these. */
     if (learnt.source == NO_LIMITS ||
         limits_status(physical, figure) > limits_status(learnt, figure))
@@ -187,8 +202,8 @@ static void judge_clock(const Observation *figure, Fields usual, GArray *reasons
     if (figure->flags & FLAG_THROTTLED)
         reasons_add(reasons, judge_throttling(throttling), "throttled%s%s", throttling ? ": " : "",
                     throttling ? throttling : "");
-    else if (series_role(observation_series(figure), NULL) == ROLE_HEALTH &&
-             !is_built_in_load(figure->point->benchmark) && clock < LOW_CLOCK * usual_clock)
+    else if (clock < LOW_CLOCK * usual_clock && !is_built_in_load(figure->point->benchmark) &&
+             series_role(observation_series(figure), NULL) == ROLE_HEALTH)
         reasons_add(reasons, (Reason){CARD_WARN, CAUSE_SLOW, ACTION_RESET},
                     "the SM clock is about %.0f MHz, and usually %.0f", round(clock / 10) * 10,
                     usual_clock);

@@ -3,6 +3,7 @@
 
 #include "analysis/baseline/baseline.h"
 #include "analysis/check/reasons.h"
+#include "analysis/role.h"
 
 typedef enum { NO_LIMITS, LIMITS_OF_BASELINE, LIMITS_OF_PINS, LIMITS_OF_PCIE } LimitSource;
 
@@ -15,8 +16,11 @@ typedef struct {
 /* Moves on to the first baseline that has figures for the model, and gives its entry; or NULL. */
 const Pb__BaselineModel *baseline_model(const Baseline **baseline, const char *model);
 
+/* FALSE if limits_for() has none for any card, which is so of most series. */
+gboolean series_may_have_limits(const Baseline *baseline, Series series);
 /* The strictest that apply. `library` is as figure_library() gives it. */
-Limits limits_for(const Baseline *baseline, const Observation *figure, gint64 library);
+Limits limits_for(const Baseline *baseline, const Observation *figure, SeriesRole role,
+                  gint64 library);
 
 CardStatus limits_status(Limits limits, const Observation *figure);
 /* Adds what is wrong with the figure, with its likely cause. `usual` is a baseline's. */
