@@ -62,6 +62,12 @@ const Option JOB_LIST_OPTIONS[] = {
     {0},
 };
 
+const Option TASK_LIST_OPTIONS[] = {
+    {"limit", "COUNT", "If the job has more tasks, only this many: those that are not done first",
+     NO_FLAG},
+    {0},
+};
+
 const Option RETRY_OPTIONS[] = {
     {"failed", NULL, "Only the failed and cancelled tasks, within the same job", FORWARDED},
     {0},

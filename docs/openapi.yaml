@@ -331,6 +331,8 @@ paths:
       summary: A job with its tasks, and why points have no figure
       parameters:
         - $ref: "#/components/parameters/id"
+        - {name: limit, in: query, schema: {$ref: "#/components/schemas/Count"},
+          description: "If the job has more tasks, only this many: those that are not done first."}
       responses:
         "200": {$ref: "#/components/responses/JobTasks"}
         default: {$ref: "#/components/responses/Error"}

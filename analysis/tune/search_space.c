@@ -71,7 +71,8 @@ static gboolean read_checks(SearchSpace *space, ObservationSource *source, Arena
         SearchResult *result = &g_array_index(space->results, SearchResult, i);
         const Run *run = result->observation->run;
         const Pb__Kernel *kernel = g_hash_table_lookup(kernels, run->kernel_hash);
-        if (!kernel && !read_kernel(source, run, arena, &kernel, error))
+        gboolean is_known = g_hash_table_contains(kernels, run->kernel_hash);
+        if (!is_known && !read_kernel(source, run, arena, &kernel, error))
             return FALSE;
         g_hash_table_insert(kernels, (gpointer)run->kernel_hash, (gpointer)kernel);
         result->check = kernel ? kernel->check : NULL;

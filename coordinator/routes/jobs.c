@@ -55,10 +55,13 @@ json_t *handle_job_spec(const Call *call, GError **error)
 json_t *handle_tasks(const Call *call, GError **error)
 {
     const char *id = DB_INTEGER(call->path_id);
+    gint64 limit = G_MAXINT32;
+    if (!argument_integer(call->arguments, "limit", 1, G_MAXINT32, &limit, error))
+        return NULL;
     g_autoptr(json_t) job = handle_job(call, error);
     if (!job || !add_columns(call, job, "count_tenant_points", error))
         return NULL;
-    if (!add_rows(call, job, "tasks", "list_tasks", DB_ARGS(id), error))
+    if (!add_rows(call, job, "tasks", "list_tasks", DB_ARGS(id, DB_INTEGER(limit)), error))
         return NULL;
     if (!add_rows(call, job, "unmeasured", "list_reasons", DB_ARGS(id, "f"), error))
         return NULL;

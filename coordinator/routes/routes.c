@@ -51,7 +51,7 @@ const Route ROUTES[] = {
      handle_submit, ROLE_SUBMITTER, .max_body_bytes = YAML_MAX_BYTES},
     {"GET", "/api/v1/jobs/{id}", NULL, handle_job, ROLE_VIEWER},
     {"GET", "/api/v1/jobs/{id}/spec", NULL, handle_job_spec, ROLE_VIEWER},
-    {"GET", "/api/v1/jobs/{id}/tasks", NULL, handle_tasks, ROLE_VIEWER},
+    {"GET", "/api/v1/jobs/{id}/tasks", OPTION_GROUPS(TASK_LIST_OPTIONS), handle_tasks, ROLE_VIEWER},
     {"POST", "/api/v1/jobs/{id}/cancel", NULL, handle_cancel, ROLE_SUBMITTER},
     {"POST", "/api/v1/jobs/{id}/retry", OPTION_GROUPS(RETRY_OPTIONS, IDEMPOTENCY_OPTIONS),
      handle_retry, ROLE_SUBMITTER},

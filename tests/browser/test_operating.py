@@ -1,5 +1,6 @@
 """Jobs, the fleet and its history, through the dashboard."""
 
+import json
 from urllib.parse import quote
 
 import pytest
@@ -76,8 +77,8 @@ def test_history_marks_a_change_and_fleet_picks_out_the_slow_card(browser, bare_
     assert "outlier" in page.rows("gpu5")[0][1] and "outlier" not in page.rows("gpu4")[0][1]
 
 
-def test_fleet_pages_and_searches_8000_devices(browser, bare_farm):
-    bare_farm.sql(
+def add_8000_devices(farm):
+    farm.sql(
         "INSERT INTO farm.agents (join_token_id, public_key, host, online_until)"
         "    SELECT t.id, n, 'gpu' || n, now() + interval '1 h'"
         "    FROM farm.tokens t, generate_series(1, 1000) n WHERE role = 'join';"
@@ -85,6 +86,22 @@ def test_fleet_pages_and_searches_8000_devices(browser, bare_farm):
         "    SELECT format('SCRIPTED-%s-%s', host, n), 'gpu', 'Scripted A', '{}', id"
         "    FROM farm.agents, generate_series(1, 8) n"
     )
+
+
+def test_a_job_on_8000_devices_lists_a_thousand_tasks_and_the_failed_one_first(browser, bare_farm):
+    add_8000_devices(bare_farm)
+    bare_farm.cli("submit", "latency.shared", "--spread=each")
+    bare_farm.sql("UPDATE farm.tasks SET state = 'failed', ended_at = now() WHERE id = 7000")
+    page = browser.sign_in(bare_farm).open("job?id=1")
+
+    assert [row[2] for row in page.rows("Tasks")[:2]] == ["failed", "queued"]
+    assert "1 to 25 of 1,000" in page.text and "gpufarm job 1 lists all" in page.text
+    listed = json.loads(bare_farm.cli("job", 1, "--format=json", status=1).stdout)
+    assert [task["id"] for task in listed["tasks"]] == list(range(1, 8001))
+
+
+def test_fleet_pages_and_searches_8000_devices(browser, bare_farm):
+    add_8000_devices(bare_farm)
     bare_farm.cli("drain", "gpu777", "--reason=repair")
     page = browser.sign_in(bare_farm).click("Fleet")
 

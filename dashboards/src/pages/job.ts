@@ -9,12 +9,13 @@ import { specCard } from "../jobs/spec";
 import { action } from "../ui/actions";
 import { cardLink } from "../ui/cards";
 import { box, type Content, fill, h } from "../ui/dom";
-import { aside, badge, card, problem, warning } from "../ui/notices";
+import { aside, badge, card, command, problem, warning } from "../ui/notices";
 import { type Column, facts, pagedTable } from "../ui/table";
 import { follow, may, type Page } from "../view";
 import { progress } from "./jobs";
 
 const TASKS_ON_A_PAGE = 25;
+const MOST_TASKS = 1000;
 
 type Task = JobTasks["tasks"][0];
 
@@ -105,7 +106,16 @@ function tasksOf({ id, tasks }: JobTasks): Content {
       cell: ({ waiting, error }) => [waiting, error && box("error", error)],
     },
   ];
-  return card("Tasks", pagedTable("Tasks", columns, tasks, TASKS_ON_A_PAGE));
+  return card(
+    "Tasks",
+    pagedTable("Tasks", columns, tasks.slice(0, MOST_TASKS), TASKS_ON_A_PAGE),
+    tasks.length > MOST_TASKS &&
+      aside(
+        "There are more; those that are not done come first. ",
+        command(`gpufarm job ${id}`),
+        " lists all.",
+      ),
+  );
 }
 
 export const jobPage: Page = async (view) => {
@@ -116,7 +126,7 @@ export const jobPage: Page = async (view) => {
   const spec = await get<JobSpec>(`jobs/${id}/spec`);
   const [summary, tasks] = [box("stack"), box("stack")];
   const [results, updateResults] = jobResults(view);
-  await follow<JobTasks>(view, 1, [`jobs/${id}/tasks`], (job) => {
+  await follow<JobTasks>(view, 1, [`jobs/${id}/tasks`, { limit: MOST_TASKS + 1 }], (job) => {
     fill(
       summary,
       summaryOf(job, owns(job)),

@@ -1,4 +1,5 @@
--- $1 job id
+-- In order or, if there are too many, those that someone may have to look into first.
+-- $1 job id, $2 the most
 WITH waits AS MATERIALIZED (SELECT * FROM farm.waits($1))
 SELECT t.id, t.benchmark, t.state, t.queue AS target, a.host, d.gpu_index AS index,
        d.uuid AS device, d.model, t.points,
@@ -10,4 +11,6 @@ LEFT JOIN farm.devices d ON d.id = coalesce(t.device_id, (
                                   AND uuid = substr(t.queue, length('device ') + 1)))
 LEFT JOIN farm.agents a ON a.id = d.agent_id
 WHERE t.job_id = $1
-ORDER BY t.id;
+ORDER BY CASE WHEN count(*) OVER () > $2::bigint
+              THEN array_position('{failed,cancelled,running,queued,done}', t.state::text) END, t.id
+LIMIT $2;
