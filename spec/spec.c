@@ -358,10 +358,11 @@ Spec *spec_read(const SpecText *given, const Arguments *overrides, GError **erro
 
 static gboolean fail_unmatched(const Spec *spec, const char *noun, GError **error)
 {
+    const char *hint = "see `gpufarm devices` for a farm, or `gpufarm doctor` for this machine";
     if (spec->targets.selector->len == 0)
-        return fail(error, ERROR_INPUT, "no %s is known to measure on", noun);
+        return fail(error, ERROR_INPUT, "no %s is known to measure on; %s", noun, hint);
     g_autofree char *selector = selector_to_text(spec->targets.selector);
-    return fail(error, ERROR_INPUT, "no known %s matches the targets %s", noun, selector);
+    return fail(error, ERROR_INPUT, "no known %s matches the targets %s; %s", noun, selector, hint);
 }
 
 gboolean spec_may_skip(const Spec *spec, const Experiment *experiment, GError **error)

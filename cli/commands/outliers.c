@@ -142,7 +142,7 @@ static void print_notes(const json_t *reply, Format format)
         gint64 devices = json_integer_at(model, "devices");
         say(stderr,
             "%s has too few peers in %" G_GINT64_FORMAT " series: %" G_GINT64_FORMAT
-            " device%s, and it takes %" G_GINT64_FORMAT ". `gpufarm check` needs none.",
+            " device%s, and it takes %" G_GINT64_FORMAT ". `gpufarm check` judges a card alone.",
             json_text_at(model, "model"), json_integer_at(model, "series"), devices,
             text_plural(devices), json_integer_at(model, "needed"));
     }

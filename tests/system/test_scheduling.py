@@ -32,7 +32,8 @@ def test_targets(farm, fleet):
     assert chosen("--host", "gpu0[08,10],gpu?11") == [8, 10, 11]
     assert chosen("--host", "GPU[001-900]", "--arch", "sm_1") == [11]
     assert chosen("--model", "scripted*", "--device", "D8", "--device", "d11") == [8]
-    assert "no known GPU" in farm.cli("submit", *sweep(1), "--host=gpu[8-11]", status=2).stderr
+    said = farm.cli("submit", *sweep(1), "--host=gpu[8-11]", status=2).stderr
+    assert "no known GPU" in said and "see `gpufarm devices`" in said
     assert "backwards" in farm.cli("submit", *sweep(1), "--host=gpu[9-8]", status=2).stderr
     assert len(farm.json("devices", "--host", "gpu[008-009]")) == 2
 

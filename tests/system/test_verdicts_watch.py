@@ -120,7 +120,9 @@ def test_a_card_with_only_a_tenants_figure_is_missing_data(farm):
 
 def test_too_few_peers(farm):
     pair = "outliers", "--benchmark", "pair.l2"
-    assert "Scripted Pair has too few peers in 1 series: 2 devices" in farm.cli(*pair).stderr
+    said = farm.cli(*pair).stderr
+    assert "Scripted Pair has too few peers in 1 series: 2 devices" in said
+    assert "`gpufarm check` judges a card alone" in said
     farm.cli(*pair, "--fail-on-any", status=1)
     farm.cli(*pair, "--benchmark", "fleet.fine", "--fail-on-any")
     farm.cli(*pair, "--benchmark", "fleet.fine", "--fail-on-any", "--strict", status=1)
