@@ -20,18 +20,24 @@ COMMANDS = {
 # What each page of the dashboard asks, apart from the caller's name and the catalogue.
 MODEL = "model=Made-up%20card%20"
 PLOTS = "report.levels", "latency.global", "hiding.memory", "async.pipeline", "local.array"
+CURVE = "benchmark=latency.global&metric=cycles"
 PAGES = {
     "results, first page": ["results"],
-    "page Compare": ["facets", *(f"compare?benchmark={plot}&{MODEL}0&{MODEL}1" for plot in PLOTS)],
+    "page Overview": ["check", "alerts", "jobs?state=running&state=queued", "changes?since=30d"],
+    "page Compare": [
+        "facets",
+        *(f"compare?benchmark={plot}&{MODEL}0&{MODEL}1" for plot in PLOTS),
+        f"series?{'&'.join(f'benchmark={plot}' for plot in PLOTS)}&{MODEL}0&{MODEL}1",
+    ],
     "page Report": ["facets", f"report?{MODEL}0&{MODEL}1"],
-    "page Explore": ["facets", "compare?benchmark=latency.global&metric=cycles"],
+    "page Explore": ["facets", f"series?{CURVE}", f"compare?{CURVE}"],
     "page History": [
         "facets",
-        f"compare?{SERIES}&runs=1",
-        f"history?{SERIES}",
-        f"changes?{SERIES}&each=true",
+        "series?benchmark=bandwidth.dram&metric=bandwidth",
+        f"history?{SERIES}&fit=5000",
+        f"changes?{SERIES}",
     ],
-    "page Fleet": ["devices", "outliers"],
+    "page Fleet": ["devices", "outliers", "check"],
     "page Jobs": ["jobs?limit=50"],
 }
 # Each asked once at the end. With every series, a row for each job or device would pass the limit.
