@@ -3,13 +3,16 @@
 CREATE TYPE farm.drain_scope AS ENUM ('device', 'host', 'group');
 ALTER TABLE farm.devices ADD drain_scope farm.drain_scope;
 
--- A drain gave all its devices the same reason.
+-- A drain gave all its devices the same reason. One that is not clearly a card's or a host's becomes a
+-- group's, which any resume ends.
 UPDATE farm.devices d
 SET drain_scope = CASE
-    WHEN EXISTS (SELECT FROM farm.devices WHERE agent_id = d.agent_id AND drain_reason IS DISTINCT FROM d.drain_reason)
-        THEN 'device'
-    WHEN EXISTS (SELECT FROM farm.devices WHERE agent_id <> d.agent_id AND drain_reason = d.drain_reason)
-        THEN 'group'
-    ELSE 'host' END::farm.drain_scope
-WHERE drained_since IS NOT NULL;
+    WHEN reason.devices = 1 AND d.kind = 'gpu' AND host.devices > 1 THEN 'device'
+    WHEN reason.hosts = 1 AND host.is_drained THEN 'host'
+    ELSE 'group' END::farm.drain_scope
+FROM (SELECT drain_reason, count(*) AS devices, count(DISTINCT agent_id) AS hosts
+      FROM farm.devices GROUP BY drain_reason) reason,
+     (SELECT agent_id, count(*) AS devices, bool_and(drained_since IS NOT NULL) AS is_drained
+      FROM farm.devices GROUP BY agent_id) host
+WHERE reason.drain_reason = d.drain_reason AND coalesce(host.agent_id, 0) = coalesce(d.agent_id, 0);
 ALTER TABLE farm.devices ADD CHECK ((drained_since IS NULL) = (drain_scope IS NULL));

@@ -67,6 +67,44 @@ def test_jobs_schedules_tokens_and_verdicts_are_there(farm, saved):
     assert (counts["added"], counts["already_known"], counts["differing"]) == (0, 24, 0)
 
 
+# Selector, reason, and the devices that were left with it. Each host has a CPU and two cards.
+DRAINS = [
+    ("--device=GPU-a1", "loud fan", {"GPU-a1"}),
+    ("b", "bad DIMM", {"CPU-b", "GPU-b0", "GPU-b1"}),
+    ("c d", "power work", {"CPU-c", "GPU-c0", "GPU-c1", "CPU-d", "GPU-d0", "GPU-d1"}),
+    ("e f --kind=gpu", "new driver", {"GPU-e0", "GPU-e1", "GPU-f0", "GPU-f1"}),
+    ("g", "new cables", {"CPU-g", "GPU-g0"}),
+    ("--device=GPU-g1", "hot memory", {"GPU-g1"}),
+]
+
+
+def test_drains_keep_their_reasons_and_end_by_the_selectors_that_made_them(farm):
+    farm.sql(
+        "UPDATE farm.devices SET drained_since = NULL, drain_reason = NULL;"
+        "WITH added AS ("
+        "    INSERT INTO farm.agents (public_key, join_token_id, host)"
+        "    SELECT host, (SELECT min(join_token_id) FROM farm.agents), host"
+        "    FROM unnest('{a,b,c,d,e,f,g}'::text[]) host RETURNING id, host)"
+        " INSERT INTO farm.devices (uuid, kind, model, properties, agent_id)"
+        " SELECT replace(name, '#', host), kind, kind, '{}', id FROM added,"
+        "    (VALUES ('CPU-#', 'host'), ('GPU-#0', 'gpu'), ('GPU-#1', 'gpu')) device (name, kind)"
+    )
+    expected = {uuid: reason for _, reason, uuids in DRAINS for uuid in uuids}
+    drain = "UPDATE farm.devices SET drained_since = now(), drain_reason = %s WHERE uuid = %s"
+    for uuid, reason in expected.items():
+        farm.sql(drain, reason, uuid)
+    upgrade(farm)
+
+    def reasons():
+        return {row["device"]: row["reason"] for row in farm.json("devices") if row["reason"]}
+
+    assert reasons() == expected
+    for selector, _, uuids in DRAINS:
+        farm.cli("resume", *selector.split())
+        expected = {uuid: reason for uuid, reason in expected.items() if uuid not in uuids}
+        assert reasons() == expected, selector
+
+
 def test_the_spool_is_delivered(farm, saved, new_rig):
     upgrade(farm)
     assert farm.count("measurements WHERE job = 6") == 0
