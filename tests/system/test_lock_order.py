@@ -136,8 +136,8 @@ HOLDS = [{"device": f"SCRIPTED-{number}", "cause": "occupied"} for number in (2,
 @pytest.mark.parametrize(
     "name, args",
     [
-        ("drain_devices", ("{}", "in a test", True)),
-        ("resume_devices", ("{}", True)),
+        ("drain_devices", ("{}", "in a test", "host")),
+        ("resume_devices", ("{}", "host")),
         ("forget_devices", ("{}",)),
         ("lock_devices", (2, json.dumps(OFFER))),
         ("note_poll", (1, 10**6, json.dumps({"holds": HOLDS}), 60)),
