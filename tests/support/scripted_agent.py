@@ -81,10 +81,10 @@ class ScriptedAgent(Connection):
         self.device = {"uuid": device, "kind": "GPU", "model": model, "arch": arch}
         assert self.hello().status == OK
 
-    def hello(self, version=None, labels=None):
+    def hello(self, version=None, labels=None, devices=None):
         name = "latency.global"
         offer = {"name": name, "version": version or benchmark(name)["version"]}
-        inventory = {"devices": [self.device], "benchmarks": [offer]}
+        inventory = {"devices": devices or [self.device], "benchmarks": [offer]}
         fields = [{"name": key, "text": text} for key, text in (labels or {}).items()]
         hello = dict(host=self.host, gpufarm_version="0", inventory=inventory, labels=fields)
         return self.ask(hello=hello)
