@@ -41,6 +41,7 @@ static gboolean run(const Invocation *invocation, GError **error)
          "suspect began index pci serial",
          change_lines_print, "No changes.", each ? fill_line : NULL},
         print_notes,
+        .judged_key = "series",
     };
     return verdict_fetch(&view, invocation, error);
 }

@@ -156,6 +156,7 @@ static gboolean run(const Invocation *invocation, GError **error)
          "verdict peers runs cause flags index pci serial",
          option_given(invocation, "detail") ? print_detail : print_summary, "No outliers."},
         print_notes,
+        .judged_key = "devices",
     };
     return verdict_fetch(&view, invocation, error);
 }

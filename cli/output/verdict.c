@@ -127,7 +127,10 @@ gboolean verdict_fetch(const VerdictView *view, const Invocation *invocation, GE
         return FALSE;
     if (format == FORMAT_TABLE && view->print_lead)
         view->print_lead(reply);
-    listing_print(&view->layout, format, json_object_get(reply, "rows"));
+    Layout layout = view->layout;
+    if (view->judged_key && json_integer_at(reply, view->judged_key) == 0)
+        layout.if_empty = "There is too little to judge.";
+    listing_print(&layout, format, json_object_get(reply, "rows"));
     if (json_text_at(reply, "no_match")) {
         listing_print_no_match(reply);
     } else {

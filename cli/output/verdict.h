@@ -14,6 +14,8 @@ typedef struct {
     void (*print_notes)(const json_t *reply, Format format);
     /* Comes before a table. It may be NULL. */
     void (*print_lead)(const json_t *reply);
+    /* Of the reply's count of what was judged, without which no rows are no good news; or NULL. */
+    const char *judged_key;
 } VerdictView;
 
 /* Fails with ERROR_GATE if a gate tripped, and ERROR_FAILED if it lacked the data to pass. */

@@ -123,6 +123,8 @@ def test_too_few_peers(farm):
     said = farm.cli(*pair).stderr
     assert "Scripted Pair has too few peers in 1 series: 2 devices" in said
     assert "`gpufarm check` judges a card alone" in said
+    for verdict in said, farm.cli("changes", "--benchmark", "pair.l2").stderr:
+        assert verdict.startswith("There is too little to judge.\n")
     farm.cli(*pair, "--fail-on-any", status=1)
     farm.cli(*pair, "--benchmark", "fleet.fine", "--fail-on-any")
     farm.cli(*pair, "--benchmark", "fleet.fine", "--fail-on-any", "--strict", status=1)
