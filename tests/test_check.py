@@ -30,7 +30,7 @@ def test_every_recorded_card_passes(files):
 
 def test_a_row_says_where_the_card_is():
     [row] = gpufarm_json("check", ROOT / "examples/recorded/h200.jsonl")
-    assert (row["host"], row["index"], row["pci"]) == ("h200-i", 0, "0000:00:06.0")
+    assert (row["host"], row["index"], row["pci"]) == ("h200-k", 0, "0000:00:06.0")
     assert row["serial"].startswith("0000000") and row["model"] == "NVIDIA H200"
 
 

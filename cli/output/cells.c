@@ -43,8 +43,8 @@ char *cell_figure(double value)
 
 char *cell_change(double ratio)
 {
-    g_autofree char *percent = fixed_format(100 * (ratio - 1), 1);
-    return g_strconcat(*percent == '-' ? "" : "+", percent, "%", NULL);
+    g_autofree char *percent = fixed_format(100 * fabs(ratio - 1), 1);
+    return g_strconcat(ratio < 1 && !g_str_equal(percent, "0.0") ? "-" : "+", percent, "%", NULL);
 }
 
 char *cell_bytes(double value)

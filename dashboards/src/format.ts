@@ -24,7 +24,9 @@ export function interval(low: number | null, high: number | null): string {
 }
 
 export function percentChange(ratio: number | null): string {
-  return ratio === null ? "" : `${ratio < 1 ? "−" : "+"}${Math.abs(100 * (ratio - 1)).toFixed(1)}%`;
+  if (ratio === null) return "";
+  const percent = Math.abs(100 * (ratio - 1)).toFixed(1);
+  return `${ratio < 1 && percent !== "0.0" ? "−" : "+"}${percent}%`;
 }
 
 export function count(amount: number, noun: string): string {

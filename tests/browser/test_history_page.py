@@ -58,7 +58,7 @@ def page(browser, farm):
 
 
 def test_a_click_in_history_shows_samples_and_provenance(page, farm):
-    page.open("history?benchmark=bandwidth.dram&at.operation=copy&host=h200-i")
+    page.open("history?benchmark=bandwidth.dram&at.operation=copy&host=h200-k")
     ActionChains(page.driver).move_to_element(page.one("[aria-label=dot] > *")).click().perform()
     page.wait_for_text("To repeat it")
     shown = farm.json("show", page.driver.current_url.rpartition("result=")[2])

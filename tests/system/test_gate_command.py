@@ -58,6 +58,11 @@ def test_an_unchanged_kernel_passes(rig, spec):
     assert gate(rig, base, base, status=0).stdout.startswith("Passed: 0 of 1 figure is worse by 3%")
 
 
+def test_a_change_that_rounds_to_nothing_is_no_negative_zero(rig, spec):
+    said = gate(rig, spec("base"), spec("same", time=99.99), status=0).stdout
+    assert " +0.0% (" in said
+
+
 def test_a_faster_kernel_may_use_more_registers(rig, spec):
     specs = spec("base"), spec("fast", time=80, registers=96, cp_async=8, name="renamed")
     comment = gate(rig, *specs, "--format=markdown", status=0).stdout
