@@ -34,7 +34,7 @@ def test_an_ordinary_user_builds_installs_and_needs_the_checkout_no_more(system,
     run("chown", "-R", VISITOR, system / checkout[1:])
     with Container(system, **visitor) as container:
         printed = shell(container, checkout, "scripts/quickstart; build/bin/gpufarm down")
-        assert "H200" in printed and "B200 (published)" in printed
+        assert "h200.jsonl" in printed and "B200 (published)" in printed
         shell(container, checkout, "cmake --install build --prefix ~/.local")
     shutil.rmtree(system / checkout[1:])
     shutil.rmtree(system / "home/visitor/.local/share/gpufarm")
