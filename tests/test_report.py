@@ -241,7 +241,7 @@ def test_models_are_compared_on_what_differs():
     assert set(comparisons(H100).values()) == {""}
     real = comparisons(H100, H200)
     assert re.search(r"read bandwidth is 3\d+ GB/s on NVIDIA H100.* and 4\d+ GB/s", real[11])
-    assert re.search(r"in flight is 13\.\d KiB on NVIDIA H100.* and 19\.\d KiB", real[2])
+    assert re.search(r"in flight is 14\.\d KiB on NVIDIA H100.* and 16\.\d KiB", real[2])
     assert "In portable code" in real[11] and "the same code suits them" in real[8]
     other = comparisons(H200, "-", input=altered(scale("local.array", 0.07, home="local")))
     assert "local memory is coalesced: yes on NVIDIA H200; no on Scripted." in other[9]

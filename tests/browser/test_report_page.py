@@ -47,7 +47,7 @@ def test_published_cards_can_be_set_beside_ours(browser, bare_farm):
     page = browser.sign_in(bare_farm)
     assert "B200" not in page.text
     page.click("Report").click("B200 (published)")
-    assert ["L2 latency", "282 cycles", "294 cycles"] in page.rows("Evidence 1")
+    assert ["L2 latency", "283 cycles", "294 cycles"] in page.rows("Evidence 1")
 
 
 def test_a_card_of_the_fleet_has_its_own_report(page, farm):

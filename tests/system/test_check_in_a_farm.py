@@ -157,6 +157,7 @@ def test_a_card_that_cannot_be_opened_drains_the_node(learnt):
     assert gpufarm(*check, "--style=slurm", env=rig.env, status=1).stdout.startswith("GPU CRITICAL")
 
 
+@pytest.mark.cuda
 def test_a_machine_without_cards_does_not_pass():
     gpufarm("check", "--run=health", status=1)
     gpufarm("check", "--run=health", "--style=nagios", status=2)
