@@ -76,9 +76,9 @@ typedef struct {
     double ratio; /* 0 unless it is a key row of two subjects */
 } Gap;
 
-static gboolean is_within(Bracket bracket, double size)
+static gboolean is_within(Bracket bracket, double value)
 {
-    return bracket.below <= size && size <= bracket.above;
+    return bracket.below <= value && value <= bracket.above;
 }
 
 static Gap gap_in(const Across *across, const char *label)
@@ -100,7 +100,6 @@ static Gap gap_in(const Across *across, const char *label)
     }
     if (!gap.low || !gap.high || gap.low == gap.high)
         return gap;
-    /* A sweep cannot tell sizes apart that lie within one of its steps. */
     gboolean may_be_equal = is_within(gap.low->bracket, gap.high->value) ||
                             is_within(gap.high->bracket, gap.low->value);
     gap.ratio = may_be_equal ? 1 : gap.high->value / gap.low->value;

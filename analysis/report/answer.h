@@ -20,7 +20,7 @@ typedef struct {
     double value;
 } DerivedFigure;
 
-/* Two neighbouring steps of a sweep. */
+/* The range that an amount may really have, such as between two steps of a sweep. */
 typedef struct {
     double below, above;
 } Bracket;
@@ -30,7 +30,7 @@ typedef struct {
     const char *label, *text;
     double value;
     const char *noun; /* of a row that subjects are compared on, as a sentence names it */
-    Bracket bracket;  /* of a size that a sweep found; zeros if the value is exact */
+    Bracket bracket;  /* zeros if the value is exact */
 } Statement;
 
 /* NULL if none has the label. */

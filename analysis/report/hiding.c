@@ -152,8 +152,8 @@ static void describe_memory(Answer *answer)
     add_method(answer,
                "For DRAM, each warp issues its coalesced loads, waits for all, and repeats.");
     add_row(answer, peak, AS_GBPS, "Peak DRAM bandwidth of this kernel");
-    add_size_row(answer, in_flight, sweep_bracket(by_bytes, in_flight.value),
-                 "In flight from an SM for 90% of it", "what an SM must keep in flight");
+    add_rough_row(answer, in_flight, AS_BYTES, sweep_bracket(by_bytes, in_flight.value),
+                  "In flight from an SM for 90% of it", "what an SM must keep in flight");
     explain_little(answer, in_flight, rate);
 }
 

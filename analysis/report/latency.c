@@ -122,8 +122,9 @@ static void tabulate_level(Answer *answer, LevelKind kind, LevelFigures level)
     const char *name = LEVEL_NAMES[kind].label, *noun = LEVEL_NAMES[kind].noun;
     add_key_row(answer, level.cycles, AS_CYCLES, phrase(answer, "%s latency", name),
                 phrase(answer, "%s latency", noun));
-    add_size_row(answer, level.size, level.size_bracket, phrase(answer, "%s holds up to", name),
-                 phrase(answer, "the working set that fits in %s", noun));
+    add_rough_row(answer, level.size, AS_BYTES, level.size_bracket,
+                  phrase(answer, "%s holds up to", name),
+                  phrase(answer, "the working set that fits in %s", noun));
     if (kind == DRAM)
         add_row(answer, level.ns, AS_NS, "DRAM latency in time");
 }

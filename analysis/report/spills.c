@@ -2,6 +2,8 @@
 #include "analysis/report/questions.h"
 
 enum { NO_CAP = 256, LOW_CAP = 64 };
+/* A spill's cost moves with the pages that local memory lands on, by up to this much in one run. */
+static const double SPILL_SCATTER = 1.2;
 
 /* The most live values that fit under a cap, and the fewest that do not. */
 typedef struct {
@@ -56,7 +58,9 @@ static void describe_limit(Answer *answer)
     add_row(answer, cliff.fitting, AS_COUNT, "No cap: most live floats that fit");
     add_row(answer, fitting, AS_UPDATES, "No cap: rate with those");
     add_row(answer, spilling, AS_UPDATES, "No cap: rate at the first spill");
-    add_key_row(answer, cost, AS_RATIO, "No cap: cost of that spill", "a kernel that spills");
+    Bracket scatter = {cost.value / SPILL_SCATTER, cost.value * SPILL_SCATTER};
+    add_rough_row(answer, cost, AS_RATIO, scatter, "No cap: cost of that spill",
+                  "a kernel that spills");
 }
 
 /* The same kernel, with and without a cap that buys occupancy. */

@@ -170,10 +170,11 @@ void add_key_row(Answer *answer, Amount amount, Notation notation, const char *l
     g_array_index(answer->workings, Working, answer->workings->len - 1).quoted = TRUE;
 }
 
-void add_size_row(Answer *answer, Amount size, Bracket bracket, const char *label, const char *noun)
+void add_rough_row(Answer *answer, Amount amount, Notation notation, Bracket bracket,
+                   const char *label, const char *noun)
 {
     guint row = answer->evidence->len;
-    add_key_row(answer, size, AS_BYTES, label, noun);
+    add_key_row(answer, amount, notation, label, noun);
     if (row < answer->evidence->len)
         g_array_index(answer->evidence, Statement, row).bracket = bracket;
 }

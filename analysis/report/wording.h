@@ -43,9 +43,9 @@ gboolean add_row(Answer *answer, Amount amount, Notation notation, const char *l
 /* A row that matters to portable code. `noun` fits "... is 1 on this card and 2 on that". */
 void add_key_row(Answer *answer, Amount amount, Notation notation, const char *label,
                  const char *noun);
-/* The same for a size that a sweep has only narrowed down to a bracket. */
-void add_size_row(Answer *answer, Amount size, Bracket bracket, const char *label,
-                  const char *noun);
+/* The same for an amount that is only known to lie in a bracket. */
+void add_rough_row(Answer *answer, Amount amount, Notation notation, Bracket bracket,
+                   const char *label, const char *noun);
 /* The topic fits "They differ on ...". A verdict has no figure in it that varies between healthy
  * cards of one model. */
 void conclude(Answer *answer, const char *topic, const char *verdict);
