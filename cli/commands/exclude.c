@@ -10,7 +10,7 @@ static void summarise(const json_t *rows, const char *state)
 {
     gint64 changed = 0, count = (gint64)json_array_size(rows);
     for (gint64 i = 0; i < count; i++)
-        changed += json_is_true(json_object_get(json_array_get(rows, i), "changed"));
+        changed += json_true_at(json_array_get(rows, i), "changed");
     g_autofree char *rest =
         g_strdup_printf("; %" G_GINT64_FORMAT " needed no change", count - changed);
     say(stderr, "%" G_GINT64_FORMAT " run%s %s%s.", changed, text_plural(changed), state,

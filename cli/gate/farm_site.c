@@ -24,7 +24,7 @@ static gboolean check_can_run(const json_t *experiment, GError **error)
     const json_t *devices = json_object_get(experiment, "devices"), *device;
     gsize i;
     json_array_foreach (devices, i, device)
-        if (!json_is_true(json_object_get(device, "obstacle_lasts")))
+        if (!json_true_at(device, "obstacle_lasts"))
             return TRUE;
     const json_t *first = json_array_get(devices, 0);
     return !first ||

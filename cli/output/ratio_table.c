@@ -1,5 +1,6 @@
 #include "cli/output/ratio_table.h"
 
+#include "analysis/role.h"
 #include "base/text.h"
 #include "base/text_set.h"
 #include "cli/output/cells.h"
@@ -163,7 +164,7 @@ static json_t *move_sweeps_to_params(GPtrArray *rows)
 {
     json_t *copies = json_array();
     for (guint i = 0; i < rows->len; i++) {
-        if (!g_str_has_prefix(json_text_at(rows->pdata[i], "benchmark"), "report."))
+        if (!is_derived(json_text_at(rows->pdata[i], "benchmark")))
             continue;
         json_t *row = rows->pdata[i] = json_deep_copy(rows->pdata[i]);
         json_put_text(json_object_get(row, "params"), "version", json_text_at(row, "version"));

@@ -1,5 +1,6 @@
 #include "cli/output/winners.h"
 
+#include "analysis/role.h"
 #include "base/error.h"
 #include "catalogue/user_kernel.h"
 #include "cli/output/cells.h"
@@ -96,7 +97,7 @@ static void add_defines(Header *header, const char *prefix, const json_t *row)
 static char *macro_prefix(const json_t *choices, const json_t *problem)
 {
     const char *benchmark = json_text_at(problem, "benchmark");
-    gboolean is_kernel = g_str_has_prefix(benchmark, KERNEL_OFFER ".");
+    gboolean is_kernel = is_users_kernel(benchmark);
     GString *prefix = g_string_new(benchmark + (is_kernel ? strlen(KERNEL_OFFER ".") : 0));
     g_autoptr(json_t) varied = json_object();
     json_t *other, *value;

@@ -4,7 +4,7 @@
 #include "base/text_set.h"
 #include "coordinator/db/wanted_marks.h"
 
-static json_t *params_to_json(GHashTable *params)
+static json_t *wanted_params_to_json(GHashTable *params)
 {
     json_t *object = json_object();
     GHashTableIter iter;
@@ -19,7 +19,7 @@ static json_t *params_to_json(GHashTable *params)
 static json_t *condition_to_json(const Dimension *dimension, const Condition *condition)
 {
     if (condition->params)
-        return params_to_json(condition->params);
+        return wanted_params_to_json(condition->params);
     if (condition->marks)
         return wanted_marks_to_json(condition->marks);
     if (!(dimension->traits & NUMBERED))

@@ -57,7 +57,7 @@ json_t *reply_new_job(const Call *call, const Submission *submission, GError **e
     json_t *first_reply = json_object_get(claim, "reply");
     if (json_is_null(first_reply))
         return queue_under_key(call, submission, key, error);
-    if (json_is_true(json_object_get(claim, "is_same")))
+    if (json_true_at(claim, "is_same"))
         return json_incref(first_reply);
     fail(error, ERROR_INPUT,
          "the idempotency key '%s' belongs to job %" G_GINT64_FORMAT

@@ -3,7 +3,7 @@
 #include "base/message_json.h"
 #include "coordinator/db/json_rows.h"
 
-static json_t *params_to_json(const Experiment *experiment)
+static json_t *points_to_json(const Experiment *experiment)
 {
     json_t *params = json_array();
     for (gsize i = 0; i < experiment->n_points; i++) {
@@ -22,7 +22,7 @@ static json_t *experiment_to_json(const PlannedExperiment *planned, gboolean wit
     json_put_text(entry, "kind", device_kind_name(experiment->benchmark->kind));
     json_put(entry, "points", json_integer((json_int_t)experiment->n_points));
     if (with_params)
-        json_put(entry, "params", params_to_json(experiment));
+        json_put(entry, "params", points_to_json(experiment));
     json_put(entry, "tasks", json_integer(planned->tasks));
     json_put(entry, "unserved", json_integer(planned->unserved));
     json_put(entry, "devices", jsonb_to_json(planned->devices));
